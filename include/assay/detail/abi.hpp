@@ -1,0 +1,143 @@
+// What passes between a compiled kernel file and the harness. Private to one release.
+// No standard-library type crosses: a user's flags may change their layout.
+#pragma once
+
+#include <assay/detail/element.hpp>
+#include <assay/precision.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace assay {
+
+/// The device that a problem is being declared for.
+struct DeviceTraits {
+  bool is_gpu = false;
+  const char* architecture = "";  ///< "sm_90", "x86_64", ...
+  int cuda_capability = 0;        ///< 90 for sm_90; 0 on any other vendor's device.
+  int multiprocessors = 1;
+};
+
+namespace detail {
+
+constexpr int abi_version = 1;
+constexpr std::size_t max_rank = 8;
+
+struct Call {
+  void* stream = nullptr;
+  void* values = nullptr;
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::uint64_t seed = 0;
+};
+
+struct Callback {
+  void* state = nullptr;
+  void (*function)(void*, const Call&) = nullptr;
+
+  explicit operator bool() const { return function != nullptr; }
+  void operator()(const Call& call) const { function(state, call); }
+};
+
+enum class Role : std::uint8_t { input, output, inout, scratch };
+
+struct FillSpec {
+  bool has_range = false;
+  double low = 0;
+  double high = 0;
+  Callback callback;
+  bool callback_is_seeded = false;
+  const char* npy_path = nullptr;
+};
+
+struct ExpectationSpec {
+  Callback by_element;
+  Callback on_host;
+  Callback on_gpu;
+  bool by_baseline = false;
+  double terms = 0;  ///< 0: inferred.
+  double scale = 0;  ///< 0: measured from the reference.
+  bool has_tolerance = false;
+  double relative = 0;
+  double absolute = 0;
+};
+
+struct BufferSpec {
+  const char* name = "";
+  Role role = Role::input;
+  ElementType type = ElementType::f32;
+  std::size_t size = 0;
+  std::size_t rank = 0;
+  std::size_t extents[max_rank] = {};
+  FillSpec fill;
+  ExpectationSpec expectation;
+  void* data = nullptr;        ///< Set while the buffer exists; changes when buffers rotate.
+  const void* host = nullptr;  ///< Set while a host reference runs.
+};
+
+struct VariantSpec {
+  const char* name = "";
+  const char* note = "";
+  const char* skip_reason = nullptr;
+  bool on_gpu = false;
+  bool is_baseline = false;
+  bool has_precision = false;
+  Precision precision = Precision::fp32;
+  Callback launch;
+  Callback prepare;
+  Callback remark;  ///< Stores a const char* at `values`.
+};
+
+struct WorkSpec {
+  double flops = 0;
+  double bytes = 0;  ///< 0: every input read once and every output written once.
+  double items = 0;
+  const char* item_name = "";
+};
+
+enum class DimKind : std::uint8_t { size, parameter };
+enum class ShapeList : std::uint8_t { standard, all };
+
+/// The harness's side of a problem's body. Everything it returns lives as long as it does.
+class Declarations {
+ public:
+  Declarations() = default;
+  Declarations(const Declarations&) = delete;
+  Declarations& operator=(const Declarations&) = delete;
+  virtual ~Declarations() = default;
+
+  virtual const DeviceTraits& device() = 0;
+  virtual std::size_t dim(const char* name, DimKind kind, const std::size_t* defaults,
+                          std::size_t count) = 0;
+  virtual void add_shape(ShapeList list, const std::size_t* dims, std::size_t count) = 0;
+  virtual void reject_shape(const char* reason) = 0;
+  virtual BufferSpec& add_buffer(const char* name, Role role, ElementType type,
+                                 const std::size_t* extents, std::size_t rank) = 0;
+  virtual BufferSpec& add_npy_buffer(const char* name, Role role, ElementType type,
+                                     const char* path) = 0;
+  virtual BufferSpec& find_buffer(const char* name, ElementType type) = 0;
+  virtual VariantSpec& add_variant(const char* name, bool on_gpu) = 0;
+  virtual WorkSpec& work() = 0;
+  virtual const char* keep_text(const char* text) = 0;
+  virtual void keep_object(void* object, void (*destroy)(void*)) = 0;
+};
+
+/// Moves a closure into the harness's care.
+template <class Function>
+Callback make_callback(Declarations& owner, Function function) {
+  auto* state = new Function(static_cast<Function&&>(function));
+  owner.keep_object(state, [](void* object) { delete static_cast<Function*>(object); });
+  return {state, [](void* object, const Call& call) { (*static_cast<Function*>(object))(call); }};
+}
+
+/// One ASSAY_PROBLEM or ASSAY_EXTEND.
+struct Block {
+  int abi = abi_version;
+  const char* problem = "";
+  bool defines = false;
+  void (*declare)(Declarations&) = nullptr;
+  const Block* next = nullptr;
+};
+
+}  // namespace detail
+}  // namespace assay

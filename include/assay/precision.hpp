@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+namespace assay {
+
+/// The arithmetic that a variant claims. It sets the error bound and picks the baseline.
+/// `tf32`, `fp16` and `bf16` round their operands and accumulate in FP32.
+enum class Precision : std::uint8_t {
+  fp64,
+  fp64_approximate,  ///< A hardware approximation on doubles, good to about 20 bits.
+  fp32,
+  fp32_emulated,  ///< FP32 accuracy from narrower products; held to FP32's bound.
+  tf32,
+  fp16,
+  bf16,
+  integer,
+};
+
+}  // namespace assay
