@@ -1,0 +1,43 @@
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+list(JOIN ASSAY_CUDA_FLAGS " " cuda_flags)
+set(build_info ${CMAKE_CURRENT_BINARY_DIR}/build_info.cpp)
+add_custom_target(assay_build_info BYPRODUCTS ${build_info} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=${build_info}
+    -DVERSION=${PROJECT_VERSION}
+    "-DHOST_COMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+    "-DHOST_FLAGS=${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} -std=c++20"
+    "-DCUDA_COMPILER=${ASSAY_CUDA_COMPILER}"
+    "-DCUDA_FLAGS=${CMAKE_CUDA_FLAGS} ${CMAKE_CUDA_FLAGS_${build_type}} -std=c++20 ${cuda_flags}"
+    -P ${PROJECT_SOURCE_DIR}/cmake/build_info.cmake)
+
+# Everything but the command line and the GPU back ends. It needs no GPU toolkit.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
+  base/*.cpp stats/*.cpp record/*.cpp hardware/*.cpp toolchain/*.cpp device/cpu/*.cpp
+  bench/*.cpp report/*.cpp)
+add_library(assay_core STATIC ${core_sources} device/open.cpp ${build_info})
+add_dependencies(assay_core assay_build_info)
+target_include_directories(assay_core PUBLIC .)
+target_link_libraries(assay_core
+  PUBLIC assay_options fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS}
+  PRIVATE OpenSSL::Crypto)
+
+add_executable(assay
+  cli/bench.cpp cli/calibrate.cpp cli/console.cpp cli/main.cpp cli/run_options.cpp)
+target_link_libraries(assay PRIVATE assay_core CLI11::CLI11)
+
+add_executable(sgemm_benchmark cli/sgemm_benchmark.cpp)
+target_link_libraries(sgemm_benchmark PRIVATE assay_core)
+add_dependencies(sgemm_benchmark assay)
+
+if(ASSAY_HAS_CUDA)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS device/cuda/*.cpp device/cuda/*.cu)
+  assay_add_module(device-cuda ${cuda_sources})
+  target_include_directories(device-cuda PRIVATE .)
+  target_include_directories(device-cuda SYSTEM PRIVATE ${ASSAY_CUPTI_HEADERS})
+  target_link_libraries(device-cuda PRIVATE fmt::fmt CUDA::cudart_static)
+  # CUPTI is loaded by name; this finds it where the toolkit is not on the library path.
+  set_property(TARGET device-cuda APPEND PROPERTY BUILD_RPATH
+    ${CUDAToolkit_LIBRARY_DIR} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/lib64)
+else()
+  file(REMOVE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/device-cuda.so)
+endif()

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace assay {
+
+enum class ExitStatus : std::uint8_t {
+  done = 0,
+  check_failed = 1,
+  bad_input = 2,
+  missing = 3,
+  interrupted = 130,
+};
+
+/// A failure whose message is for the user: it names the cause and the fix.
+class Error : public std::runtime_error {
+ public:
+  Error(ExitStatus status, const std::string& message)
+      : std::runtime_error(message), status_(status) {}
+
+  [[nodiscard]] ExitStatus status() const { return status_; }
+
+ private:
+  ExitStatus status_;
+};
+
+template <class... Args>
+Error bad_input(fmt::format_string<Args...> format, Args&&... args) {
+  return {ExitStatus::bad_input, fmt::format(format, std::forward<Args>(args)...)};
+}
+
+template <class... Args>
+Error missing(fmt::format_string<Args...> format, Args&&... args) {
+  return {ExitStatus::missing, fmt::format(format, std::forward<Args>(args)...)};
+}
+
+}  // namespace assay

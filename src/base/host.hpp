@@ -1,0 +1,17 @@
+// What the operating system says of this machine.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace assay::host {
+
+std::string operating_system();
+std::string processor_name();
+std::string architecture();
+std::uint64_t total_memory_bytes();
+
+/// What can be allocated now, within the control group's limit.
+std::uint64_t available_memory_bytes();
+
+}  // namespace assay::host

@@ -1,0 +1,17 @@
+// Where Assay's own files are. All lie relative to the binary, so the tree can be moved.
+#pragma once
+
+#include "base/files.hpp"
+
+namespace assay::layout {
+
+fs::path executable();
+fs::path include_folder();
+
+/// A library in lib/assay, such as "device-cuda". It may not exist.
+fs::path module(std::string_view name);
+
+/// $ASSAY_CACHE, else assay/ in the user's cache folder.
+fs::path cache_folder();
+
+}  // namespace assay::layout

@@ -1,0 +1,125 @@
+#include "base/process.hpp"
+
+#include "base/descriptor.hpp"
+#include "base/error.hpp"
+#include "base/interrupt.hpp"
+#include "base/text.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+namespace assay {
+
+Process::Process(const Command& command, const std::vector<Redirect>& redirects,
+                 const fs::path& folder) {
+  std::vector<char*> arguments;
+  for (const std::string& argument : command) {
+    arguments.push_back(const_cast<char*>(argument.c_str()));
+  }
+  arguments.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  for (const auto [from, to] : redirects) {
+    posix_spawn_file_actions_adddup2(&actions, from, to);
+  }
+  if (!folder.empty()) {
+    posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
+  }
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+  const int error =
+      posix_spawnp(&id_, arguments[0], &actions, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    errno = error;
+    throw missing("cannot start {}: {}", command.front(), errno_text());
+  }
+}
+
+Process::~Process() {
+  kill();
+  wait();
+}
+
+std::optional<int> Process::poll() {
+  if (int status = 0; !status_ && waitpid(id_, &status, WNOHANG) == id_) {
+    status_ = status;
+  }
+  return status_;
+}
+
+int Process::wait() {
+  if (!status_) {
+    int status = 0;
+    TEMP_FAILURE_RETRY(waitpid(id_, &status, 0));
+    status_ = status;
+  }
+  return *status_;
+}
+
+void Process::kill() const {
+  if (!status_) {  // Once reaped, the number may belong to a stranger.
+    ::kill(-id_, SIGKILL);
+  }
+}
+
+std::string describe_wait_status(int status) {
+  if (WIFSIGNALED(status)) {
+    return fmt::format("was ended by signal {} ({})", WTERMSIG(status),
+                       strsignal(WTERMSIG(status)));
+  }
+  return fmt::format("exited with status {}", WEXITSTATUS(status));
+}
+
+ProcessOutput run_process(const Command& command, const fs::path& folder) {
+  auto [ours, theirs] = make_socket_pair();
+  Process process(command, {{theirs.get(), STDOUT_FILENO}, {theirs.get(), STDERR_FILENO}}, folder);
+  theirs = Descriptor();
+  ProcessOutput output;
+  while (!ours.wait_readable(100) || ours.read_some(output.text) > 0) {
+    throw_if_interrupted();
+  }
+  output.succeeded = process.wait() == 0;
+  return output;
+}
+
+std::optional<fs::path> find_program(const std::string& name) {
+  const std::vector<std::string> folders =
+      name.find('/') != std::string::npos
+          ? std::vector<std::string>{"."}
+          : split(environment_variable("PATH").value_or("/usr/bin"), ":");
+  for (const std::string& folder : folders) {
+    const fs::path candidate = fs::path(folder) / name;
+    if (access(candidate.c_str(), X_OK) == 0 && fs::is_regular_file(candidate)) {
+      return fs::absolute(candidate).lexically_normal();
+    }
+  }
+  return std::nullopt;
+}
+
+std::string shell_text(const Command& command) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::strchr("+,-./:=@_", c) != nullptr;
+  };
+  std::vector<std::string> words;
+  for (const std::string& word : command) {
+    const bool needs_quotes = word.empty() || !std::ranges::all_of(word, is_plain);
+    words.push_back(needs_quotes ? "'" + replace_all(word, "'", R"('\'')") + "'" : word);
+  }
+  return join(words, " ");
+}
+
+}  // namespace assay

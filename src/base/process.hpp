@@ -1,0 +1,58 @@
+#pragma once
+
+#include "base/files.hpp"
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace assay {
+
+using Command = std::vector<std::string>;
+
+/// A child in its own process group, so that Ctrl-C reaches Assay alone. Destroying it kills it.
+class Process {
+ public:
+  struct Redirect {
+    int from;
+    int to;
+  };
+
+  /// No shell is involved: arguments stay text.
+  Process(const Command& command, const std::vector<Redirect>& redirects,
+          const fs::path& folder = {});
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  [[nodiscard]] pid_t id() const { return id_; }
+
+  /// The wait status, if the child has ended.
+  std::optional<int> poll();
+  int wait();
+  void kill() const;
+
+ private:
+  pid_t id_ = -1;
+  std::optional<int> status_;
+};
+
+/// "exited with status 3" or "was ended by signal 11 (Segmentation fault)".
+std::string describe_wait_status(int status);
+
+struct ProcessOutput {
+  bool succeeded = false;
+  std::string text;  ///< Standard output and standard error together.
+};
+
+ProcessOutput run_process(const Command& command, const fs::path& folder = {});
+
+/// Looks a program up on PATH; a name with a slash is taken as a path.
+std::optional<fs::path> find_program(const std::string& name);
+
+/// The command as it would be typed in a POSIX shell.
+std::string shell_text(const Command& command);
+
+}  // namespace assay

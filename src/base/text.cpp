@@ -1,0 +1,61 @@
+#include "base/text.hpp"
+
+#include <boost/algorithm/string.hpp>
+
+#include <cstdlib>
+#include <fstream>
+
+namespace assay {
+
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string> pieces;
+  boost::split(pieces, text, [&](char c) { return separators.find(c) != std::string_view::npos; });
+  std::erase(pieces, "");
+  return pieces;
+}
+
+std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+  return boost::join(pieces, separator);
+}
+
+std::string trim(std::string_view text) { return boost::trim_copy(std::string(text)); }
+
+std::string lower_case(std::string_view text) { return boost::to_lower_copy(std::string(text)); }
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  return boost::replace_all_copy(std::string(text), from, to);
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    // U+0080 to U+009F are controls too: C2 80 to C2 9F in UTF-8.
+    if (byte >= 0x80 && byte <= 0x9F && result.ends_with('\xC2')) {
+      result.back() = '?';
+    } else {
+      result += byte < 0x20 || byte == 0x7F ? '?' : c;
+    }
+  }
+  return result;
+}
+
+std::optional<std::string> environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? std::optional<std::string>(value) : std::nullopt;
+}
+
+std::optional<std::string> system_file_value(const char* path, std::string_view key,
+                                             char separator) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    const std::size_t at = line.find(separator);
+    if (at != std::string::npos && trim(line.substr(0, at)) == key) {
+      return boost::trim_copy_if(line.substr(at + 1),
+                                 [](char c) { return c == ' ' || c == '\t' || c == '"'; });
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace assay

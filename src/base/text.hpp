@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace assay {
+
+/// The non-empty pieces between any of the `separators`.
+std::vector<std::string> split(std::string_view text, std::string_view separators);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+std::string trim(std::string_view text);
+std::string lower_case(std::string_view text);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+/// Replaces control characters, so that a user's text cannot steer the terminal.
+std::string printable(std::string_view text);
+
+/// Nothing if the variable is unset or empty.
+std::optional<std::string> environment_variable(const char* name);
+
+/// The value in the first "key<separator>value" line of a file such as /proc/meminfo.
+std::optional<std::string> system_file_value(const char* path, std::string_view key,
+                                             char separator);
+
+}  // namespace assay

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "bench/session.hpp"
+#include "record/record.hpp"
+
+#include <functional>
+
+namespace assay {
+
+/// Runs the session's plan into `record`, calling `on_update` whenever rows have been finished.
+/// If it throws, as on Ctrl-C, the record holds the finished rows.
+void run_bench(Session& session, BenchRecord& record, const std::function<void()>& on_update);
+
+}  // namespace assay

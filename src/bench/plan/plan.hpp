@@ -1,0 +1,53 @@
+// What the user asked for, and the cases that it comes to.
+#pragma once
+
+#include "bench/plan/dims.hpp"
+#include "bench/problem/library.hpp"
+#include "record/result.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace assay {
+
+/// A problem's name or a kernel file, with the --dims that followed it.
+struct Target {
+  std::string name;  ///< Empty: every built-in problem.
+  std::optional<UserModule> module;
+  std::vector<DimsArgument> dims;
+};
+
+struct Selection {
+  std::vector<Target> targets;
+  bool all_shapes = false;
+  std::vector<std::string> variants;  ///< Shell-style patterns; none means all.
+  std::optional<std::string> baseline;
+};
+
+/// One problem at one shape: the variants that are checked and sampled together.
+struct Case {
+  Subject subject;
+  Shape dims;
+  std::vector<Result> rows;
+  bool is_check_only = false;
+};
+
+struct SubjectPlan {
+  std::vector<Case> cases;
+  std::vector<Case> odd_cases;  ///< Checked, not timed.
+};
+
+struct Plan {
+  std::vector<SubjectPlan> subjects;
+
+  /// Set if none of the variants that the user asked for can run on the device.
+  std::optional<std::string> nothing_to_run;
+};
+
+/// A row that has neither run nor been ruled out.
+inline bool is_pending(const Result& row) {
+  return row.status == Status::skipped && row.skip_reason.empty();
+}
+
+}  // namespace assay

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "bench/plan/plan.hpp"
+#include "device/open.hpp"
+
+namespace assay {
+
+/// Resolves names, shapes and filters. All bad input is refused here, before anything runs.
+Plan make_plan(const Selection& selection, Library& library, const OpenedDevice& opened);
+
+}  // namespace assay

@@ -1,0 +1,101 @@
+#include "bench/plan/rows.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+namespace assay {
+namespace {
+
+/// Emulated FP32 promises FP32's accuracy, so it competes with FP32.
+Precision class_of(const DeclaredVariant& variant) {
+  return variant.spec.precision == Precision::fp32_emulated ? Precision::fp32
+                                                            : variant.spec.precision;
+}
+
+bool are_alike(const DeclaredVariant& one, const DeclaredVariant& other) {
+  return class_of(one) == class_of(other) && one.scope() == other.scope();
+}
+
+const DeclaredVariant* baseline_of(const DeclaredVariant& variant, const Declaration& declaration,
+                                   const RowChoice& choice) {
+  const DeclaredVariant* named =
+      choice.baseline ? declaration.find_variant(*choice.baseline) : nullptr;
+  if (named != nullptr && declaration.can_run(*named)) {
+    return named;
+  }
+  for (const DeclaredVariant& candidate : std::views::reverse(declaration.variants())) {
+    if (candidate.spec.is_baseline && declaration.can_run(candidate) &&
+        are_alike(candidate, variant)) {
+      return &candidate;
+    }
+  }
+  return declaration.primary_baseline();
+}
+
+Result blank_row(const DeclaredVariant& variant, const Declaration& declaration,
+                 const RowChoice& choice) {
+  Result row{.problem = declaration.problem(),
+             .dims = declaration.shape(),
+             .variant = variant.spec.name,
+             .device = choice.device_id,
+             .precision = variant.spec.precision,
+             .scope = variant.scope(),
+             .note = variant.spec.note,
+             .work = declaration.total_work()};
+  std::ranges::transform(declaration.dims(), std::back_inserter(row.dim_names), &DeclaredDim::name);
+  return row;
+}
+
+void pair_with(Result& row, const DeclaredVariant& variant, const DeclaredVariant& baseline) {
+  row.baseline = baseline.spec.name;
+  row.is_baseline = &baseline == &variant;
+  if (!are_alike(variant, baseline)) {
+    row.flags.push_back(
+        {FlagKind::unlike_baseline,
+         fmt::format("it is {} {} and its baseline is {} {}, so the claim leaves it out",
+                     name_of(row.precision), name_of(row.scope), name_of(baseline.spec.precision),
+                     name_of(baseline.scope()))});
+  }
+}
+
+}  // namespace
+
+std::vector<Result> make_rows(const Declaration& declaration, const RowChoice& choice) {
+  std::set<const DeclaredVariant*> chosen;
+  for (const DeclaredVariant& variant : declaration.variants()) {
+    if (choice.is_wanted(variant)) {
+      chosen.insert(&variant);
+      if (declaration.can_run(variant)) {
+        chosen.insert(baseline_of(variant, declaration, choice));
+      }
+    }
+  }
+
+  std::vector<Result> rows;
+  for (const DeclaredVariant& variant : declaration.variants()) {
+    // A name has one row, and a GPU run does not list host variants.
+    const bool is_listed =
+        variant.spec.on_gpu == declaration.is_for_gpu() ||
+        (variant.spec.on_gpu && declaration.find_variant(variant.spec.name) == nullptr);
+    if (!chosen.contains(&variant) || !is_listed) {
+      continue;
+    }
+    Result& row = rows.emplace_back(blank_row(variant, declaration, choice));
+    if (declaration.can_run(variant)) {
+      pair_with(row, variant, *baseline_of(variant, declaration, choice));
+    } else {
+      const bool lacks_gpu = variant.spec.on_gpu && !declaration.is_for_gpu();
+      row.skip(lacks_gpu ? choice.no_gpu_reason : variant.spec.skip_reason);
+      if (row.skip_reason.empty()) {
+        row.skip_reason = "no reason was given";
+      }
+    }
+  }
+  std::ranges::stable_partition(rows, &Result::is_baseline);
+  return rows;
+}
+
+}  // namespace assay

@@ -1,0 +1,21 @@
+// Which shapes a problem runs at.
+#pragma once
+
+#include "bench/plan/dims.hpp"
+#include "bench/problem/declaration.hpp"
+
+#include <vector>
+
+namespace assay {
+
+/// The problem's own shapes: its defaults, or with `all` those it lists for -a.
+std::vector<Shape> listed_shapes(const Declaration& declaration, bool all);
+
+/// Fits one --dims to the problem. One word sets every size alike; parameters may be left out; a
+/// problem with a single dim takes each word as a shape.
+std::vector<Shape> shapes_for(const Declaration& declaration, const DimsArgument& argument);
+
+/// Tiny and prime shapes, none larger than what is being timed and none among it.
+std::vector<Shape> odd_shapes(const Declaration& declaration, const std::vector<Shape>& timed);
+
+}  // namespace assay

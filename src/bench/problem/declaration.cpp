@@ -1,0 +1,207 @@
+#include "bench/problem/declaration.hpp"
+
+#include "base/error.hpp"
+#include "bench/problem/npy.hpp"
+#include "bench/problem/validate.hpp"
+#include "device/elements.hpp"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+namespace assay {
+namespace {
+
+using detail::Role;
+
+// Far past any memory, and low enough that sums of sizes in bytes cannot overflow.
+constexpr std::size_t max_elements = std::size_t{1} << 48U;
+
+std::optional<std::size_t> product_of(std::span<const std::size_t> factors) {
+  std::size_t product = 1;
+  for (const std::size_t factor : factors) {
+    if (__builtin_mul_overflow(product, factor, &product)) {
+      return std::nullopt;
+    }
+  }
+  return product;
+}
+
+/// The narrowest floating-point type among the buffers that carry the problem's data.
+Precision default_precision(const std::deque<DeclaredBuffer>& buffers) {
+  constexpr std::array<std::pair<ElementType, Precision>, 4> narrowest_first{{
+      {ElementType::bf16, Precision::bf16},
+      {ElementType::f16, Precision::fp16},
+      {ElementType::f32, Precision::fp32},
+      {ElementType::f64, Precision::fp64},
+  }};
+  for (const auto& candidate : narrowest_first) {
+    if (std::ranges::any_of(buffers, [&](const DeclaredBuffer& buffer) {
+          return buffer.spec.role != Role::scratch && buffer.spec.type == candidate.first;
+        })) {
+      return candidate.second;
+    }
+  }
+  return Precision::integer;
+}
+
+}  // namespace
+
+std::size_t DeclaredBuffer::bytes() const { return spec.size * size_of(spec.type); }
+
+Declaration::Declaration(std::string problem, const std::vector<Body>& bodies, Shape shape,
+                         const DeviceInfo& device)
+    : problem_(std::move(problem)), requested_(std::move(shape)) {
+  traits_ = {.is_gpu = device.is_gpu(),
+             .architecture = texts_.emplace_back(device.architecture).c_str(),
+             .cuda_capability =
+                 device.kind == DeviceKind::cuda ? std::stoi(device.architecture.substr(3)) : 0,
+             .multiprocessors = device.multiprocessors};
+  try {
+    if (!product_of(requested_)) {
+      throw bad_input("the sizes multiply to more than 64 bits hold; use a smaller shape");
+    }
+    for (; body_index_ < bodies.size(); ++body_index_) {
+      body_ = bodies[body_index_];
+      body_.declare(*this);
+    }
+    validate(*this);
+  } catch (const std::exception& error) {
+    throw bad_input("{}{}: {}", problem_, requested_.empty() ? "" : " " + shape_text(requested_),
+                    error.what());
+  }
+  for (DeclaredVariant& variant : variants_) {
+    if (!variant.spec.has_precision) {
+      variant.spec.precision = default_precision(buffers_);
+    }
+  }
+}
+
+Shape Declaration::shape() const {
+  Shape values;
+  for (const DeclaredDim& dim : dims_) {
+    values.push_back(dim.value);
+  }
+  return values;
+}
+
+const DeclaredVariant* Declaration::find_variant(std::string_view name) const {
+  const auto found = std::ranges::find_if(variants_, [&](const DeclaredVariant& variant) {
+    return variant.spec.name == name && variant.spec.on_gpu == traits_.is_gpu;
+  });
+  return found != variants_.end() ? &*found : nullptr;
+}
+
+const DeclaredVariant* Declaration::primary_baseline() const {
+  const DeclaredVariant* chosen = nullptr;
+  for (const DeclaredVariant& variant : variants_) {
+    if (can_run(variant) &&
+        (chosen == nullptr || (variant.spec.is_baseline && !chosen->spec.is_baseline))) {
+      chosen = &variant;
+    }
+  }
+  return chosen;
+}
+
+Work Declaration::total_work() const {
+  Work work{.flops = work_.flops, .items = work_.items, .item_name = work_.item_name};
+  for (const DeclaredBuffer& buffer : buffers_) {
+    const auto bytes = static_cast<double>(buffer.bytes());
+    work.bytes += (buffer.is_read() ? bytes : 0) + (buffer.is_checked() ? bytes : 0);
+    work.working_set_bytes += buffer.spec.role != Role::scratch ? bytes : 0;
+  }
+  if (work_.bytes > 0) {
+    work.bytes = work_.bytes;
+  }
+  return work;
+}
+
+std::size_t Declaration::dim(const char* name, detail::DimKind kind, const std::size_t* defaults,
+                             std::size_t count) {
+  if (const auto known = std::ranges::find(dims_, name, &DeclaredDim::name); known != dims_.end()) {
+    return known->value;
+  }
+  if (body_index_ > 0) {
+    throw bad_input("the problem has no dim '{}'; --list shows those it has", name);
+  }
+  const std::size_t axis = dims_.size();
+  DeclaredDim dim{.name = name, .kind = kind, .defaults = {defaults, defaults + count}};
+  if (count == 0 && !standard_shapes_.empty() && axis < standard_shapes_.front().size()) {
+    dim.defaults = {standard_shapes_.front()[axis]};
+  }
+  if (dim.defaults.empty() || std::ranges::count(dim.defaults, 0) > 0) {
+    throw bad_input("dim '{0}' needs defaults of 1 or more, as in dim(\"{0}\", {{1024}})", name);
+  }
+  dim.value = axis < requested_.size() ? requested_[axis] : dim.defaults.front();
+  return dims_.emplace_back(std::move(dim)).value;
+}
+
+void Declaration::add_shape(detail::ShapeList list, const std::size_t* dims, std::size_t count) {
+  (list == detail::ShapeList::all ? all_shapes_ : standard_shapes_)
+      .emplace_back(dims, dims + count);
+}
+
+void Declaration::reject_shape(const char* reason) { throw bad_input("{}", reason); }
+
+detail::BufferSpec& Declaration::add_buffer(const char* name, Role role, ElementType type,
+                                            const std::size_t* extents, std::size_t rank) {
+  constexpr std::array role_names{"input", "output", "inout", "scratch"};
+  const auto earlier = std::ranges::count(
+      buffers_, role, [](const DeclaredBuffer& other) { return other.spec.role; });
+  const std::string label =
+      *name != '\0' ? name
+                    : fmt::format("{}{}", role_names.at(static_cast<int>(role)), earlier + 1);
+  if (body_index_ > 0 && role != Role::scratch) {
+    throw bad_input(
+        "ASSAY_EXTEND may add only scratch buffers; get the problem's own with buffer()");
+  }
+  const auto size = product_of({extents, rank});
+  if (!size || *size > max_elements) {
+    throw bad_input("buffer '{}' would not fit in any memory; use a smaller shape", label);
+  }
+  if (*size == 0 && role != Role::scratch) {
+    throw bad_input("buffer '{}' would be empty; use a larger shape", label);
+  }
+  detail::BufferSpec spec{
+      .name = keep_text(label.c_str()), .role = role, .type = type, .size = *size, .rank = rank};
+  std::copy_n(extents, rank, spec.extents);
+  buffers_.push_back({spec, body_index_});
+  return buffers_.back().spec;
+}
+
+detail::BufferSpec& Declaration::add_npy_buffer(const char* name, Role role, ElementType type,
+                                                const char* path) {
+  const fs::path beside = body_.folder / path;
+  const fs::path file = fs::exists(beside) || !fs::exists(path) ? beside : fs::absolute(path);
+  const Shape extents = read_npy_header(file).shape;
+  if (extents.size() > detail::max_rank) {
+    throw bad_input("{} has more than {} axes; reshape it", file.string(), detail::max_rank);
+  }
+  detail::BufferSpec& spec = add_buffer(name, role, type, extents.data(), extents.size());
+  spec.fill.npy_path = keep_text(file.c_str());
+  return spec;
+}
+
+detail::BufferSpec& Declaration::find_buffer(const char* name, ElementType type) {
+  const auto found = std::ranges::find_if(buffers_, [&](const DeclaredBuffer& buffer) {
+    return std::string_view(buffer.spec.name) == name;
+  });
+  if (found == buffers_.end() || found->spec.type != type) {
+    throw bad_input("the problem has no buffer '{}' of that type; see its definition", name);
+  }
+  return found->spec;
+}
+
+detail::VariantSpec& Declaration::add_variant(const char* name, bool on_gpu) {
+  const bool is_taken = std::ranges::any_of(variants_, [&](const DeclaredVariant& variant) {
+    return std::string_view(variant.spec.name) == name && variant.spec.on_gpu == on_gpu;
+  });
+  if (is_taken || *name == '\0') {
+    throw bad_input("the variant name '{}' is empty or taken; choose another", name);
+  }
+  variants_.push_back(
+      {{.name = keep_text(name), .on_gpu = on_gpu}, body_index_, body_.is_from_user});
+  return variants_.back().spec;
+}
+
+}  // namespace assay

@@ -1,0 +1,124 @@
+#pragma once
+
+#include "base/files.hpp"
+#include "record/environment.hpp"
+#include "record/result.hpp"
+
+#include <assay/detail/abi.hpp>
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace assay {
+
+/// The body of one ASSAY_PROBLEM or ASSAY_EXTEND.
+struct Body {
+  std::function<void(detail::Declarations&)> declare;
+  bool is_from_user = false;
+  fs::path folder;  ///< Where its .npy files are looked for first.
+};
+
+struct DeclaredDim {
+  std::string name;
+  detail::DimKind kind = detail::DimKind::size;
+  std::vector<std::size_t> defaults;
+  std::size_t value = 0;
+};
+
+struct DeclaredBuffer {
+  detail::BufferSpec spec;
+  std::size_t body = 0;
+
+  [[nodiscard]] bool is_read() const {
+    return spec.role == detail::Role::input || spec.role == detail::Role::inout;
+  }
+  [[nodiscard]] bool is_checked() const {
+    return spec.role == detail::Role::output || spec.role == detail::Role::inout;
+  }
+  /// Whether another seed gives other values.
+  [[nodiscard]] bool is_seeded() const {
+    return is_read() && spec.fill.npy_path == nullptr &&
+           (!spec.fill.callback || spec.fill.callback_is_seeded);
+  }
+  [[nodiscard]] std::size_t bytes() const;
+};
+
+struct DeclaredVariant {
+  detail::VariantSpec spec;
+  std::size_t body = 0;
+  bool is_from_user = false;
+
+  [[nodiscard]] Scope scope() const {
+    return spec.prepare ? Scope::compute_only : Scope::end_to_end;
+  }
+};
+
+/// What a problem's bodies declare for one shape on one device. It owns their closures.
+class Declaration final : public detail::Declarations {
+ public:
+  /// Runs the bodies, the definition first. Dims past the end of `shape` take their first default.
+  Declaration(std::string problem, const std::vector<Body>& bodies, Shape shape,
+              const DeviceInfo& device);
+
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+  [[nodiscard]] const std::vector<DeclaredDim>& dims() const { return dims_; }
+  [[nodiscard]] Shape shape() const;
+  [[nodiscard]] const std::vector<Shape>& listed_shapes(detail::ShapeList list) const {
+    return list == detail::ShapeList::all ? all_shapes_ : standard_shapes_;
+  }
+  [[nodiscard]] std::deque<DeclaredBuffer>& buffers() { return buffers_; }
+  [[nodiscard]] const std::deque<DeclaredBuffer>& buffers() const { return buffers_; }
+  [[nodiscard]] const std::deque<DeclaredVariant>& variants() const { return variants_; }
+  [[nodiscard]] bool is_for_gpu() const { return traits_.is_gpu; }
+  [[nodiscard]] bool can_run(const DeclaredVariant& variant) const {
+    return variant.spec.on_gpu == traits_.is_gpu && variant.spec.skip_reason == nullptr;
+  }
+
+  /// The variant of this name for this kind of device, or null.
+  [[nodiscard]] const DeclaredVariant* find_variant(std::string_view name) const;
+
+  /// The first baseline that can run, else the first such variant, else null.
+  [[nodiscard]] const DeclaredVariant* primary_baseline() const;
+
+  [[nodiscard]] Work total_work() const;
+
+  const DeviceTraits& device() override { return traits_; }
+  std::size_t dim(const char* name, detail::DimKind kind, const std::size_t* defaults,
+                  std::size_t count) override;
+  void add_shape(detail::ShapeList list, const std::size_t* dims, std::size_t count) override;
+  void reject_shape(const char* reason) override;
+  detail::BufferSpec& add_buffer(const char* name, detail::Role role, detail::ElementType type,
+                                 const std::size_t* extents, std::size_t rank) override;
+  detail::BufferSpec& add_npy_buffer(const char* name, detail::Role role, detail::ElementType type,
+                                     const char* path) override;
+  detail::BufferSpec& find_buffer(const char* name, detail::ElementType type) override;
+  detail::VariantSpec& add_variant(const char* name, bool on_gpu) override;
+  detail::WorkSpec& work() override { return work_; }
+  const char* keep_text(const char* text) override { return texts_.emplace_back(text).c_str(); }
+  void keep_object(void* object, void (*destroy)(void*)) override {
+    objects_.emplace_back(object, destroy);
+  }
+
+ private:
+  std::string problem_;
+  Shape requested_;
+  DeviceTraits traits_;
+  std::size_t body_index_ = 0;
+  Body body_;
+
+  std::vector<DeclaredDim> dims_;
+  std::vector<Shape> standard_shapes_;
+  std::vector<Shape> all_shapes_;
+  detail::WorkSpec work_;
+  // Deques, because the bodies hold pointers to the elements.
+  std::deque<DeclaredBuffer> buffers_;
+  std::deque<DeclaredVariant> variants_;
+  std::deque<std::string> texts_;
+  std::vector<std::unique_ptr<void, void (*)(void*)>> objects_;
+};
+
+}  // namespace assay

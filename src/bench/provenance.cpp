@@ -1,0 +1,89 @@
+#include "bench/provenance.hpp"
+
+#include "base/build_info.hpp"
+#include "base/host.hpp"
+#include "base/layout.hpp"
+#include "base/text.hpp"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <ctime>
+
+namespace assay {
+namespace {
+
+Source built_in_source(bool on_gpu) {
+  const std::string commit = build_info::git_commit;
+  return {.path = "built-in",
+          .sha256 = build_info::kernels_sha256,
+          .git_commit = commit.empty() ? std::nullopt : std::optional(commit),
+          .git_dirty = build_info::git_dirty,
+          .compiler = on_gpu ? build_info::cuda_compiler : build_info::host_compiler,
+          .flags = split(on_gpu ? build_info::cuda_flags : build_info::host_flags, " ")};
+}
+
+bool is_within(const fs::path& file, const fs::path& folder) {
+  return std::ranges::mismatch(folder, file).in1 == folder.end();
+}
+
+void add_git_state(Source& source) {
+  const fs::path folder = fs::path(source.path).parent_path();
+  if (!find_program("git")) {
+    return;
+  }
+  const ProcessOutput head = run_process({"git", "rev-parse", "--show-toplevel", "HEAD"}, folder);
+  const std::vector<std::string> lines = split(head.text, "\n");
+  if (!head.succeeded || lines.size() != 2) {
+    return;
+  }
+  source.git_commit = lines[1];
+  Command status{"git",
+                 "--literal-pathspecs",
+                 "--no-optional-locks",
+                 "status",
+                 "--porcelain",
+                 "--ignored",
+                 "--",
+                 source.path};
+  for (const FileHash& header : source.headers) {
+    if (is_within(header.path, lines[0])) {
+      status.push_back(header.path);
+    }
+  }
+  source.git_dirty = !run_process(status, folder).text.empty();
+}
+
+}  // namespace
+
+Environment describe_environment(const DeviceInfo& device, const Command& command) {
+  return {.assay_version = build_info::version,
+          .os = host::operating_system(),
+          .cpu = host::processor_name(),
+          .devices = {device},
+          .sources = {built_in_source(device.is_gpu())},
+          .command = shell_text(command),
+          .started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)))};
+}
+
+Source describe_source(const toolchain::CompileJob& job, const toolchain::CompiledModule& module) {
+  Source source{.path = job.source, .compiler = job.compiler.version, .flags = job.recipe.flags};
+  source.flags.insert(source.flags.end(), job.recipe.link_inputs.begin(),
+                      job.recipe.link_inputs.end());
+  const std::array system_folders{fs::path("/usr/include"), fs::path("/usr/lib"),
+                                  fs::canonical(layout::include_folder()),
+                                  fs::canonical(job.compiler.path).parent_path().parent_path()};
+  for (const FileHash& input : module.inputs) {
+    if (input.path == job.source) {
+      source.sha256 = input.sha256;
+    } else if (std::ranges::none_of(system_folders, [&](const fs::path& folder) {
+                 return is_within(input.path, folder);
+               })) {
+      source.headers.push_back(input);
+    }
+  }
+  add_git_state(source);
+  return source;
+}
+
+}  // namespace assay

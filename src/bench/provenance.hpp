@@ -1,0 +1,15 @@
+// Where a record's numbers came from.
+#pragma once
+
+#include "base/process.hpp"
+#include "record/environment.hpp"
+#include "toolchain/module_cache.hpp"
+
+namespace assay {
+
+/// This machine and this build, with the built-in kernels as the first source.
+Environment describe_environment(const DeviceInfo& device, const Command& command);
+
+Source describe_source(const toolchain::CompileJob& job, const toolchain::CompiledModule& module);
+
+}  // namespace assay

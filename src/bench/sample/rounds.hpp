@@ -1,0 +1,35 @@
+// Interleaved rounds in random order, until the intervals are tight. Knows nothing of devices.
+#pragma once
+
+#include "stats/speedup.hpp"
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+namespace assay {
+
+struct RoundRules {
+  std::optional<std::size_t> fixed_rounds;
+  double budget_seconds = 0;
+  std::size_t comparisons = 1;
+  double resolution_ns = 0;
+  std::uint64_t seed = 0;
+};
+
+struct Entrant {
+  std::optional<std::size_t> baseline;  ///< The index of the entrant that it is compared with.
+
+  std::vector<double> samples_ns;  ///< One for each round; none if it dropped out.
+  std::optional<stats::Speedup> speedup;
+  bool converged = false;
+  bool is_out = false;
+};
+
+/// One time for an entrant, or nothing if it must drop out.
+using Measure = std::function<std::optional<double>(std::size_t entrant)>;
+
+void sample_rounds(std::vector<Entrant>& entrants, const RoundRules& rules, const Measure& measure);
+
+}  // namespace assay

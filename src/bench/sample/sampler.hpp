@@ -1,0 +1,39 @@
+#pragma once
+
+#include "bench/check/rig.hpp"
+#include "bench/sample/clock_watch.hpp"
+
+#include <optional>
+#include <vector>
+
+namespace assay {
+
+struct Sample {
+  double ns = 0;
+  std::optional<double> clock_mhz;
+  bool hold_broke = false;
+};
+
+/// Takes single samples: sets the clock and the cache, times one launch, and checks its result.
+class Sampler {
+ public:
+  Sampler(Rig& rig, ClockWatch& clock, const Settings& settings)
+      : rig_(rig), clock_(clock), settings_(settings) {}
+
+  /// Nothing if the contender failed or could not be timed; its row then says why.
+  std::optional<Sample> take(Contender& contender, Timer timer);
+
+ private:
+  std::optional<Failure> measure(Contender& contender, Timer timer, Sample& sample);
+  void apply_load(const Contender& contender);
+  std::vector<Workspace*> rotation();
+
+  Rig& rig_;
+  ClockWatch& clock_;
+  const Settings& settings_;
+  std::vector<Workspace> copies_;  ///< For a graph's launches after the first.
+  std::size_t replays_ = 0;
+  bool is_heated_ = false;
+};
+
+}  // namespace assay

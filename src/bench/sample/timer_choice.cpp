@@ -1,0 +1,65 @@
+#include "bench/sample/timer_choice.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace assay {
+namespace {
+
+constexpr std::string_view escape_text =
+    "some of its work runs on another stream, unordered with the one it was given";
+
+TimerChoice pick(const Device& device, std::optional<Timer> requested, bool tracing_intrudes) {
+  const std::vector<Timer> timers = device.timers();
+  const Timer wanted = requested.value_or(timers.front());
+  if (std::ranges::count(timers, wanted) == 0) {
+    return {timers.front(), fmt::format("{} has no {} timer", device.info().id, name_of(wanted))};
+  }
+  if (const auto obstacle = device.timer_obstacle(wanted)) {
+    return {Timer::events,
+            fmt::format("{} timestamps are unavailable: {}", name_of(wanted), *obstacle)};
+  }
+  if (!requested && tracing_intrudes) {
+    return {Timer::events, "tracing would slow a kernel of so many blocks"};
+  }
+  return {wanted, ""};
+}
+
+}  // namespace
+
+TimerChoice choose_timer(Rig& rig, std::span<Contender> contenders,
+                         std::optional<Timer> requested) {
+  bool tracing_intrudes = false;
+  std::vector<Result*> escaping;
+  for (Contender& contender : contenders) {
+    if (!contender.is_in()) {
+      continue;
+    }
+    rig.attempt(contender, Phase::timing, [&]() -> std::optional<Failure> {
+      LaunchTrace trace = rig.device().trace([&] { rig.prepare(*contender.spec, rig.workspace()); },
+                                             [&] { rig.launch(*contender.spec); });
+      contender.row->launches = std::move(trace.dispatches);
+      tracing_intrudes |= trace.dispatch_timer_intrudes;
+      if (trace.escapes_stream) {
+        escaping.push_back(contender.row);
+      }
+      return rig.workspace().inspect().damage;
+    });
+  }
+
+  const TimerChoice choice = pick(rig.device(), requested, tracing_intrudes && escaping.empty());
+  for (Result* row : escaping) {
+    if (covers_device(choice.timer)) {
+      row->flags.push_back(
+          {FlagKind::other_stream, fmt::format("{}; the time covers every stream", escape_text)});
+    } else {
+      row->fail({Cause::other_stream,
+                 fmt::format("{}, where the {} timer cannot see it; fork and join with events",
+                             escape_text, name_of(choice.timer))});
+    }
+  }
+  return choice;
+}
+
+}  // namespace assay

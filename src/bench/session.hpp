@@ -1,0 +1,56 @@
+#pragma once
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "bench/observer.hpp"
+#include "bench/worker/worker.hpp"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace assay {
+
+struct SessionOptions {
+  Selection selection;  ///< A target's name may be a kernel file.
+  std::optional<std::string> device;
+  std::optional<fs::path> project_build;
+  Command compiler_flags;
+  Settings settings;
+  std::optional<double> budget_seconds;  ///< Absent: what suits the device.
+  Command command;
+};
+
+/// A device opened, kernel files compiled and cases planned: everything short of running them.
+class Session {
+ public:
+  Session(SessionOptions options, Observer observer);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() = default;
+
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] const Environment& environment() const { return environment_; }
+  [[nodiscard]] const Settings& settings() const { return options_.settings; }
+  [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
+
+  /// `label` opens the progress line.
+  std::vector<Result> run(const Case& planned, const Settings& settings, const std::string& label);
+
+ private:
+  void open(const std::optional<std::string>& device);
+  void compile(Target& target);
+  void notify(const std::string& notice);
+
+  SessionOptions options_;
+  Observer observer_;
+  std::string label_;
+  std::unique_ptr<Worker> worker_;
+  std::vector<Source> sources_;
+  Plan plan_;
+  Environment environment_;
+  std::vector<std::string> notices_;
+};
+
+}  // namespace assay

@@ -1,0 +1,76 @@
+#include "bench/worker/serve.hpp"
+
+#include "bench/plan/planner.hpp"
+#include "bench/sample/case_runner.hpp"
+#include "bench/worker/protocol.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include <csignal>
+#include <cstdio>
+
+namespace assay {
+namespace {
+
+class Server {
+ public:
+  Reply answer(const Request& request) {
+    Reply reply;
+    heartbeat_->beat(Phase::setting_up);
+    try {
+      if (request.run) {
+        reply.rows =
+            runner_->run(*request.run, library_.bodies_of(request.run->subject), request.settings);
+      } else if (request.selection) {
+        reply.plan = make_plan(*request.selection, library_, opened_);
+      } else {
+        opened_ = open_device(request.device);
+        runner_ = std::make_unique<CaseRunner>(*opened_.device, *heartbeat_);
+        reply.device = opened_.device->info();
+        reply.no_gpu_reason = opened_.no_gpu_reason;
+      }
+    } catch (const Error& error) {
+      reply.error = error.what();
+      reply.error_status = static_cast<int>(error.status());
+    } catch (const std::exception& error) {
+      reply.error = error.what();
+      reply.error_status = static_cast<int>(ExitStatus::check_failed);
+    }
+    return reply;
+  }
+
+ private:
+  std::shared_ptr<Heartbeat> heartbeat_ = map_heartbeat(worker_heartbeat);
+  Library library_;
+  OpenedDevice opened_;
+  std::unique_ptr<CaseRunner> runner_;
+};
+
+}  // namespace
+
+void serve_as_worker() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // A crash is an ordinary result here, and a dump of its buffers would take minutes.
+  const rlimit no_core{};
+  setrlimit(RLIMIT_CORE, &no_core);
+  fcntl(worker_channel, F_SETFD, FD_CLOEXEC);
+  std::signal(SIGTTOU, SIG_IGN);  // Outside the foreground group, kernels may still print.
+
+  Channel channel{Descriptor(worker_channel)};
+  Server server;
+  while (!channel.is_closed()) {
+    if (const auto request = channel.receive(-1)) {
+      const Reply reply = server.answer(request->get<Request>());
+      std::fflush(nullptr);
+      if (!channel.send(reply)) {
+        break;
+      }
+    }
+  }
+  // Handlers run, so that an attached profiler can write its report; the device is not torn down.
+  std::exit(0);
+}
+
+}  // namespace assay

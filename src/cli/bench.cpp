@@ -1,0 +1,124 @@
+#include "bench/bench.hpp"
+#include "cli/run_options.hpp"
+#include "record/claim.hpp"
+#include "report/terminal.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace assay::cli {
+namespace {
+
+struct BenchOptions {
+  RunOptions run;
+  std::optional<std::string> hypothesis;
+  bool list = false;
+};
+
+/// Gives each --dims to the target before it, or to the first if it comes before them all.
+std::vector<Target> targets_of(const CLI::App& command, const CLI::Option* names,
+                               const CLI::Option* dims) {
+  std::vector<Target> targets(1);
+  std::size_t names_seen = 0;
+  std::size_t dims_seen = 0;
+  for (const CLI::Option* option : command.parse_order()) {
+    if (option == names) {
+      Target& target = names_seen == 0 ? targets.front() : targets.emplace_back();
+      target.name = names->results().at(names_seen++);
+      if (target.name.empty()) {
+        throw bad_input("a problem's name is empty; name one, or none to run them all");
+      }
+    } else if (option == dims) {
+      targets.back().dims.push_back(parse_dims(dims->results().at(dims_seen++)));
+    }
+  }
+  return targets;
+}
+
+std::vector<ListedProblem> listing_of(const Plan& plan) {
+  std::vector<ListedProblem> problems;
+  for (const SubjectPlan& subject : plan.subjects) {
+    const std::vector<Result>& rows = subject.cases.front().rows;
+    ListedProblem problem{.name = rows.front().problem, .dim_names = rows.front().dim_names};
+    std::ranges::transform(subject.cases, std::back_inserter(problem.shapes), &Case::dims);
+    for (const Result& row : rows) {
+      problem.variants.push_back(
+          {row.variant, row.is_baseline, row.precision, row.scope, row.note, row.skip_reason});
+    }
+    problems.push_back(std::move(problem));
+  }
+  return problems;
+}
+
+ExitStatus run(const BenchOptions& options) {
+  Session session(options.run.session, console_observer());
+  if (options.list) {
+    const std::vector<ListedProblem> problems = listing_of(session.plan());
+    print_result(options.run.json ? document_of(problems) : report::listing_text(problems));
+    return ExitStatus::done;
+  }
+
+  BenchRecord record{.hypothesis = options.hypothesis};
+  run_recorded(
+      options.run, session, record,
+      [&](const auto& on_update) { run_bench(session, record, on_update); }, report::bench_text);
+  if (const auto& reason = session.plan().nothing_to_run) {
+    throw missing("nothing was checked or timed on {}: {}", record.environment.devices.front().id,
+                  *reason);
+  }
+  return tally_of(record.results).failed > 0 ? ExitStatus::check_failed : ExitStatus::done;
+}
+
+}  // namespace
+
+Action add_bench(CLI::App& command) {
+  const auto options = std::make_shared<BenchOptions>();
+  SessionOptions& session = options->run.session;
+  command.description("Check kernels, and time them against a baseline");
+  const CLI::Option* names =
+      command.add_option("targets", "Built-in problems or kernel files (default: every built-in)")
+          ->type_name("PROBLEM|FILE")
+          ->expected(0, -1)
+          ->allow_extra_args()
+          ->take_all();
+  const CLI::Option* dims =
+      command
+          .add_option("--dims",
+                      "A shape for the problem before it: 4096 1024 512, 1e8, 2^20, 256..8192*2")
+          ->type_name("D...")
+          ->take_all();
+  command.add_flag("-a,--all-shapes", session.selection.all_shapes,
+                   "Run each problem's wider list of shapes");
+  command
+      .add_option("--variant", session.selection.variants,
+                  "Run only these and their baselines; may repeat, and takes * and ?")
+      ->type_name("NAME")
+      ->allow_extra_args(false)
+      ->take_all();
+  command
+      .add_option("--baseline", session.selection.baseline, "Compare every variant with this one")
+      ->type_name("NAME");
+  command.add_option("--hypothesis", options->hypothesis,
+                     "What you expect, recorded before the run");
+  command
+      .add_option_function<std::string>(
+          "-p", [&session](const std::string& folder) { session.project_build = folder; },
+          "Take a kernel file's flags from BUILD/compile_commands.json")
+      ->type_name("BUILD");
+  command.add_flag("--list", options->list,
+                   "Show the problems, shapes and variants, and run nothing");
+  add_run_options(command, options->run);
+  command.footer(
+      "Flags after -- go to the compiler.\n\nExamples:\n"
+      "  assay bench sgemm --dims 4096 4096 4096\n"
+      "  assay bench copy --dims '2^20..2^28*4' reduce --variant 'v*'\n"
+      "  assay bench examples/saxpy.cu -- -lineinfo");
+
+  return [options, &command, names, dims](const Invocation& invocation) {
+    options->run.session.selection.targets = targets_of(command, names, dims);
+    options->run.session.compiler_flags = invocation.passed_through;
+    options->run.session.command = invocation.typed;
+    return run(*options);
+  };
+}
+
+}  // namespace assay::cli

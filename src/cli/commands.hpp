@@ -1,0 +1,26 @@
+#pragma once
+
+#include "base/error.hpp"
+#include "base/process.hpp"
+
+#include <functional>
+
+namespace CLI {
+class App;
+}
+
+namespace assay::cli {
+
+struct Invocation {
+  Command typed;           ///< The whole command line, for the record.
+  Command passed_through;  ///< What followed "--".
+};
+
+/// Runs a command whose options have been parsed.
+using Action = std::function<ExitStatus(const Invocation&)>;
+
+/// Each declares a command's options on `command`.
+Action add_bench(CLI::App& command);
+Action add_calibrate(CLI::App& command);
+
+}  // namespace assay::cli

@@ -1,0 +1,95 @@
+#include "cli/run_options.hpp"
+
+#include "base/text.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <charconv>
+
+namespace assay::cli {
+namespace {
+
+constexpr std::size_t max_launches = 1'000'000;
+constexpr double max_seconds = 1e6;
+
+/// An option whose value is a number from `least` to `most`.
+template <class Number, class Destination>
+void add_number(CLI::App& command, const std::string& name, Destination& destination, Number least,
+                Number most, const std::string& help) {
+  const auto parse = [=, &destination](const std::string& text) {
+    Number value{};
+    const char* const last = text.data() + text.size();
+    const auto [end, error] = std::from_chars(text.data(), last, value);
+    if (error != std::errc() || end != last || !(value >= least && value <= most)) {
+      throw bad_input("{} takes a {}number from {} to {}, not '{}'", name,
+                      std::is_integral_v<Number> ? "whole " : "", least, most, text);
+    }
+    destination = value;
+  };
+  command.add_option_function<std::string>(name, parse, help)
+      ->type_name(std::is_integral_v<Number> ? "N" : "SECONDS");
+}
+
+template <NamedEnum E>
+std::vector<std::string> names_of() {
+  const auto names = enum_names(E{});
+  return {names.begin(), names.end()};
+}
+
+void add_choice(CLI::App& command, const std::string& name, const std::vector<std::string>& choices,
+                const std::function<void(const std::string&)>& choose, const std::string& help) {
+  const auto parse = [=](const std::string& text) {
+    if (std::ranges::count(choices, lower_case(text)) == 0) {
+      throw bad_input("{} takes one of {}, not '{}'", name, join(choices, ", "), text);
+    }
+    choose(lower_case(text));
+  };
+  command.add_option_function<std::string>(name, parse, help)->type_name(join(choices, "|"));
+}
+
+template <NamedEnum E>
+void add_enum(CLI::App& command, const std::string& name, E& destination, const std::string& help) {
+  add_choice(
+      command, name, names_of<E>(),
+      [&](const std::string& text) { destination = enum_named<E>(text).value_or(destination); },
+      help);
+}
+
+}  // namespace
+
+void add_run_options(CLI::App& command, RunOptions& options) {
+  Settings& settings = options.session.settings;
+  command.add_option("--device", options.session.device, "Default: the first GPU, else the CPU")
+      ->type_name("cpu|cuda:N|hip:N|all");
+  add_number<std::size_t>(command, "--warmup", settings.warmup, 0, max_launches,
+                          "Untimed launches (default: until the times settle)");
+  add_number<std::size_t>(command, "--benchmark", settings.benchmark, 1, max_launches,
+                          "Timed rounds (default: until the intervals are tight)");
+  add_number(command, "--budget", options.session.budget_seconds, 0.0, max_seconds,
+             "Stop sampling a case after this long (default 2 on a GPU, 0.75 on the CPU)");
+  add_number(command, "--time-limit", settings.time_limit_seconds, 0.1, max_seconds,
+             "Fail a variant whose launch takes longer (default 20)");
+  add_enum(command, "--cache", settings.cache, "The cache before each timed launch (default cold)");
+  add_enum(command, "--load", settings.load,
+           "Time at full clock, or under the variant's own load (default burst)");
+
+  std::vector<std::string> timers = names_of<Timer>();
+  timers.insert(timers.begin(), {"auto", "all"});
+  add_choice(
+      command, "--timer", timers,
+      [&](const std::string& text) {
+        settings.timer = enum_named<Timer>(text);
+        settings.all_timers = text == "all";
+      },
+      "'all' also shows every timer side by side (default auto)");
+  add_number<std::uint64_t>(command, "--seed", settings.seed, 0, std::uint64_t{1} << 53U,
+                            "For the inputs and the order of the rounds (default 1)");
+  command
+      .add_option_function<std::string>(
+          "--out", [&](const std::string& folder) { options.out = folder.empty() ? "." : folder; },
+          "The folder for record.json (default: a new one in assay-runs)")
+      ->type_name("DIR");
+  command.add_flag("--json", options.json, "Print the record instead of the table");
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,52 @@
+// What the commands that measure have in common.
+#pragma once
+
+#include "bench/session.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "record/document.hpp"
+#include "record/record_file.hpp"
+
+#include <optional>
+
+namespace assay::cli {
+
+struct RunOptions {
+  SessionOptions session;
+  std::optional<fs::path> out;
+  bool json = false;
+};
+
+/// The device, the sampling, and where the record goes.
+void add_run_options(CLI::App& command, RunOptions& options);
+
+/// Keeps record.json current while `run(on_update)` fills `record`, then prints the record. What
+/// was finished is kept and printed even if the run ends in an error.
+template <class Record, class Run>
+void run_recorded(const RunOptions& options, const Session& session, Record& record, const Run& run,
+                  std::string (*text_of)(const Record&)) {
+  record.environment = session.environment();
+  record.settings = session.settings();
+  record.notices = session.notices();
+  RecordFile file(options.out);
+  file.save(document_of(record));
+  std::exception_ptr fault;
+  try {
+    run([&] { file.checkpoint([&] { return document_of(record); }); });
+  } catch (const Error&) {
+    fault = std::current_exception();
+  }
+  const std::string document = document_of(record);
+  try {
+    file.save(document);
+    print_message("the record is " + file.path().string());
+  } catch (const Error&) {
+    fault = std::current_exception();
+  }
+  print_result(options.json ? document : text_of(record));
+  if (fault) {
+    std::rethrow_exception(fault);
+  }
+}
+
+}  // namespace assay::cli

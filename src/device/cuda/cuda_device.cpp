@@ -1,0 +1,215 @@
+// The CUDA back end: a library of its own, so that Assay starts where there is no GPU.
+#include "device/cuda/check_kernels.hpp"
+#include "device/cuda/nvml.hpp"
+#include "device/cuda/query.hpp"
+#include "device/cuda/runtime.hpp"
+#include "device/cuda/timers.hpp"
+#include "device/device.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace assay::cuda {
+namespace {
+
+constexpr std::size_t blocks_per_multiprocessor = 8;
+constexpr std::size_t digests_per_batch = 64;
+
+// Replacement is not strictly least-recently-used, so one cacheful would leave survivors.
+constexpr std::size_t sweep_cachefuls = 3;
+
+/// A blocking stream, so that work on the legacy default stream is ordered with it.
+OwnedStream make_stream() {
+  cudaStream_t stream = nullptr;
+  require(cudaStreamCreate(&stream), "creating a stream");
+  return OwnedStream(stream);
+}
+
+Allocation allocate_on_gpu(std::size_t bytes) {
+  void* memory = nullptr;
+  require(cudaMalloc(&memory, bytes), "allocating GPU memory");
+  return {static_cast<std::byte*>(memory), Release<cudaFree>()};
+}
+
+std::optional<Nvml> open_nvml(int ordinal) {
+  std::array<char, 32> bus_id{};
+  require(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), ordinal), "asking for the bus id");
+  try {
+    return Nvml(bus_id.data());
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(int ordinal) : info_(describe_device(ordinal)), nvml_(open_nvml(ordinal)) {
+    info_.profiler = timers_.tracer_version();
+    if (const auto version = nvml_ ? nvml_->driver_version() : std::nullopt) {
+      info_.driver = fmt::format("{} ({})", *version, info_.driver.value_or(""));
+    }
+    int persisting_bytes = 0;
+    require(cudaDeviceGetAttribute(&persisting_bytes, cudaDevAttrMaxPersistingL2CacheSize, ordinal),
+            "asking about the cache");
+    has_persisting_lines_ = persisting_bytes > 0;
+    set(sweep_region(), 0);
+  }
+
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+  void* stream() override { return stream_.get(); }
+  void synchronize() override { wait_for_device(); }
+
+  std::uint64_t free_bytes() override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    require(cudaMemGetInfo(&free, &total), "asking for free memory");
+    return free;
+  }
+
+  Allocation allocate(std::size_t bytes) override { return allocate_on_gpu(bytes); }
+
+  void upload(Region to, const void* from) override {
+    copy(to, from);
+    wait_for_device();
+  }
+
+  void download(void* to, Region from) override { upload({to, from.bytes}, from.data); }
+
+  void copy(Region to, const void* from) override {
+    require(cudaMemcpyAsync(to.data, from, to.bytes, cudaMemcpyDefault, stream_.get()), "copying");
+  }
+
+  void set(Region region, std::uint8_t byte) override {
+    require(cudaMemsetAsync(region.data, byte, region.bytes, stream_.get()), "filling a buffer");
+  }
+
+  void generate(Array array, const Generator& generator) override {
+    require(launch_generate(grid_for(array.size), array, generator), "generating inputs");
+  }
+
+  std::vector<std::uint64_t> digest(std::span<const Region> regions) override {
+    std::vector<std::uint64_t> digests(regions.size());
+    auto* sums = reinterpret_cast<std::uint64_t*>(digest_sums_.get());
+    for (std::size_t done = 0; done < regions.size(); done += digests_per_batch) {
+      const std::size_t count = std::min(digests_per_batch, regions.size() - done);
+      const Region batch{sums, count * sizeof(std::uint64_t)};
+      set(batch, 0);
+      for (std::size_t index = 0; index < count; ++index) {
+        const Region region = regions[done + index];
+        require(launch_digest(grid_for(region.bytes / 8), region, sums + index),
+                "hashing a buffer");
+      }
+      download(&digests[done], batch);
+    }
+    return digests;
+  }
+
+  void widen(Array array, void* wide) override {
+    require(launch_widen(grid_for(array.size), array, wide), "keeping the baseline's output");
+  }
+
+  Profile profile(Array expected, double unit) override {
+    return fold<Profile>(expected.size, [&](Grid grid, Profile* partials) {
+      return launch_profile(grid, expected, unit, partials);
+    });
+  }
+
+  Comparison compare(Array array, const void* expected, const Bound& bound) override {
+    return fold<Comparison>(array.size, [&](Grid grid, Comparison* partials) {
+      return launch_compare(grid, array, expected, bound, partials);
+    });
+  }
+
+  // Reading, not writing: a write would leave dirty lines for the timed kernel to clean up.
+  void evict(std::span<const Region> /*regions*/) override {
+    if (has_persisting_lines_) {
+      wait_for_device();
+      const cudaError_t status = cudaCtxResetPersistingL2Cache();
+      has_persisting_lines_ = status != cudaErrorNotSupported;  // As under MIG.
+      if (has_persisting_lines_) {
+        require(status, "releasing persisting cache lines");
+      }
+      static_cast<void>(cudaGetLastError());
+    }
+    require(launch_sweep(grid_for(sweep_region().bytes), sweep_region()), "flushing the cache");
+  }
+
+  [[nodiscard]] std::vector<Timer> timers() const override {
+    return {Timer::dispatch, Timer::events, Timer::graph, Timer::plain_events, Timer::wall};
+  }
+
+  [[nodiscard]] std::optional<std::string> timer_obstacle(Timer timer) const override {
+    return timer == Timer::dispatch ? timers_.tracer_obstacle() : std::nullopt;
+  }
+
+  double resolution_ns(Timer /*timer*/) override {
+    return static_cast<double>(timers_.read_clock().tick_ns);
+  }
+
+  Timing time(Timer timer, const Launch& launch) override { return timers_.time(timer, launch); }
+
+  LaunchTrace trace(const Launch& reset, const Launch& launch) override {
+    return timers_.trace(reset, launch);
+  }
+
+  std::optional<double> clock_mhz() override {
+    const ClockReading reading = timers_.read_clock();
+    return std::round(1000 * static_cast<double>(reading.cycles) / static_cast<double>(reading.ns));
+  }
+
+  Conditions conditions() override { return nvml_ ? nvml_->conditions() : Conditions{}; }
+
+ private:
+  [[nodiscard]] std::size_t max_blocks() const {
+    return blocks_per_multiprocessor * static_cast<std::size_t>(info_.multiprocessors);
+  }
+
+  [[nodiscard]] Grid grid_for(std::size_t count) const {
+    const std::size_t needed =
+        std::clamp<std::size_t>(ceil_div(count, check_threads), 1, max_blocks());
+    return {stream_.get(), static_cast<unsigned>(needed)};
+  }
+
+  [[nodiscard]] Region sweep_region() const {
+    return {sweep_buffer_.get(), sweep_cachefuls * info_.cache_bytes};
+  }
+
+  template <class Accumulator, class LaunchFold>
+  Accumulator fold(std::size_t count, const LaunchFold& launch) {
+    static_assert(sizeof(Accumulator) <= sizeof(Comparison));
+    const Grid grid = grid_for(count);
+    auto* partials = reinterpret_cast<Accumulator*>(partials_.get());
+    require(launch(grid, partials), "checking a buffer");
+    wait_for_device();
+    Accumulator total;
+    for (const Accumulator& partial : std::span(partials, grid.blocks)) {
+      total.merge(partial);
+    }
+    return total;
+  }
+
+  DeviceInfo info_;
+  std::optional<Nvml> nvml_;
+  OwnedStream stream_ = make_stream();
+  Timers timers_{stream_.get()};
+  Allocation sweep_buffer_ = allocate_on_gpu(sweep_cachefuls * info_.cache_bytes);
+  Allocation digest_sums_ = allocate_on_gpu(digests_per_batch * sizeof(std::uint64_t));
+  Mapped<std::byte> partials_ = allocate_mapped<std::byte>(max_blocks() * sizeof(Comparison));
+  bool has_persisting_lines_ = false;
+};
+
+}  // namespace
+}  // namespace assay::cuda
+
+extern "C" __attribute__((visibility("default"))) int assay_count_devices() {
+  return assay::cuda::count_devices();
+}
+
+extern "C" __attribute__((visibility("default"))) assay::Device* assay_open_device(int ordinal) {
+  if (const int count = assay::cuda::count_devices(); ordinal >= count) {
+    throw assay::missing("there is no cuda:{}; this machine's last GPU is cuda:{}", ordinal,
+                         count - 1);
+  }
+  assay::cuda::require(cudaSetDevice(ordinal), "opening the GPU");
+  return new assay::cuda::CudaDevice(ordinal);
+}

@@ -1,0 +1,33 @@
+// What a record's rows add up to. Always derived, so it cannot disagree with them.
+#pragma once
+
+#include "record/record.hpp"
+
+#include <optional>
+#include <string>
+
+namespace assay {
+
+struct Tally {
+  std::size_t improved = 0;
+  std::size_t compared = 0;  ///< Losses and failures included.
+  std::size_t failed = 0;
+  std::size_t skipped = 0;
+  std::size_t unlike = 0;   ///< Left out: precision or scope differs from the baseline's.
+  std::size_t doubted = 0;  ///< Faster, but above a ceiling or not confirmed.
+};
+
+Tally tally_of(const std::vector<Result>& results);
+
+/// "improved X of Y against baseline B on D", then what was left out.
+std::string claim_of(const BenchRecord& record);
+
+struct CalibrationFigures {
+  std::optional<double> timer_bias_ns;  ///< The largest in magnitude over the timer trials.
+  std::optional<double> false_alarm_rate;
+  std::optional<double> detection_rate;
+};
+
+CalibrationFigures figures_of(const std::vector<Trial>& trials);
+
+}  // namespace assay

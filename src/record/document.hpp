@@ -1,0 +1,16 @@
+#pragma once
+
+#include "record/listing.hpp"
+#include "record/record.hpp"
+
+#include <string>
+#include <vector>
+
+namespace assay {
+
+/// What --json prints and record.json holds.
+std::string document_of(const BenchRecord& record);
+std::string document_of(const CalibrationRecord& record);
+std::string document_of(const std::vector<ListedProblem>& problems);
+
+}  // namespace assay

@@ -1,0 +1,71 @@
+// Where and how a record was made. docs/record.md describes every field.
+#pragma once
+
+#include "record/terms.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace assay {
+
+/// What a device reports of itself. An absent field was not reported.
+struct DeviceInfo {
+  std::string id;  ///< As --device spells it.
+  DeviceKind kind = DeviceKind::cpu;
+  std::string name;
+  std::string architecture;
+  int multiprocessors = 0;
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t cache_bytes = 0;  ///< The last level.
+  std::optional<double> clock_mhz;
+  std::optional<double> memory_clock_mhz;
+  std::optional<int> memory_bus_bits;
+  std::optional<std::string> driver;
+  std::optional<std::string> runtime;
+  std::optional<std::string> profiler;
+
+  [[nodiscard]] bool is_gpu() const { return kind != DeviceKind::cpu; }
+};
+
+struct FileHash {
+  std::string path;
+  std::string sha256;
+};
+
+/// Kernel code that was measured, and how it was compiled.
+struct Source {
+  std::string path;
+  std::string sha256;
+  std::optional<std::string> git_commit;
+  bool git_dirty = false;
+  std::string compiler;
+  std::vector<std::string> flags;
+  std::vector<FileHash> headers;  ///< The user's own, not the system's or Assay's.
+};
+
+struct Environment {
+  std::string assay_version;
+  std::string os;
+  std::string cpu;
+  std::vector<DeviceInfo> devices;
+  std::vector<Source> sources;
+  std::string command;
+  std::string started;  ///< UTC, ISO 8601.
+};
+
+struct Settings {
+  std::uint64_t seed = 1;
+  std::optional<std::size_t> warmup;     ///< Absent: until the times settle.
+  std::optional<std::size_t> benchmark;  ///< Absent: until the intervals are tight.
+  std::optional<Timer> timer;            ///< Absent: the truest that serves.
+  bool all_timers = false;
+  CacheState cache = CacheState::cold;
+  Load load = Load::burst;
+  double budget_seconds = 2;
+  double time_limit_seconds = 20;
+  std::size_t comparisons = 1;  ///< How many the intervals are corrected for.
+};
+
+}  // namespace assay

@@ -1,0 +1,81 @@
+#include "record/json.hpp"
+
+#include "record/claim.hpp"
+#include "record/document.hpp"
+
+namespace assay {
+
+namespace stats {
+ASSAY_DEFINE_JSON(Speedup, value, low, high, alpha, method);
+}  // namespace stats
+
+ASSAY_DEFINE_JSON(WrongElement, buffer, index, value, expected, wrong_count);
+ASSAY_DEFINE_JSON(Failure, cause, message, worst);
+ASSAY_DEFINE_JSON(Flag, kind, message);
+ASSAY_DEFINE_JSON(CheckSummary, reference, error_bound, tolerance_stated, input_sets, other_shapes);
+ASSAY_DEFINE_JSON(Work, flops, bytes, items, item_name, working_set_bytes);
+ASSAY_DEFINE_JSON(Rate, gbs, tflops, items_per_second, compute_bound, fits_cache, percent_of_peak,
+                  peak);
+ASSAY_DEFINE_JSON(Dispatch, name, grid, block, shared_bytes, registers, count);
+ASSAY_DEFINE_JSON(TimerReading, timer, median_ns, unavailable);
+ASSAY_DEFINE_JSON(Confirmation, speedup, samples_ns, baseline_samples_ns);
+ASSAY_DEFINE_JSON(Result, problem, dims, dim_names, variant, baseline, is_baseline, device,
+                  precision, scope, note, status, skip_reason, failure, flags, error, check,
+                  median_ns, spread, baseline_median_ns, speedup, verdict, confirmation, work, rate,
+                  timer, timer_note, timer_resolution_ns, converged, warmup_launches,
+                  first_launch_ns, timers, launches, samples_ns, clocks_mhz);
+ASSAY_DEFINE_JSON(DeviceInfo, id, kind, name, architecture, multiprocessors, memory_bytes,
+                  cache_bytes, clock_mhz, memory_clock_mhz, memory_bus_bits, driver, runtime,
+                  profiler);
+ASSAY_DEFINE_JSON(FileHash, path, sha256);
+ASSAY_DEFINE_JSON(Source, path, sha256, git_commit, git_dirty, compiler, flags, headers);
+ASSAY_DEFINE_JSON(Environment, assay_version, os, cpu, devices, sources, command, started);
+ASSAY_DEFINE_JSON(Settings, seed, warmup, benchmark, timer, all_timers, cache, load, budget_seconds,
+                  time_limit_seconds, comparisons);
+ASSAY_DEFINE_JSON(Tally, improved, compared, failed, skipped, unlike, doubted);
+ASSAY_DEFINE_JSON(Trial, kind, kernel, timer, median_ns, expected_ns, speedup, verdict, samples_ns,
+                  baseline_samples_ns);
+ASSAY_DEFINE_JSON(ListedVariant, name, is_baseline, precision, scope, note, skip_reason);
+ASSAY_DEFINE_JSON(ListedProblem, name, dim_names, shapes, variants);
+
+namespace {
+
+template <class Record>
+Json common_fields(const char* kind, const Record& record) {
+  return {
+      {"schema", schema_version},
+      {"kind", kind},
+      {"complete", record.complete},
+      {"environment", record.environment},
+      {"settings", record.settings},
+      {"aggregation", "time: median of the samples; speedup: median of the rounds' ratios"},
+      {"notices", record.notices},
+  };
+}
+
+}  // namespace
+
+std::string document_of(const BenchRecord& record) {
+  Json json = common_fields("bench", record);
+  json["hypothesis"] = to_field(record.hypothesis);
+  json["claim"] = claim_of(record);
+  json["tally"] = tally_of(record.results);
+  json["results"] = record.results;
+  return to_text(json, 1) + "\n";
+}
+
+std::string document_of(const CalibrationRecord& record) {
+  Json json = common_fields("calibrate", record);
+  const CalibrationFigures figures = figures_of(record.trials);
+  json["timer_bias_ns"] = to_field(figures.timer_bias_ns);
+  json["false_alarm_rate"] = to_field(figures.false_alarm_rate);
+  json["detection_rate"] = to_field(figures.detection_rate);
+  json["trials"] = record.trials;
+  return to_text(json, 1) + "\n";
+}
+
+std::string document_of(const std::vector<ListedProblem>& problems) {
+  return to_text({{"schema", schema_version}, {"kind", "list"}, {"problems", problems}}, 1) + "\n";
+}
+
+}  // namespace assay

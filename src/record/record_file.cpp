@@ -1,0 +1,59 @@
+#include "record/record_file.hpp"
+
+#include "base/error.hpp"
+
+#include <fmt/chrono.h>
+
+#include <ctime>
+
+namespace assay {
+namespace {
+
+constexpr std::string_view remedy = "name another with --out";
+constexpr double always_affordable_seconds = 0.05;
+
+fs::path new_run_folder() {
+  const fs::path parent = "assay-runs";
+  make_folder(parent, remedy);
+  const std::string stamp = fmt::format("{:%Y%m%d-%H%M%S}", fmt::localtime(std::time(nullptr)));
+  fs::path folder = parent / stamp;
+  std::error_code error;
+  // Creating the folder is what claims it, so runs that start together do not share one.
+  for (int number = 2; !fs::create_directory(folder, error) && !error; ++number) {
+    folder = parent / fmt::format("{}-{}", stamp, number);
+  }
+  return folder;
+}
+
+void set_aside(const fs::path& record) {
+  fs::path kept = record;
+  for (int number = 1; fs::exists(kept); ++number) {
+    kept.replace_filename(fmt::format("record.{}.json", number));
+  }
+  if (kept != record && std::rename(record.c_str(), kept.c_str()) != 0) {
+    throw missing("cannot move the earlier {} aside: {}; {}", record.string(), errno_text(),
+                  remedy);
+  }
+}
+
+}  // namespace
+
+RecordFile::RecordFile(const std::optional<fs::path>& folder)
+    : path_((folder ? *folder : new_run_folder()) / "record.json") {
+  make_folder(path_.parent_path(), remedy);
+  set_aside(path_);
+}
+
+void RecordFile::save(const std::string& document) const { write_file_atomically(path_, document); }
+
+void RecordFile::checkpoint(const std::function<std::string()>& document) {
+  if (last_save_seconds_ < always_affordable_seconds ||
+      since_save_.elapsed_seconds() > 10 * last_save_seconds_) {
+    const Stopwatch saving;
+    save(document());
+    last_save_seconds_ = saving.elapsed_seconds();
+    since_save_ = {};
+  }
+}
+
+}  // namespace assay

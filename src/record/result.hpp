@@ -1,0 +1,139 @@
+// One row of a benchmark. docs/record.md describes every field.
+#pragma once
+
+#include "record/terms.hpp"
+#include "stats/speedup.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace assay {
+
+using Shape = std::vector<std::size_t>;
+
+/// "511x513x1025".
+std::string shape_text(const Shape& shape);
+
+/// The worst element of a wrong output. A value that is not finite is absent.
+struct WrongElement {
+  std::string buffer;
+  std::vector<std::size_t> index;
+  std::optional<double> value;
+  std::optional<double> expected;
+  std::uint64_t wrong_count = 0;
+};
+
+struct Failure {
+  Cause cause = Cause::wrong_values;
+  std::string message;
+  std::optional<WrongElement> worst;
+};
+
+struct Flag {
+  FlagKind kind = FlagKind::weak_check;
+  std::string message;
+};
+
+struct CheckSummary {
+  ReferenceKind reference = ReferenceKind::host;
+  double error_bound = 0;
+  bool tolerance_stated = false;
+  std::vector<std::string> input_sets;
+  std::vector<Shape> other_shapes;
+};
+
+struct Work {
+  double flops = 0;
+  double bytes = 0;
+  double items = 0;
+  std::string item_name;
+  double working_set_bytes = 0;
+};
+
+struct Rate {
+  double gbs = 0;
+  std::optional<double> tflops;
+  std::optional<double> items_per_second;
+  bool compute_bound = false;
+  bool fits_cache = false;
+  std::optional<double> percent_of_peak;
+  std::string peak;  ///< The peak and its arithmetic, or why there is none.
+};
+
+/// A kernel, copy or fill that a variant put on the device.
+struct Dispatch {
+  std::string name;
+  std::array<int, 3> grid{};
+  std::array<int, 3> block{};
+  int shared_bytes = 0;
+  int registers = 0;
+  std::size_t count = 1;  ///< Identical dispatches are listed once.
+};
+
+struct TimerReading {
+  Timer timer = Timer::wall;
+  std::optional<double> median_ns;
+  std::string unavailable;
+};
+
+/// Fresh rounds of a case's winner against its baseline.
+struct Confirmation {
+  std::vector<double> samples_ns;
+  std::vector<double> baseline_samples_ns;
+  stats::Speedup speedup;
+};
+
+struct Result {
+  std::string problem;
+  Shape dims;
+  std::vector<std::string> dim_names;
+  std::string variant;
+  std::string baseline;
+  bool is_baseline = false;
+  std::string device;
+  Precision precision = Precision::fp32;
+  Scope scope = Scope::end_to_end;
+  std::string note;
+
+  Status status = Status::skipped;
+  std::string skip_reason;
+  std::optional<Failure> failure;
+  std::vector<Flag> flags;
+  std::optional<double> error;
+  std::optional<CheckSummary> check;
+
+  std::optional<double> median_ns;
+  std::optional<double> spread;
+  std::optional<double> baseline_median_ns;
+  std::optional<stats::Speedup> speedup;
+  std::optional<stats::Verdict> verdict;
+  std::optional<Confirmation> confirmation;
+  Work work;
+  std::optional<Rate> rate;
+
+  std::optional<Timer> timer;
+  std::string timer_note;
+  std::optional<double> timer_resolution_ns;
+  bool converged = false;
+  std::size_t warmup_launches = 0;
+  std::optional<double> first_launch_ns;
+  std::vector<TimerReading> timers;
+  std::vector<Dispatch> launches;
+  std::vector<double> samples_ns;
+  std::vector<double> clocks_mhz;
+
+  [[nodiscard]] bool has_flag(FlagKind kind) const {
+    return std::ranges::find(flags, kind, &Flag::kind) != flags.end();
+  }
+
+  /// Marks the row failed. A failed row keeps no time.
+  void fail(Failure cause);
+  void skip(std::string reason);
+  void forget_comparison();
+};
+
+}  // namespace assay

@@ -1,0 +1,253 @@
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "record/claim.hpp"
+#include "report/table.hpp"
+#include "report/terminal.hpp"
+#include "stats/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace assay::report {
+namespace {
+
+const std::string absent = "-";
+
+std::string duration_cell(const std::optional<double>& ns) {
+  return ns ? format_duration(*ns) : absent;
+}
+
+std::string ratio_text(double ratio) {
+  return ratio >= 1e4 ? fmt::format("{:.1e}", ratio)
+                      : fmt::format("{:.{}f}", ratio, ratio < 10 ? 3 : 1);
+}
+
+std::string interval_cell(const Result& row) {
+  if (!row.speedup || !row.speedup->low || !row.speedup->high) {
+    return absent;
+  }
+  return ratio_text(*row.speedup->low) + "-" + ratio_text(*row.speedup->high);
+}
+
+std::string verdict_cell(const Result& row) {
+  if (row.verdict) {
+    return std::string(name_of(*row.verdict));
+  }
+  return row.is_baseline && row.status == Status::pass ? "baseline" : absent;
+}
+
+std::string check_cell(const Result& row) {
+  if (row.status == Status::skipped) {
+    return "skipped";
+  }
+  std::string text = row.status == Status::pass ? "pass" : "FAIL";
+  if (row.error) {
+    text += *row.error == 0 ? " 0" : fmt::format(" {:.1e}", *row.error);
+  }
+  return text;
+}
+
+/// A kernel that only waits, and stores a word to show it, has no rate worth printing.
+bool has_work(const Result& row) {
+  return row.work.flops > 0 || row.work.items > 0 || row.work.bytes > 8;
+}
+
+std::string rate_cell(const Result& row) {
+  if (!row.rate || !has_work(row)) {
+    return absent;
+  }
+  if (row.rate->items_per_second) {
+    return fmt::format("{} G {}/s", format_figure(*row.rate->items_per_second / 1e9),
+                       row.work.item_name);
+  }
+  if (row.rate->compute_bound && row.rate->tflops) {
+    const double tflops = *row.rate->tflops;
+    return tflops < 1 ? format_figure(1000 * tflops) + " GFLOP/s"
+                      : format_figure(tflops) + " TFLOP/s";
+  }
+  return format_figure(row.rate->gbs) + " GB/s";
+}
+
+std::string peak_cell(const Result& row) {
+  if (row.rate && row.rate->percent_of_peak) {
+    return fmt::format("{:.0f}%{}", *row.rate->percent_of_peak,
+                       row.rate->compute_bound ? "" : " DRAM");
+  }
+  return row.rate && has_work(row) && row.rate->fits_cache && !row.rate->compute_bound
+             ? "fits cache"
+             : absent;
+}
+
+std::string note_cell(const Result& row) {
+  if (row.status == Status::skipped) {
+    return row.skip_reason;
+  }
+  std::string marks = row.failure ? fmt::format("[{}] ", name_of(row.failure->cause)) : "";
+  for (const Flag& flag : row.flags) {
+    marks += fmt::format("[{}] ", name_of(flag.kind));
+  }
+  return marks + row.note;
+}
+
+std::string kernel_name(const Result& row) { return row.problem + "/" + row.variant; }
+
+std::string result_table(const std::vector<Result>& results) {
+  std::vector<Cells> lines;
+  const Result* previous = nullptr;
+  for (const Result& row : results) {
+    if (previous != nullptr && (previous->problem != row.problem || previous->dims != row.dims)) {
+      lines.emplace_back();
+    }
+    previous = &row;
+    lines.push_back(
+        {kernel_name(row), shape_text(row.dims), duration_cell(row.median_ns),
+         row.spread ? fmt::format("{:.1f}%", 100 * *row.spread) : absent,
+         row.baseline_median_ns ? row.baseline + " " + duration_cell(row.baseline_median_ns)
+                                : absent,
+         row.speedup ? ratio_text(row.speedup->value) + "x" : absent, interval_cell(row),
+         verdict_cell(row), check_cell(row), rate_cell(row), peak_cell(row),
+         std::string(name_of(row.precision)), std::string(name_of(row.scope)), note_cell(row)});
+  }
+  using enum Align;
+  return format_table({{"Kernel"},
+                       {"Shape"},
+                       {"Time", right},
+                       {"Spread", right},
+                       {"Baseline", right},
+                       {"Speedup", right},
+                       {"99% interval", right},
+                       {"Verdict"},
+                       {"Check"},
+                       {"Rate", right},
+                       {"Of peak", right},
+                       {"Precision"},
+                       {"Scope"},
+                       {"Note"}},
+                      lines);
+}
+
+std::string timer_table(const std::vector<Result>& results) {
+  std::vector<Column> columns{{"Kernel"}, {"Shape"}};
+  std::vector<Cells> lines;
+  std::set<std::string> gaps;
+  for (const Result& row : results) {
+    if (row.timers.empty()) {
+      continue;
+    }
+    Cells& cells = lines.emplace_back(Cells{kernel_name(row), shape_text(row.dims)});
+    for (const TimerReading& reading : row.timers) {
+      if (lines.size() == 1) {
+        columns.push_back({std::string(name_of(reading.timer)), Align::right});
+      }
+      cells.push_back(duration_cell(reading.median_ns));
+      if (!reading.median_ns) {
+        gaps.insert(printable(fmt::format("No {} time for {}: {}.", name_of(reading.timer),
+                                          kernel_name(row), reading.unavailable)) +
+                    "\n");
+      }
+    }
+    cells.push_back(duration_cell(row.first_launch_ns));
+  }
+  if (lines.empty()) {
+    return "";
+  }
+  columns.push_back({"first launch", Align::right});
+  return "\n" + format_table(columns, lines) + join({gaps.begin(), gaps.end()}, "") +
+         "dispatch: the device's own timestamps, as a profiler shows them. events: on a held "
+         "stream, "
+         "plus their own cost.\ngraph: per launch of a replay. plain-events: as usually written, "
+         "plus "
+         "the host's launch delay. wall: the host's clock.\nfirst launch: the host's clock on the "
+         "first call at this shape, with any loading of code.\n";
+}
+
+std::string findings(const std::vector<Result>& results) {
+  std::string text;
+  std::set<std::string> said;
+  const auto say = [&](const std::string& line) {
+    if (said.insert(line).second) {
+      text += printable(line) + "\n";
+    }
+  };
+  for (const Result& row : results) {
+    const std::string where = kernel_name(row) + " " + shape_text(row.dims);
+    if (row.failure) {
+      say(fmt::format("FAIL {}: {}.", where, row.failure->message));
+    }
+    for (const Flag& flag : row.flags) {
+      const bool is_general = flag.kind == FlagKind::shared_device;
+      const bool is_per_shape =
+          flag.kind != FlagKind::shape_dependent && flag.kind != FlagKind::unlike_baseline;
+      say(fmt::format("FLAG {}: {}.",
+                      is_general     ? row.device
+                      : is_per_shape ? where
+                                     : kernel_name(row),
+                      flag.message));
+    }
+  }
+  return text.empty() ? "" : "\n" + text;
+}
+
+/// How the figures were taken, so that a pasted table still says so.
+std::string method(const BenchRecord& record) {
+  std::map<std::string, std::vector<std::string>> cases_by_timer;
+  std::set<std::string> peaks;
+  std::vector<double> clocks;
+  std::size_t loose = 0;
+  for (const Result& row : record.results) {
+    if (!row.median_ns || !row.timer || !row.rate) {
+      continue;
+    }
+    const std::string timer = std::string(name_of(*row.timer)) +
+                              (row.timer_note.empty() ? "" : " (" + row.timer_note + ")");
+    std::vector<std::string>& cases = cases_by_timer[timer];
+    if (const std::string name = row.problem + " " + shape_text(row.dims);
+        cases.empty() || cases.back() != name) {
+      cases.push_back(name);
+    }
+    if (row.rate->percent_of_peak || row.rate->compute_bound || !row.rate->fits_cache) {
+      peaks.insert((row.rate->percent_of_peak ? "" : "unavailable: ") + row.rate->peak);
+    }
+    clocks.insert(clocks.end(), row.clocks_mhz.begin(), row.clocks_mhz.end());
+    loose += row.converged ? 0 : 1;
+  }
+  if (cases_by_timer.empty()) {
+    return "";
+  }
+
+  std::string text = fmt::format(
+      "Medians, {} cache, {}{}. Spread is the interquartile range; Check gives the relative L2 "
+      "error.\n",
+      name_of(record.settings.cache), name_of(record.settings.load),
+      clocks.empty() ? "" : fmt::format(" at {:.0f} MHz", stats::median(clocks)));
+  const auto usual = std::ranges::max_element(
+      cases_by_timer, {}, [](const auto& entry) { return entry.second.size(); });
+  text += printable("Timer: " + usual->first) + ".\n";
+  for (const auto& [timer, cases] : cases_by_timer) {
+    if (timer != usual->first) {
+      text += printable(fmt::format("Timer in {}: {}", join(cases, ", "), timer)) + ".\n";
+    }
+  }
+  for (const std::string& peak : peaks) {
+    text += "Peak " + peak + ".\n";
+  }
+  if (loose > 0 && !record.settings.benchmark) {
+    text += fmt::format("Sampling stopped short of 0.5% in {} row(s); --budget allows more time.\n",
+                        loose);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string bench_text(const BenchRecord& record) {
+  const std::string hypothesis =
+      record.hypothesis ? "Hypothesis: " + printable(*record.hypothesis) + "\n\n" : "";
+  return hypothesis + result_table(record.results) + timer_table(record.results) +
+         findings(record.results) + "\n" + method(record) + printable(claim_of(record)) + "\n";
+}
+
+}  // namespace assay::report

@@ -1,0 +1,32 @@
+#include "base/text.hpp"
+#include "record/listing.hpp"
+#include "report/table.hpp"
+#include "report/terminal.hpp"
+
+#include <fmt/core.h>
+
+namespace assay::report {
+
+std::string listing_text(const std::vector<ListedProblem>& problems) {
+  std::vector<std::string> sections;
+  for (const ListedProblem& problem : problems) {
+    std::vector<std::string> shapes;
+    std::ranges::transform(problem.shapes, std::back_inserter(shapes), shape_text);
+    std::vector<Cells> lines;
+    for (const ListedVariant& variant : problem.variants) {
+      const std::string role = variant.is_baseline ? "baseline" : "";
+      lines.push_back({"  " + variant.name, variant.skip_reason.empty() ? role : "skipped",
+                       std::string(name_of(variant.precision)), std::string(name_of(variant.scope)),
+                       variant.skip_reason.empty()
+                           ? variant.note
+                           : fmt::format("{} ({})", variant.note, variant.skip_reason)});
+    }
+    sections.push_back(
+        printable(fmt::format("{} --dims {}; runs {}", problem.name, join(problem.dim_names, " "),
+                              join(shapes, ", "))) +
+        "\n" + format_table({{"  Variant"}, {""}, {"Precision"}, {"Scope"}, {"Note"}}, lines));
+  }
+  return join(sections, "\n");
+}
+
+}  // namespace assay::report

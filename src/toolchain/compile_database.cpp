@@ -1,0 +1,127 @@
+#include "toolchain/compile_database.hpp"
+
+#include "base/json.hpp"
+#include "toolchain/compiler.hpp"
+
+#include <wordexp.h>
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+namespace assay::toolchain {
+namespace {
+
+constexpr std::uintmax_t max_database_bytes = 1U << 30U;
+constexpr int max_depth = 16;
+
+// What names the entry's own input and output, and so must not carry over.
+constexpr std::array dropped_with_value{"-o", "-MF", "-MT", "-MQ", "-x", "--output-file"};
+constexpr std::array dropped_alone{"-c", "-MD", "-MMD", "-MP", "--compile", "--"};
+constexpr std::array preprocessor_prefixes{"-I", "-D", "-U", "-isystem", "-include"};
+
+struct Entry {
+  fs::path folder;
+  fs::path file;
+  const Json* json = nullptr;
+};
+
+Json parse_database(const fs::path& path) {
+  if (!fs::is_regular_file(path)) {
+    throw bad_input("{} does not exist; CMake writes it with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+                    path.string());
+  }
+  if (fs::file_size(path) > max_database_bytes) {
+    throw bad_input("{} is larger than the limit of 1 GiB", path.string());
+  }
+  const std::string text = read_file(path);
+  // A first pass that keeps nothing: the library's filtering parser is quadratic in what it keeps.
+  std::ignore = Json::parse(
+      text,
+      [&](int depth, Json::parse_event_t event, const Json&) {
+        if (depth > max_depth) {
+          throw bad_input("{} nests deeper than the limit of {}", path.string(), max_depth);
+        }
+        return depth > 0 || event != Json::parse_event_t::array_start;
+      },
+      true, true);
+  return Json::parse(text, nullptr, true, true);
+}
+
+Command split_command(const std::string& text) {
+  wordexp_t words{};
+  if (wordexp(text.c_str(), &words, WRDE_NOCMD) != 0) {
+    throw bad_input("this entry of compile_commands.json is not one plain command: {}", text);
+  }
+  Command command(words.we_wordv, words.we_wordv + words.we_wordc);
+  wordfree(&words);
+  return command;
+}
+
+Entry nearest_entry(const Json& database, const fs::path& base, const fs::path& source) {
+  Entry best;
+  std::tuple<bool, bool, std::ptrdiff_t> best_score;
+  for (const Json& json : database) {
+    const fs::path folder = base / json.at("directory").get<std::string>();
+    const fs::path file = fs::weakly_canonical(folder / json.at("file").get<std::string>());
+    const std::tuple score{file == source, language_of(file) == language_of(source),
+                           std::distance(source.begin(), std::ranges::mismatch(source, file).in1)};
+    if (best.json == nullptr || score > best_score) {
+      best = {folder, file, &json};
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+Command reusable_flags(const Entry& entry, bool same_language) {
+  const Command words = entry.json->contains("arguments")
+                            ? entry.json->at("arguments").get<Command>()
+                            : split_command(entry.json->at("command").get<std::string>());
+  const auto is_in = [](const auto& list, const std::string& word) {
+    return std::ranges::find(list, word) != list.end();
+  };
+  Command flags;
+  // The compiler may come after a launcher such as ccache.
+  auto word = std::ranges::find_if(words, [](const std::string& text) {
+    return text.starts_with('-') || text.starts_with('@');
+  });
+  for (bool is_value = false; word != words.end(); ++word) {
+    std::error_code ignored;
+    const bool is_source = !word->starts_with('-') &&
+                           fs::weakly_canonical(entry.folder / *word, ignored) == entry.file;
+    const bool is_preprocessor = std::ranges::any_of(
+        preprocessor_prefixes, [&](const char* prefix) { return word->starts_with(prefix); });
+    if (is_in(dropped_with_value, *word) && std::next(word) != words.end()) {
+      ++word;
+    } else if (!is_source && !is_in(dropped_alone, *word) &&
+               (same_language || is_preprocessor || is_value)) {
+      flags.push_back(*word);
+    }
+    is_value = is_in(preprocessor_prefixes, *word);
+  }
+  return flags;
+}
+
+}  // namespace
+
+ProjectFlags flags_from_database(const fs::path& build, const fs::path& source) {
+  const fs::path path = fs::is_regular_file(build) ? build : build / "compile_commands.json";
+  try {
+    const Json database = parse_database(path);
+    if (!database.is_array() || database.empty()) {
+      throw bad_input("{} lists no compile command; generate it again", path.string());
+    }
+    const Entry entry =
+        nearest_entry(database, fs::absolute(path).parent_path(), fs::weakly_canonical(source));
+    if (!fs::is_directory(entry.folder)) {
+      throw bad_input("{} names the folder {}, which does not exist; generate it again",
+                      path.string(), entry.folder.string());
+    }
+    return {entry.folder, reusable_flags(entry, language_of(entry.file) == language_of(source))};
+  } catch (const Json::exception& error) {
+    throw bad_input("{} is not a compilation database in UTF-8: {}", path.string(), error.what());
+  }
+}
+
+}  // namespace assay::toolchain

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+
+namespace assay::toolchain {
+
+/// How a project compiles a file.
+struct ProjectFlags {
+  fs::path folder;  ///< Relative paths in the flags start here.
+  Command flags;
+};
+
+/// Reads compile_commands.json, given it or its folder. A file that is not listed takes the flags
+/// of the nearest listed one, of its own language if there is one. From another language's entry
+/// only include paths and macros carry over.
+ProjectFlags flags_from_database(const fs::path& build, const fs::path& source);
+
+}  // namespace assay::toolchain

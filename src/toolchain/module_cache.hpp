@@ -1,0 +1,32 @@
+#pragma once
+
+#include "base/files.hpp"
+#include "record/environment.hpp"
+#include "toolchain/compiler.hpp"
+#include "toolchain/recipe.hpp"
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace assay::toolchain {
+
+struct CompileJob {
+  fs::path source;  ///< Absolute.
+  fs::path folder;  ///< Where the compiler runs.
+  Compiler compiler;
+  Recipe recipe;
+};
+
+struct CompiledModule {
+  fs::path path;
+  std::vector<FileHash> inputs;  ///< The source and every header that it included.
+  std::string warnings;
+};
+
+/// Compiles unless the cache holds a module built the same way from the same file contents.
+/// `on_compile` is called first if it must.
+CompiledModule compile_module(const CompileJob& job, const fs::path& cache,
+                              const std::function<void()>& on_compile);
+
+}  // namespace assay::toolchain

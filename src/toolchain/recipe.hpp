@@ -1,0 +1,24 @@
+#pragma once
+
+#include "base/process.hpp"
+#include "toolchain/compiler.hpp"
+
+#include <string>
+
+namespace assay::toolchain {
+
+/// The flags that turn a kernel file into a loadable module.
+struct Recipe {
+  Command flags;
+  Command link_inputs;  ///< Libraries, objects and further sources.
+  bool is_unoptimised = false;
+};
+
+/// Adds what a module needs to the user's flags, and defaults only where those are silent.
+/// `architecture` is the GPU's, such as "sm_90", or empty if there is none.
+Recipe make_recipe(Language language, const Command& user_flags, const std::string& architecture);
+
+/// Anchors relative -I, -L and -isystem paths at `folder`, so the compiler may run elsewhere.
+Command with_absolute_paths(Command flags, const fs::path& folder);
+
+}  // namespace assay::toolchain
