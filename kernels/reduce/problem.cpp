@@ -1,0 +1,51 @@
+// The sum of n floats.
+#include "common/host_simd.hpp"
+#include "common/openblas.hpp"
+
+#include <assay/problems.hpp>
+
+#include <array>
+#include <cmath>
+#include <numeric>
+
+namespace assay::kernels {
+namespace {
+
+/// Separate running sums let the compiler vectorise without reordering any addition.
+ASSAY_WIDE_VECTORS float sum_in_lanes(const float* in, std::size_t n) {
+  std::array<float, 32> lanes{};
+  std::size_t i = 0;
+  for (; i + lanes.size() <= n; i += lanes.size()) {
+    for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
+      lanes[lane] += in[i + lane];
+    }
+  }
+  return std::accumulate(lanes.begin(), lanes.end(), std::accumulate(in + i, in + n, 0.0F));
+}
+
+ASSAY_PROBLEM(reduce, p) {
+  const bool is_gpu = p.device().is_gpu;
+  const auto n = p.dim("n", {is_gpu ? 1U << 28U : 1U << 23U, 1'000'003});
+  const auto in = p.input<float>("in", n);
+  const auto sum = p.output<float>("sum", 1);
+  p.flops(n);
+  p.expect_all(sum,
+               [=](double* expected) {
+                 for (std::size_t i = 0; i < n; ++i) {
+                   *expected += in.host(i);
+                 }
+               })
+      .terms(n)
+      .scale(std::sqrt(static_cast<double>(n) / 3));
+
+  openblas::add_baseline(p, "OpenBLAS ssum", n, [=] {
+    *sum = openblas::call<float>("cblas_ssum", static_cast<int>(n), in.data(), 1);
+  });
+  p.variant("plain", [=] {
+     *sum = std::accumulate(in.data(), in.data() + n, 0.0F);
+   }).note("one running sum");
+  p.variant("lanes", [=] { *sum = sum_in_lanes(in, n); }).note("32 running sums, vectorised");
+}
+
+}  // namespace
+}  // namespace assay::kernels

@@ -1,0 +1,99 @@
+// wgmma: four warps multiply 64 rows by 64, 128 or 256 columns over 16 steps, from shared memory.
+#pragma once
+
+#include "sgemm/library/hopper.cuh"
+
+namespace assay::kernels::hopper {
+
+using Descriptor = std::uint64_t;
+
+/// The `slice`-th 16 halves of each line in a tile of 128-byte lines, swizzled as TMA leaves them.
+__device__ inline Descriptor describe(Shared tile, unsigned slice) {
+  constexpr Descriptor eight_lines_apart = Descriptor{1024 >> 4} << 32U;
+  constexpr Descriptor swizzled_128 = Descriptor{1} << 62U;
+  return swizzled_128 | eight_lines_apart | (((tile & 0x3FFFFU) >> 4U) + 2 * slice);
+}
+
+#define ASSAY_4_SUMS(i) "+f"(sums[i]), "+f"(sums[(i) + 1]), "+f"(sums[(i) + 2]), "+f"(sums[(i) + 3])
+#define ASSAY_16_SUMS(i) \
+  ASSAY_4_SUMS(i), ASSAY_4_SUMS((i) + 4), ASSAY_4_SUMS((i) + 8), ASSAY_4_SUMS((i) + 12)
+#define ASSAY_32_SUMS(i) ASSAY_16_SUMS(i), ASSAY_16_SUMS((i) + 16)
+
+/// Starts sums = a b, or sums += a b. For lane l of warp w, sums[4 j + 2 h + e] is the element at
+/// row 16 w + 8 h + l / 4 and column 8 j + 2 (l % 4) + e.
+__device__ inline void multiply(float (&sums)[32], Descriptor a, Descriptor b, bool accumulate) {
+  asm volatile(
+      "{ .reg .pred accumulate; setp.ne.b32 accumulate, %34, 0;\n"
+      "wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 "
+      "{%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11,"
+      " %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23,"
+      " %24, %25, %26, %27, %28, %29, %30, %31},"
+      " %32, %33, accumulate, 1, 1, 0, 0; }"
+      : ASSAY_32_SUMS(0)
+      : "l"(a), "l"(b), "r"(static_cast<int>(accumulate)));
+}
+
+__device__ inline void multiply(float (&sums)[64], Descriptor a, Descriptor b, bool accumulate) {
+  asm volatile(
+      "{ .reg .pred accumulate; setp.ne.b32 accumulate, %66, 0;\n"
+      "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 "
+      "{%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11,"
+      " %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23,"
+      " %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35,"
+      " %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47,"
+      " %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59,"
+      " %60, %61, %62, %63},"
+      " %64, %65, accumulate, 1, 1, 0, 0; }"
+      : ASSAY_32_SUMS(0), ASSAY_32_SUMS(32)
+      : "l"(a), "l"(b), "r"(static_cast<int>(accumulate)));
+}
+
+__device__ inline void multiply(float (&sums)[128], Descriptor a, Descriptor b, bool accumulate) {
+  asm volatile(
+      "{ .reg .pred accumulate; setp.ne.b32 accumulate, %130, 0;\n"
+      "wgmma.mma_async.sync.aligned.m64n256k16.f32.f16.f16 "
+      "{%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11,"
+      " %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23,"
+      " %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35,"
+      " %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47,"
+      " %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59,"
+      " %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71,"
+      " %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83,"
+      " %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95,"
+      " %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107,"
+      " %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, %118, %119,"
+      " %120, %121, %122, %123, %124, %125, %126, %127},"
+      " %128, %129, accumulate, 1, 1, 0, 0; }"
+      : ASSAY_32_SUMS(0), ASSAY_32_SUMS(32), ASSAY_32_SUMS(64), ASSAY_32_SUMS(96)
+      : "l"(a), "l"(b), "r"(static_cast<int>(accumulate)));
+}
+
+#undef ASSAY_32_SUMS
+#undef ASSAY_16_SUMS
+#undef ASSAY_4_SUMS
+
+/// Stops the compiler from moving any use of the sums across this point: it cannot see that the
+/// multiplies write them long after they start.
+template <unsigned count>
+__device__ void pin(float (&sums)[count]) {
+#pragma unroll
+  for (float& sum : sums) {
+    asm volatile("" : "+f"(sum) : : "memory");
+  }
+}
+
+__device__ inline void begin_multiplies() {
+  asm volatile("wgmma.fence.sync.aligned;" : : : "memory");
+}
+
+__device__ inline void commit_multiplies() {
+  asm volatile("wgmma.commit_group.sync.aligned;" : : : "memory");
+}
+
+/// Waits for all but the last `pending` commits.
+template <unsigned pending>
+__device__ void wait_for_multiplies() {
+  asm volatile("wgmma.wait_group.sync.aligned %0;" : : "n"(pending) : "memory");
+}
+
+}  // namespace assay::kernels::hopper
