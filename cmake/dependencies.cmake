@@ -1,0 +1,21 @@
+# Third-party code is linked statically or copied beside the binary: GPU nodes may lack it.
+set(OPENSSL_USE_STATIC_LIBS ON)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(Threads REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_path(ASSAY_BOOST_HEADERS boost/math/distributions/students_t.hpp REQUIRED)
+include_directories(SYSTEM ${ASSAY_BOOST_HEADERS})
+
+get_target_property(fmt_type fmt::fmt TYPE)
+if(fmt_type STREQUAL SHARED_LIBRARY)
+  get_target_property(fmt_file fmt::fmt LOCATION)
+  string(REGEX MATCH "^[0-9]+" fmt_major ${fmt_VERSION})
+  configure_file(${fmt_file} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libfmt.so.${fmt_major} COPYONLY)
+endif()
+
+find_program(ASSAY_CCACHE ccache)
+if(ASSAY_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${ASSAY_CCACHE})
+endif()

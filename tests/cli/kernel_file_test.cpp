@@ -1,0 +1,161 @@
+#include "support/command.hpp"
+#include "support/npy.hpp"
+
+namespace assay::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr const char* answer_file = R"(
+#include <assay/assay.hpp>
+#include "answer.hpp"
+ASSAY_PROBLEM(answer, p) {
+  auto out = p.output<int>("out", 1);
+  p.expect(out, [](std::size_t) { return 42; });
+  p.baseline("only", [=] { *out = ANSWER; });
+})";
+
+void expect_every_type_checked(const Outcome& outcome) {
+  ASSERT_EQ(outcome.status, 1) << outcome.err;
+  const Json record = outcome.json();
+  for (const auto& [problem, precision] : {std::pair{"int8", "integer"},
+                                           {"uint16", "integer"},
+                                           {"int32", "integer"},
+                                           {"uint64", "integer"},
+                                           {"float16", "fp16"},
+                                           {"bfloat16", "bf16"},
+                                           {"float32", "fp32"},
+                                           {"float64", "fp64"}}) {
+    const Json right = row_of(record, "right", problem);
+    EXPECT_EQ(right.at("status"), "pass") << problem << right.at("failure");
+    EXPECT_EQ(right.at("precision"), precision);
+    EXPECT_EQ(right.at("error"), 0);
+    EXPECT_THAT(to_text(row_of(record, "short", problem).at("failure")),
+                HasSubstr("output2[1000]"));
+  }
+}
+
+using KernelFile = CommandTest;
+
+TEST_F(KernelFile, TheHostExampleRuns) {
+  const Outcome outcome =
+      assay({"bench", source_path("examples/host_only.cpp"), "--json", "--benchmark", "2"});
+  expect_all_right(outcome);
+  EXPECT_EQ(outcome.json().at("results").size(), 4);
+}
+
+TEST_F(KernelFile, GpuExamplesCompileAndAreSkippedOnTheCpu) {
+  if (!find_program("nvcc")) {
+    GTEST_SKIP() << "nvcc is not installed";
+  }
+  for (const char* example : {"examples/saxpy.cu", "examples/sgemm_entry.cu"}) {
+    const Outcome outcome = bench({source_path(example)});
+    ASSERT_EQ(outcome.status, 3) << outcome.err;
+    EXPECT_EQ(outcome.json().at("results").at(0).at("status"), "skipped");
+  }
+}
+
+TEST_F(KernelFile, EveryElementTypeIsChecked) {
+  expect_every_type_checked(bench({source_path("tests/fixtures/types.cpp")}));
+}
+
+TEST_F(KernelFile, IsCompiledAgainOnlyWhenAHeaderOrAFlagChanges) {
+  const std::string name = "it's $(an) answer.cpp";
+  const fs::path source = folder.write("a #1 folder/" + name, answer_file);
+  const fs::path header = folder.write("a #1 folder/answer.hpp", "#define ANSWER (42 + OFFSET)\n");
+  const Command arguments{source, "--", "-DOFFSET=0"};
+  const Outcome first = bench(arguments);
+  ASSERT_EQ(first.status, 0) << first.err;
+  EXPECT_THAT(first.err, HasSubstr("compiling"));
+  const Json described = first.json().at("environment").at("sources").at(1);
+  EXPECT_EQ(described.at("sha256"), sha256(answer_file));
+  EXPECT_EQ(described.at("headers"),
+            Json::array({{{"path", header}, {"sha256", sha256(read_file(header))}}}));
+
+  EXPECT_THAT(bench(arguments).err, Not(HasSubstr("compiling")));
+  EXPECT_EQ(bench({source, "--", "-DOFFSET=1"}).status, 1);
+
+  const auto saved = fs::last_write_time(header);
+  write_file_atomically(header, "#define ANSWER (41 + OFFSET)\n");
+  fs::last_write_time(header, saved);  // The same size and date: only the contents tell.
+  EXPECT_EQ(bench(arguments).status, 1);
+}
+
+TEST_F(KernelFile, TakesFlagsFromTheProjectAndLinksItsCode) {
+  (void)folder.write("bench/answer.cpp", answer_file);
+  (void)folder.write("include/answer.hpp", "int half();\n#define ANSWER (half() * FACTOR)\n");
+  (void)folder.write("half.cpp", "int half() { return 21; }\n");
+  const Json database =
+      Json::array({{{"directory", folder.path() / "build"},
+                    {"file", "../half.cpp"},
+                    {"command",
+                     "c++ -I../include -DFACTOR=2 -std=c++14 -Wall -Wextra -Werror -fno-exceptions "
+                     "-D_GLIBCXX_USE_CXX11_ABI=0 -o half.o -c ../half.cpp"}}});
+  (void)folder.write("build/compile_commands.json", to_text(database));
+
+  const Outcome linked = bench({"bench/answer.cpp", "-p", "build", "--", "half.cpp"});
+  EXPECT_EQ(linked.status, 0) << linked.err;
+  const Outcome unlinked = bench({"bench/answer.cpp", "-p", "build"});
+  EXPECT_EQ(unlinked.status, 2);
+  EXPECT_THAT(unlinked.err, HasSubstr("does not link"));
+}
+
+TEST_F(KernelFile, AddsAVariantToABuiltInProblem) {
+  (void)folder.write("mine.cpp", R"(
+    #include <assay/problems.hpp>
+    ASSAY_EXTEND(copy, p) {
+      assay::problems::Copy c(p);
+      p.variant("mine", [=] { for (std::size_t i = 0; i < c.n; ++i) c.out[i] = c.in[i]; });
+    })");
+  const Json alone = bench({"mine.cpp", "--dims", "100"}).json();
+  EXPECT_EQ(alone.at("results").size(), 2);
+  EXPECT_EQ(row_of(alone, "mine").at("baseline"), "vendor");
+
+  const Json together = bench({"copy", "--dims", "100", "mine.cpp"}).json();
+  EXPECT_EQ(row_of(together, "mine").at("status"), "pass");
+  EXPECT_EQ(row_of(together, "plain").at("status"), "pass");
+}
+
+TEST_F(KernelFile, ReadsAnInputFromBesideIt) {
+  (void)folder.write("data/x.npy",
+                     npy_file("<f8", "(2, 3)", std::vector<double>{1, 2, 3, 4, 5, 6}));
+  (void)folder.write("data/rows.cpp", R"(
+    #include <assay/assay.hpp>
+    ASSAY_PROBLEM(rows, p) {
+      auto x = p.input<float>("x", assay::npy("x.npy"));
+      auto sums = p.output<float>("sums", x.extent(0));
+      p.expect(sums, [](std::size_t row) { return row == 0 ? 6 : 15; }).exact();
+      p.baseline("sum", [=] { sums[0] = x[0] + x[1] + x[2]; sums[1] = x[3] + x[4] + x[5]; });
+    })");
+  expect_all_right(bench({"data/rows.cpp"}));
+}
+
+TEST_F(KernelFile, AFaultyFileIsBadInput) {
+  for (const auto& [text, words] : {
+           std::pair{"int x = ;", "bad.cpp:1:"},
+           {"int x;", "has no ASSAY_PROBLEM or ASSAY_EXTEND"},
+           {"#include <assay/assay.hpp>\nASSAY_EXTEND(gemm, p) {}", "no built-in problem 'gemm'"},
+           {"#include <assay/assay.hpp>\nASSAY_PROBLEM(x, p) { __builtin_trap(); }", "signal"},
+       }) {
+    const Outcome outcome = bench({folder.write("bad.cpp", text)});
+    EXPECT_EQ(outcome.status, 2) << text;
+    EXPECT_THAT(outcome.err, HasSubstr(words));
+  }
+}
+
+using GpuKernelFile = GpuCommandTest;
+
+TEST_F(GpuKernelFile, TheExamplesRun) {
+  expect_all_right(bench({source_path("examples/saxpy.cu")}));
+  const Outcome entry = bench({source_path("examples/sgemm_entry.cu"), "--dims", "257"});
+  expect_all_right(entry);
+  EXPECT_EQ(row_of(entry.json(), "mine").at("baseline"), "vendor");
+}
+
+TEST_F(GpuKernelFile, EveryElementTypeIsChecked) {
+  expect_every_type_checked(bench({source_path("tests/fixtures/types.cu")}));
+}
+
+}  // namespace
+}  // namespace assay::test

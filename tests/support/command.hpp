@@ -1,0 +1,56 @@
+// Runs the real binary, as a user would.
+#pragma once
+
+#include "base/json.hpp"
+#include "base/process.hpp"
+#include "support/files.hpp"
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace assay::test {
+
+struct Outcome {
+  int status = -1;
+  std::string out;
+  std::string err;
+
+  [[nodiscard]] Json json() const { return Json::parse(out); }
+};
+
+/// A test that runs programs in a folder of its own.
+class CommandTest : public testing::Test {
+ protected:
+  /// `meanwhile` gets the process id of the running command.
+  [[nodiscard]] Outcome run(const Command& command,
+                            const std::function<void(pid_t)>& meanwhile = {}) const;
+
+  [[nodiscard]] Outcome assay(const Command& arguments) const;
+
+  /// `assay bench --json` on this test's device, with few rounds.
+  [[nodiscard]] Outcome bench(const Command& arguments) const;
+
+  [[nodiscard]] virtual std::string device() const { return "cpu"; }
+
+  TempFolder folder;
+};
+
+/// Skipped, with the reason, where there is no GPU.
+class GpuCommandTest : public CommandTest {
+ protected:
+  void SetUp() override;
+  [[nodiscard]] std::string device() const override { return "cuda:0"; }
+};
+
+/// The one row of a record with this variant, in this problem if one is named.
+Json row_of(const Json& record, const std::string& variant, const std::string& problem = "");
+
+std::vector<std::string> flags_of(const Json& row);
+
+/// Expects that every row that ran passed, on the odd shapes too, and that some did run.
+void expect_all_right(const Outcome& outcome);
+
+}  // namespace assay::test
