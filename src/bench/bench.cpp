@@ -14,7 +14,7 @@ void note_odd_outcome(const Result& odd, Result& timed) {
   } else if (odd.failure && odd.failure->cause != Cause::no_reference) {
     timed.flags.push_back(
         {FlagKind::shape_dependent,
-         fmt::format("it is right at this shape but fails at {}: {}. If that shape is "
+         fmt::format("it is right where it was timed but fails at {}: {}. If that shape is "
                      "out of scope, say so with require or skip_if",
                      shape_text(odd.dims), odd.failure->message)});
   }

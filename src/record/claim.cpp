@@ -68,6 +68,7 @@ Tally tally_of(const std::vector<Result>& results) {
 std::string claim_of(const BenchRecord& record) {
   const Tally tally = tally_of(record.results);
   std::vector<std::string> devices;
+  devices.reserve(record.environment.devices.size());
   for (const DeviceInfo& device : record.environment.devices) {
     devices.push_back(device.is_gpu() ? device.name : fmt::format("cpu ({})", device.name));
   }

@@ -164,6 +164,16 @@ std::string timer_table(const std::vector<Result>& results) {
          "first call at this shape, with any loading of code.\n";
 }
 
+/// As wide as the flag's truth, so that it is said once.
+std::string subject_of(const Flag& flag, const Result& row) {
+  switch (flag.kind) {
+    case FlagKind::shared_device: return row.device;
+    case FlagKind::shape_dependent:
+    case FlagKind::unlike_baseline: return kernel_name(row);
+    default: return kernel_name(row) + " " + shape_text(row.dims);
+  }
+}
+
 std::string findings(const std::vector<Result>& results) {
   std::string text;
   std::set<std::string> said;
@@ -173,19 +183,12 @@ std::string findings(const std::vector<Result>& results) {
     }
   };
   for (const Result& row : results) {
-    const std::string where = kernel_name(row) + " " + shape_text(row.dims);
     if (row.failure) {
-      say(fmt::format("FAIL {}: {}.", where, row.failure->message));
+      say(fmt::format("FAIL {} {}: {}.", kernel_name(row), shape_text(row.dims),
+                      row.failure->message));
     }
     for (const Flag& flag : row.flags) {
-      const bool is_general = flag.kind == FlagKind::shared_device;
-      const bool is_per_shape =
-          flag.kind != FlagKind::shape_dependent && flag.kind != FlagKind::unlike_baseline;
-      say(fmt::format("FLAG {}: {}.",
-                      is_general     ? row.device
-                      : is_per_shape ? where
-                                     : kernel_name(row),
-                      flag.message));
+      say(fmt::format("FLAG {}: {}.", subject_of(flag, row), flag.message));
     }
   }
   return text.empty() ? "" : "\n" + text;

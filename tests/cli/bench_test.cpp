@@ -41,7 +41,7 @@ TEST_F(Bench, PrintsTheContractsFieldsAndKeepsTheSameRecord) {
   EXPECT_LE(row.at("speedup").at("low"), row.at("speedup").at("value"));
   EXPECT_GE(row.at("speedup").at("high"), row.at("speedup").at("value"));
 
-  const Json environment = record.at("environment");
+  const Json& environment = record.at("environment");
   EXPECT_THAT(environment.at("command").get<std::string>(),
               HasSubstr("--dims 33 17 9 --hypothesis 'blocking helps'"));
   EXPECT_EQ(environment.at("sources").at(0).at("sha256").get<std::string>().size(), 64);
@@ -114,7 +114,7 @@ TEST_F(Bench, BadInputGetsOneMessageAndItsStatus) {
     int status;
     const char* words;
   };
-  (void)folder.write("notes.txt", "");
+  folder.write("notes.txt", "");
   const std::vector<Refusal> refusals{
       {{"gemm"}, 2, "no built-in problem 'gemm'; choose from sgemm,"},
       {{"copy", "--variant", "nope"}, 2, "--variant nope matches nothing"},
@@ -181,8 +181,8 @@ TEST_F(Bench, CtrlCKeepsFinishedRows) {
       {layout::executable().replace_filename("assay"), "bench", "--device", "cpu", "--out", ".",
        "spin", "--dims", "1", "5000000"},
       [&](pid_t process) {
-        for (int wait = 0; wait < 3000 && !(fs::exists(file) &&
-                                            read_file(file).find("median_ns") != std::string::npos);
+        for (int wait = 0; wait < 3000 && (!fs::exists(file) ||
+                                           read_file(file).find("median_ns") == std::string::npos);
              ++wait) {
           std::this_thread::sleep_for(std::chrono::milliseconds(10));
         }
@@ -196,7 +196,7 @@ TEST_F(Bench, CtrlCKeepsFinishedRows) {
 }
 
 TEST_F(Bench, AnEarlierRecordIsKept) {
-  (void)folder.write("record.json", "earlier");
+  folder.write("record.json", "earlier");
   ASSERT_EQ(bench({"spin", "--dims", "1", "--out", "."}).status, 0);
   EXPECT_EQ(read_file(folder.path() / "record.1.json"), "earlier");
 }

@@ -83,16 +83,16 @@ TEST_F(KernelFile, IsCompiledAgainOnlyWhenAHeaderOrAFlagChanges) {
 }
 
 TEST_F(KernelFile, TakesFlagsFromTheProjectAndLinksItsCode) {
-  (void)folder.write("bench/answer.cpp", answer_file);
-  (void)folder.write("include/answer.hpp", "int half();\n#define ANSWER (half() * FACTOR)\n");
-  (void)folder.write("half.cpp", "int half() { return 21; }\n");
+  folder.write("bench/answer.cpp", answer_file);
+  folder.write("include/answer.hpp", "int half();\n#define ANSWER (half() * FACTOR)\n");
+  folder.write("half.cpp", "int half() { return 21; }\n");
   const Json database =
       Json::array({{{"directory", folder.path() / "build"},
                     {"file", "../half.cpp"},
                     {"command",
                      "c++ -I../include -DFACTOR=2 -std=c++14 -Wall -Wextra -Werror -fno-exceptions "
                      "-D_GLIBCXX_USE_CXX11_ABI=0 -o half.o -c ../half.cpp"}}});
-  (void)folder.write("build/compile_commands.json", to_text(database));
+  folder.write("build/compile_commands.json", to_text(database));
 
   const Outcome linked = bench({"bench/answer.cpp", "-p", "build", "--", "half.cpp"});
   EXPECT_EQ(linked.status, 0) << linked.err;
@@ -102,7 +102,7 @@ TEST_F(KernelFile, TakesFlagsFromTheProjectAndLinksItsCode) {
 }
 
 TEST_F(KernelFile, AddsAVariantToABuiltInProblem) {
-  (void)folder.write("mine.cpp", R"(
+  folder.write("mine.cpp", R"(
     #include <assay/problems.hpp>
     ASSAY_EXTEND(copy, p) {
       assay::problems::Copy c(p);
@@ -118,9 +118,8 @@ TEST_F(KernelFile, AddsAVariantToABuiltInProblem) {
 }
 
 TEST_F(KernelFile, ReadsAnInputFromBesideIt) {
-  (void)folder.write("data/x.npy",
-                     npy_file("<f8", "(2, 3)", std::vector<double>{1, 2, 3, 4, 5, 6}));
-  (void)folder.write("data/rows.cpp", R"(
+  folder.write("data/x.npy", npy_file("<f8", "(2, 3)", std::vector<double>{1, 2, 3, 4, 5, 6}));
+  folder.write("data/rows.cpp", R"(
     #include <assay/assay.hpp>
     ASSAY_PROBLEM(rows, p) {
       auto x = p.input<float>("x", assay::npy("x.npy"));

@@ -38,7 +38,8 @@ TEST(CpuDeviceTest, InputsAreSignedDistinctAndFullOfMantissa) {
 TEST(CpuDeviceTest, NothingThatIsNotFinitePassesUnlessTheReferenceAgrees) {
   const auto poison = detail::bit_cast<float>(0xFFFFFFFFU);
   std::vector<float> values{NAN, INFINITY, 1, poison, NAN, INFINITY};
-  const std::vector<double> expected{1, -INFINITY, NAN, NAN, NAN, INFINITY};
+  const std::vector<double> expected{1,       -HUGE_VAL, std::nan(""), std::nan(""), std::nan(""),
+                                     HUGE_VAL};
   const Comparison comparison = CpuDevice().compare(
       {values.data(), ElementType::f32, values.size()}, expected.data(), {.absolute = 1e30});
   EXPECT_EQ(comparison.wrong, 4);

@@ -79,11 +79,9 @@ struct Product {
     call.ldb = right.pitch;
     call.ldc = before.pitch;
     call.rung = rung;
-    if (rung != SgemmRung::automatic) {
-      call.precision = rung == SgemmRung::pipelined  ? Precision::fp32
-                       : rung == SgemmRung::emulated ? Precision::fp32_emulated
-                                                     : Precision::fp16;
-    }
+    const std::array class_by_rung{call.precision, Precision::fp32, Precision::fp16,
+                                   Precision::fp16, Precision::fp32_emulated};
+    call.precision = class_by_rung.at(static_cast<std::size_t>(rung));
     call.workspace_bytes = sgemm_workspace_bytes(call);
     const GpuArray workspace(std::vector<char>(call.workspace_bytes, '\xFF'));
     call.workspace = workspace.data();

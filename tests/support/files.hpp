@@ -29,6 +29,7 @@ class TempFolder {
 
   [[nodiscard]] const fs::path& path() const { return path_; }
 
+  // NOLINTNEXTLINE(modernize-use-nodiscard): callers often know the path already.
   fs::path write(const fs::path& name, std::string_view contents) const {
     fs::path file = path_ / name;
     fs::create_directories(file.parent_path());

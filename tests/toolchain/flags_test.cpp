@@ -17,7 +17,7 @@ using testing::Not;
 class CompileDatabase : public testing::Test {
  protected:
   Command flags_for(const char* source, const std::string& database) {
-    (void)folder.write("compile_commands.json", database);
+    folder.write("compile_commands.json", database);
     return flags_from_database(folder.path(), folder.path() / source).flags;
   }
 

@@ -6,6 +6,8 @@
 #include "sgemm/library/tile_ring.cuh"
 #include "sgemm/library/tile_writer.cuh"
 
+#include <algorithm>
+
 namespace assay::kernels::hopper {
 
 constexpr unsigned warpgroup_threads = 128;
@@ -110,8 +112,8 @@ void launch_persistent(const PackedPair& packed, const Output& c, const Math& ma
   const TensorMaps maps{map_operand(packed.a, tile_rows),
                         map_operand(packed.b, Math::columns / cluster_blocks),
                         TileWriter::can_copy(c) ? map_output(c, TileWriter::rows) : CUtensorMap{}};
-  const unsigned clusters =
-      min(schedule.clusters_down * schedule.tiles_across, target.multiprocessors / cluster_blocks);
+  const unsigned clusters = std::min(schedule.clusters_down * schedule.tiles_across,
+                                     target.multiprocessors / cluster_blocks);
 
   cudaLaunchAttribute attributes[2]{};
   attributes[0].id = cudaLaunchAttributeClusterDimension;

@@ -15,17 +15,16 @@ constexpr double patience_seconds = 0.5;
 }  // namespace
 
 std::optional<double> ClockWatch::read() {
-  last_mhz_ = device_.clock_mhz();
+  const std::optional<double> mhz = device_.clock_mhz();
   const double rated_mhz = device_.info().clock_mhz.value_or(0);
-  goal_mhz_ = std::max(goal_mhz_, std::min(last_mhz_.value_or(0), rated_mhz));
-  return last_mhz_;
+  goal_mhz_ = std::max(goal_mhz_, std::min(mhz.value_or(0), rated_mhz));
+  return mhz;
 }
 
 void ClockWatch::recover() {
   const Stopwatch waited;
   double best_mhz = 0;
-  for (auto mhz = last_mhz_ ? last_mhz_ : read(); mhz && *mhz < full_clock_fraction * goal_mhz_;
-       mhz = read()) {
+  for (auto mhz = read(); mhz && *mhz < full_clock_fraction * goal_mhz_; mhz = read()) {
     best_mhz = std::max(best_mhz, *mhz);
     if (waited.elapsed_seconds() > patience_seconds) {
       goal_mhz_ = best_mhz;  // Locked or capped: waiting before every sample would gain nothing.

@@ -14,7 +14,7 @@ class ClockWatch {
 
   std::optional<double> read();
 
-  /// Returns at once if the last reading was at full clock. The wait is spent in one-thread
+  /// Returns once the device is at full clock. The wait is spent in one-thread
   /// kernels: they draw little power, which ends throttling, yet keep the device out of its idle
   /// clock.
   void recover();
@@ -22,7 +22,6 @@ class ClockWatch {
  private:
   Device& device_;
   double goal_mhz_;  ///< The rated clock, or the best seen if the device will not reach that.
-  std::optional<double> last_mhz_;
 };
 
 }  // namespace assay

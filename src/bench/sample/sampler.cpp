@@ -69,10 +69,11 @@ std::optional<Failure> Sampler::measure(Contender& contender, Timer timer, Sampl
 
   if (settings_.load == Load::sustained) {
     apply_load(contender);
-  } else {
-    clock_.recover();
   }
   in_each_space(prepare);
+  if (settings_.load == Load::burst) {
+    clock_.recover();
+  }
   if (settings_.cache == CacheState::hot) {
     in_each_space(launch);
     device.synchronize();

@@ -218,7 +218,6 @@ class Timekeeper {
 void time_contenders(Rig& rig, std::span<Contender> contenders, const Settings& settings,
                      ClockWatch& clock) {
   Timekeeper timekeeper(rig, contenders, settings, clock);
-  clock.read();  // The checks may have heated the device.
   for (Contender& contender : contenders) {
     timekeeper.take_remark(contender);
     timekeeper.warm_up(contender);

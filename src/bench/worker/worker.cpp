@@ -63,6 +63,15 @@ struct Worker::Outcome {
   Phase phase = Phase::setting_up;
   int row = Heartbeat::no_row;
 
+  /// The loss as the fault of the variant that was running.
+  [[nodiscard]] std::string blame() const {
+    const Failure failure = loss.value_or(Failure{});
+    if (failure.cause == Cause::timeout) {
+      return "it " + failure.message;
+    }
+    return "it crashed: " + reply.error.value_or("the process " + failure.message);
+  }
+
   /// For a loss that is no variant's fault.
   [[noreturn]] void raise(ExitStatus status, std::string_view doing) const {
     if (reply.error) {
@@ -168,9 +177,7 @@ std::vector<Result> Worker::run(Case planned, const Settings& settings) {
     const Failure& loss = *outcome.loss;
     if (outcome.row >= 0 && outcome.row < std::ssize(planned.rows) &&
         is_pending(planned.rows[outcome.row])) {
-      planned.rows[outcome.row].fail(
-          {loss.cause,
-           (loss.cause == Cause::crash ? "it crashed: the process " : "it ") + loss.message});
+      planned.rows[outcome.row].fail({loss.cause, outcome.blame()});
       continue;
     }
     if (outcome.reply.error_status == static_cast<int>(ExitStatus::bad_input) &&

@@ -125,11 +125,16 @@ Timers::Traced Timers::run_traced(const Launch& launch) {
   return {std::move(activities), {static_cast<double>(last - first), hold_broke}};
 }
 
+Timing Timers::time_between_events(const Launch& launch) {
+  const bool hold_broke = run_held(between_events(launch));
+  return {event_interval_ns(), hold_broke};
+}
+
 Timing Timers::time_graph(const Launch& launch) {
   const ExecutableGraph graph = capture(stream_, launch);
   require(cudaGraphUpload(graph.get(), stream_), "uploading a graph");
-  return time(Timer::events,
-              [&] { require(cudaGraphLaunch(graph.get(), stream_), "launching a graph"); });
+  return time_between_events(
+      [&] { require(cudaGraphLaunch(graph.get(), stream_), "launching a graph"); });
 }
 
 Timing Timers::time(Timer timer, const Launch& launch) {
@@ -141,10 +146,7 @@ Timing Timers::time(Timer timer, const Launch& launch) {
   switch (timer) {
     case Timer::dispatch: return run_traced(launch).timing;
     case Timer::graph: return time_graph(launch);
-    case Timer::events: {
-      const bool hold_broke = run_held(between_events(launch));
-      return {event_interval_ns(), hold_broke};
-    }
+    case Timer::events: return time_between_events(launch);
     case Timer::plain_events:
       between_events(launch)();
       wait_for_device();

@@ -30,6 +30,7 @@ class Timers {
 
   [[nodiscard]] Launch between_events(const Launch& launch) const;
   [[nodiscard]] double event_interval_ns() const;
+  Timing time_between_events(const Launch& launch);
   Timing time_graph(const Launch& launch);
 
   struct Traced {
