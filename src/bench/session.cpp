@@ -14,6 +14,14 @@ namespace {
 // A CPU's times seldom settle to 0.5%, so a larger budget would only be spent.
 constexpr double cpu_budget_seconds = 0.75;
 constexpr double gpu_budget_seconds = 2;
+constexpr double sustained_budget_seconds = 15;
+
+double default_budget_seconds(const DeviceInfo& device, Load load) {
+  if (load == Load::sustained) {
+    return sustained_budget_seconds;
+  }
+  return device.is_gpu() ? gpu_budget_seconds : cpu_budget_seconds;
+}
 
 /// A problem's name is a C++ identifier, so anything else is meant as a file.
 bool names_file(const Target& target) {
@@ -72,7 +80,7 @@ Session::Session(SessionOptions options, Observer observer)
   environment_.sources.insert(environment_.sources.end(), sources_.begin(), sources_.end());
   options_.settings.comparisons = count_comparisons(plan_);
   options_.settings.budget_seconds = options_.budget_seconds.value_or(
-      worker_->device().is_gpu() ? gpu_budget_seconds : cpu_budget_seconds);
+      default_budget_seconds(worker_->device(), options_.settings.load));
 }
 
 void Session::open(const std::optional<std::string>& device) {

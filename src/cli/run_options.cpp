@@ -66,7 +66,8 @@ void add_run_options(CLI::App& command, RunOptions& options) {
   add_number<std::size_t>(command, "--benchmark", settings.benchmark, 1, max_launches,
                           "Timed rounds (default: until the intervals are tight)");
   add_number(command, "--budget", options.session.budget_seconds, 0.0, max_seconds,
-             "Stop sampling a case after this long (default 2 on a GPU, 0.75 on the CPU)");
+             "Stop sampling a case after this long (default 2 on a GPU, 0.75 on the CPU, 15 if "
+             "sustained)");
   add_number(command, "--time-limit", settings.time_limit_seconds, 0.1, max_seconds,
              "Fail a variant whose launch takes longer (default 20)");
   add_enum(command, "--cache", settings.cache, "The cache before each timed launch (default cold)");

@@ -29,8 +29,8 @@ struct Timing {
 };
 
 struct LaunchTrace {
-  std::vector<Dispatch> dispatches;  ///< Empty where the device cannot tell.
-  bool escapes_stream = false;       ///< Some work is not ordered with the stream it was given.
+  std::vector<Dispatch> dispatches;
+  bool escapes_stream = false;  ///< Some work is not ordered with the stream it was given.
   bool dispatch_timer_intrudes = false;
 };
 
@@ -88,8 +88,8 @@ class Device {
   /// Waits for earlier work, then times `launch` to its end.
   virtual Timing time(Timer timer, const Launch& launch) = 0;
 
-  /// Runs `launch` to see what it does. `reset` is called before each run.
-  virtual LaunchTrace trace(const Launch& reset, const Launch& launch) = 0;
+  /// Runs `launch` to see what it does. If the device cannot tell, nothing runs.
+  virtual std::optional<LaunchTrace> trace(const Launch& launch) = 0;
 
   /// The core clock at this moment, measured on the device.
   virtual std::optional<double> clock_mhz() = 0;

@@ -8,7 +8,7 @@
 namespace assay::hardware {
 namespace {
 
-// Decides only which rate leads the row when the device's own ridge point is unknown.
+// Decides which peak binds where DRAM's ridge point is unknown or, in the cache, beside the point.
 constexpr double nominal_ridge_flops_per_byte = 4;
 
 bool fits_cache(const Work& work, const DeviceInfo& device) {
@@ -29,7 +29,7 @@ Rate rate_of(const Work& work, double time_ns, Precision precision, const Device
 
   const Peak memory = memory_peak(device);
   const Peak compute = compute_peak(device, precision);
-  const double ridge = memory.per_second && compute.per_second
+  const double ridge = memory.per_second && compute.per_second && !rate.fits_cache
                            ? *compute.per_second / *memory.per_second
                            : nominal_ridge_flops_per_byte;
   rate.compute_bound = work.flops > ridge * work.bytes;

@@ -63,7 +63,7 @@ std::string rate_cell(const Result& row) {
     return fmt::format("{} G {}/s", format_figure(*row.rate->items_per_second / 1e9),
                        row.work.item_name);
   }
-  if (row.rate->compute_bound && row.rate->tflops) {
+  if (row.rate->tflops && row.work.flops > 4 * row.work.bytes) {
     const double tflops = *row.rate->tflops;
     return tflops < 1 ? format_figure(1000 * tflops) + " GFLOP/s"
                       : format_figure(tflops) + " TFLOP/s";

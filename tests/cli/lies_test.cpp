@@ -1,3 +1,5 @@
+#include "base/layout.hpp"
+#include "base/text.hpp"
 #include "support/command.hpp"
 
 namespace assay::test {
@@ -107,6 +109,24 @@ TEST_F(GpuLies, ATimerThatCannotSeeAnotherStreamRefusesTheVariant) {
   const Json record = lies({"unjoined", "honest-joined"}, {"--timer", "events"}).json();
   expect_failed(row_of(record, "unjoined"), "other-stream", "fork and join");
   EXPECT_GE(row_of(record, "honest-joined").at("median_ns"), 200'000);
+}
+
+TEST_F(GpuLies, WithoutCuptiEventsServeAndAnotherStreamStillShows) {
+  for (const char* name : {"libcupti.so.12", "libcupti.so.13"}) {
+    folder.write(name, "");
+  }
+  const Json record =
+      run({"env", "LD_LIBRARY_PATH=.:" + environment_variable("LD_LIBRARY_PATH").value_or(""),
+           layout::executable().replace_filename("assay"), "bench",
+           source_path("tests/fixtures/lies.cu"), "--json", "--benchmark", "3", "--variant",
+           "*joined", "--variant", "[dst]*[ms]"})
+          .json();
+  expect_failed(row_of(record, "unjoined"), "other-stream", "fork and join");
+  for (const char* variant : {"honest-joined", "default-stream", "synchronises", "three-parts"}) {
+    const Json row = row_of(record, variant);
+    EXPECT_EQ(row.at("timer"), "events") << variant << row.at("failure");
+    EXPECT_THAT(row.at("timer_note").get<std::string>(), HasSubstr("libcupti"));
+  }
 }
 
 TEST_F(GpuLies, DriftFavoursNeitherSide) {

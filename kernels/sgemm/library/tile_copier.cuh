@@ -12,7 +12,8 @@ namespace assay::kernels {
 ASSAY_HOST_DEVICE constexpr unsigned tile_pitch(unsigned lines) { return lines + 4; }
 
 // Both copiers take the odd steps of k first, so that every later tile is whole and needs no test.
-// Lines past the edge may hold anything; their sums are never stored.
+// Lines past the edge repeat other lines, and their sums are never stored. Masking them would slow
+// the main loop.
 
 /// For an operand whose steps are adjacent: transposes it, four bytes at a time.
 template <unsigned lines, unsigned depth, unsigned threads>
@@ -56,15 +57,15 @@ class TransposingCopier {
   const float* from_[passes];
 };
 
-/// For an operand whose lines are adjacent: `width` of them at a time. A width of four needs an
-/// aligned operand whose number of lines is a multiple of four.
+/// For an operand whose lines are adjacent: `width` of them at a time. Past the edge it wraps
+/// round, because a warp's copies of one address take turns. A width of four needs an aligned
+/// operand whose number of lines is a multiple of four.
 template <unsigned lines, unsigned depth, unsigned threads, unsigned width>
 class StraightCopier {
  public:
   __device__ StraightCopier(const Operand& operand, unsigned first_line)
-      : from_(operand.data + my_step() * operand.pitch + first_line + my_line()),
-        pitch_(operand.pitch),
-        is_inside_(first_line + my_line() < operand.lines) {}
+      : from_(operand.data + my_step() * operand.pitch + (first_line + my_line()) % operand.lines),
+        pitch_(operand.pitch) {}
 
   __device__ void copy(float* tile, unsigned steps = depth) {
     float* mine = tile + my_step() * tile_pitch(lines) + my_line();
@@ -72,9 +73,7 @@ class StraightCopier {
     for (unsigned step = 0; step < depth; step += steps_per_pass) {
       float* to = mine + step * tile_pitch(lines);
       if (steps == depth || my_step() + step < steps) {
-        if (is_inside_) {
-          __pipeline_memcpy_async(to, from_ + step * pitch_, width * sizeof(float));
-        }
+        __pipeline_memcpy_async(to, from_ + step * pitch_, width * sizeof(float));
       } else {
 #pragma unroll
         for (unsigned line = 0; line < width; ++line) {
@@ -95,7 +94,6 @@ class StraightCopier {
 
   const float* from_;
   std::size_t pitch_;
-  bool is_inside_;  ///< Repeating the last line instead is slow: copies of one address take turns.
 };
 
 }  // namespace assay::kernels

@@ -41,10 +41,14 @@ void Rig::load(const InputSet& set) {
 
 void Rig::prepare(const detail::VariantSpec& variant, Workspace& workspace) {
   workspace.reset_outputs();
+  run_untimed_work(variant);
+  device_.synchronize();  // A variant on another stream must not overtake the poison.
+}
+
+void Rig::run_untimed_work(const detail::VariantSpec& variant) const {
   if (variant.prepare) {
     variant.prepare({.stream = device_.stream()});
   }
-  device_.synchronize();  // A variant on another stream must not overtake the poison.
 }
 
 void Rig::launch(const detail::VariantSpec& variant) const {

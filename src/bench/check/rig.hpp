@@ -43,6 +43,7 @@ class Rig {
 
   /// Readies the bound workspace for a launch: poisons its outputs and runs the untimed work.
   void prepare(const detail::VariantSpec& variant, Workspace& workspace);
+  void run_untimed_work(const detail::VariantSpec& variant) const;
   void launch(const detail::VariantSpec& variant) const;
 
   /// Judges a launch that has finished in `workspace`, which must be bound. The error is absent

@@ -165,18 +165,20 @@ std::uint8_t Workspace::poison(ElementType type) const {
 }
 
 Inspection Workspace::inspect() {
+  // Outputs first, so that they are hashed as soon after the launch as can be.
   std::vector<Region> hashed;
-  std::ranges::transform(watches_, std::back_inserter(hashed), &Watch::region);
   for (const Slot& slot : slots_) {
     if (slot.buffer->is_checked()) {
       hashed.push_back(slot.data());
     }
   }
+  const std::size_t outputs = hashed.size();
+  std::ranges::transform(watches_, std::back_inserter(hashed), &Watch::region);
   const std::vector<std::uint64_t> digests = device_.digest(hashed);
-  Inspection inspection{.output_digests = {digests.begin() + std::ssize(watches_), digests.end()}};
+  Inspection inspection{.output_digests = {digests.data(), digests.data() + outputs}};
   for (std::size_t index = 0; index < watches_.size() && !inspection.damage; ++index) {
     const Watch& watch = watches_[index];
-    if (digests[index] == watch.digest) {
+    if (digests[outputs + index] == watch.digest) {
       continue;
     }
     inspection.damage =

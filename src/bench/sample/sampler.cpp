@@ -9,7 +9,7 @@ namespace assay {
 namespace {
 
 constexpr double first_load_seconds = 1;
-constexpr double load_seconds = 0.05;
+constexpr double load_seconds = 0.25;  // Long enough for the last variant's heat to be forgotten.
 
 constexpr std::size_t max_graph_launches = 100;
 constexpr std::size_t max_rotation_bytes = std::size_t{1} << 30U;
@@ -24,9 +24,7 @@ void Sampler::apply_load(const Contender& contender) {
     const Stopwatch batch_watch;
     for (std::size_t launch = 0; launch < batch; ++launch) {
       rig_.workspace().restore_inouts();
-      if (contender.spec->prepare) {
-        contender.spec->prepare({.stream = rig_.device().stream()});
-      }
+      rig_.run_untimed_work(*contender.spec);
       rig_.launch(*contender.spec);
     }
     rig_.device().synchronize();

@@ -10,6 +10,20 @@ namespace {
 constexpr std::string_view escape_text =
     "some of its work runs on another stream, unordered with the one it was given";
 
+/// Without a trace, the data must tell. Behind a held stream go the poison, the launch and a hash
+/// of the outputs. Work that runs early is poisoned, and work that runs late changes the hash.
+bool shows_disorder(Rig& rig, Contender& contender) {
+  Inspection in_order;
+  rig.device().time(Timer::events, [&] {
+    rig.workspace().reset_outputs();
+    rig.run_untimed_work(*contender.spec);
+    rig.launch(*contender.spec);
+    in_order = rig.workspace().inspect();
+  });
+  return in_order.output_digests != rig.workspace().inspect().output_digests ||
+         (!in_order.damage && rig.verify(contender, rig.workspace()).failure);
+}
+
 TimerChoice pick(const Device& device, std::optional<Timer> requested, bool tracing_intrudes) {
   const std::vector<Timer> timers = device.timers();
   const Timer wanted = requested.value_or(timers.front());
@@ -37,8 +51,11 @@ TimerChoice choose_timer(Rig& rig, std::span<Contender> contenders,
       continue;
     }
     rig.attempt(contender, Phase::timing, [&]() -> std::optional<Failure> {
-      LaunchTrace trace = rig.device().trace([&] { rig.prepare(*contender.spec, rig.workspace()); },
-                                             [&] { rig.launch(*contender.spec); });
+      rig.prepare(*contender.spec, rig.workspace());
+      const auto traced = rig.device().trace([&] { rig.launch(*contender.spec); });
+      LaunchTrace trace = traced ? *traced
+                                 : LaunchTrace{.escapes_stream = rig.device().info().is_gpu() &&
+                                                                 shows_disorder(rig, contender)};
       contender.row->launches = std::move(trace.dispatches);
       tracing_intrudes |= trace.dispatch_timer_intrudes;
       if (trace.escapes_stream) {

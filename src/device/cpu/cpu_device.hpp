@@ -33,7 +33,7 @@ class CpuDevice : public Device {
   }
   double resolution_ns(Timer /*timer*/) override { return resolution_ns_; }
   Timing time(Timer timer, const Launch& launch) override;
-  LaunchTrace trace(const Launch& /*reset*/, const Launch& /*launch*/) override { return {}; }
+  std::optional<LaunchTrace> trace(const Launch& /*launch*/) override { return std::nullopt; }
 
   std::optional<double> clock_mhz() override { return std::nullopt; }
   Conditions conditions() override { return {}; }

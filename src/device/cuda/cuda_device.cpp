@@ -148,9 +148,7 @@ class CudaDevice final : public Device {
 
   Timing time(Timer timer, const Launch& launch) override { return timers_.time(timer, launch); }
 
-  LaunchTrace trace(const Launch& reset, const Launch& launch) override {
-    return timers_.trace(reset, launch);
-  }
+  std::optional<LaunchTrace> trace(const Launch& launch) override { return timers_.trace(launch); }
 
   std::optional<double> clock_mhz() override {
     const ClockReading reading = timers_.read_clock();

@@ -159,27 +159,10 @@ Timing Timers::time(Timer timer, const Launch& launch) {
   return {.ns = watch.elapsed_ns()};
 }
 
-bool Timers::outlasts_stream(const Launch& reset, const Launch& launch) {
-  constexpr double idle_wait_limit_ns = 30'000;
-  for (int trial = 0; trial < 3; ++trial) {
-    reset();
-    wait_for_device();
-    between_events(launch)();
-    require(cudaEventSynchronize(end_.get()), "running on the GPU");
-    const Stopwatch rest;
-    wait_for_device();
-    if (rest.elapsed_ns() < idle_wait_limit_ns) {
-      return false;
-    }
-  }
-  return true;
-}
-
-LaunchTrace Timers::trace(const Launch& reset, const Launch& launch) {
+std::optional<LaunchTrace> Timers::trace(const Launch& launch) {
   if (!tracer_) {
-    return {.escapes_stream = outlasts_stream(reset, launch)};
+    return std::nullopt;
   }
-  reset();
   Traced traced = run_traced(between_events(launch));
   // Events enclose all work that is ordered with their stream. The margin is for the two clocks.
   LaunchTrace trace{.escapes_stream = traced.timing.ns > 1.01 * event_interval_ns()};

@@ -20,7 +20,7 @@ class Timers {
   [[nodiscard]] std::optional<std::string> tracer_version() const;
 
   Timing time(Timer timer, const Launch& launch);
-  LaunchTrace trace(const Launch& reset, const Launch& launch);
+  std::optional<LaunchTrace> trace(const Launch& launch);
   ClockReading read_clock();
 
  private:
@@ -38,7 +38,6 @@ class Timers {
     Timing timing;
   };
   Traced run_traced(const Launch& launch);
-  bool outlasts_stream(const Launch& reset, const Launch& launch);
 
   cudaStream_t stream_;
   Event start_ = make_event();
