@@ -8,6 +8,19 @@ find_package(nlohmann_json 3.10 REQUIRED)
 find_path(ASSAY_BOOST_HEADERS boost/math/distributions/students_t.hpp REQUIRED)
 include_directories(SYSTEM ${ASSAY_BOOST_HEADERS})
 
+find_library(ASSAY_CSV NAMES libcsv.a csv REQUIRED)
+
+# From 2023 on RE2 needs Abseil, and only its shared library brings that along.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+find_library(ASSAY_RE2_ARCHIVE libre2.a HINTS ${RE2_LIBRARY_DIRS})
+add_library(assay_re2 INTERFACE)
+if(ASSAY_RE2_ARCHIVE AND NOT RE2_STATIC_LIBRARIES MATCHES absl)
+  target_link_libraries(assay_re2 INTERFACE ${ASSAY_RE2_ARCHIVE})
+else()
+  target_link_libraries(assay_re2 INTERFACE PkgConfig::RE2)
+endif()
+
 get_target_property(fmt_type fmt::fmt TYPE)
 if(fmt_type STREQUAL SHARED_LIBRARY)
   get_target_property(fmt_file fmt::fmt LOCATION)

@@ -8,7 +8,9 @@ assay_add_module(kernels-host
   scatter/problem.cpp
   conv2d/problem.cpp
   sqrt/problem.cpp
-  calibration/problem.cpp)
+  calibration/problem.cpp
+  ceilings/arithmetic.cpp ceilings/memory.cpp)
+target_link_libraries(kernels-host PRIVATE Threads::Threads)
 target_include_directories(kernels-host PRIVATE .)
 target_compile_options(kernels-host PRIVATE -fno-math-errno -ffp-contract=fast)
 
@@ -36,7 +38,8 @@ assay_add_module(kernels-cuda
   scatter/reference.cu scatter/atomic.cu scatter/privatised.cu
   conv2d/reference.cu conv2d/naive.cu conv2d/tiled.cu
   sqrt/reference.cu sqrt/plain.cu sqrt/interleaved.cu sqrt/approximate.cu
-  calibration/spin.cu calibration/twins.cu)
+  calibration/spin.cu calibration/twins.cu
+  ceilings/arithmetic.cu ceilings/host_link.cu ceilings/matrix.cu ceilings/memory.cu)
 target_include_directories(kernels-cuda PRIVATE .)
 target_link_libraries(kernels-cuda PRIVATE assay::sgemm)
 # cuBLAS is loaded by name; this finds it where the toolkit is not on the library path.

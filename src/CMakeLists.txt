@@ -10,19 +10,29 @@ add_custom_target(assay_build_info BYPRODUCTS ${build_info} VERBATIM
     "-DCUDA_FLAGS=${CMAKE_CUDA_FLAGS} ${CMAKE_CUDA_FLAGS_${build_type}} -std=c++20 ${cuda_flags}"
     -P ${PROJECT_SOURCE_DIR}/cmake/build_info.cmake)
 
+set(catalogue_file ${PROJECT_SOURCE_DIR}/data/devices.tsv)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${catalogue_file})
+file(READ ${catalogue_file} catalogue)
+file(CONFIGURE OUTPUT catalogue_text.cpp @ONLY CONTENT [[
+#include "hardware/catalogue.hpp"
+const char* const assay::hardware::built_in_catalogue = R"tsv(@catalogue@)tsv";
+]])
+
 # Everything but the command line and the GPU back ends. It needs no GPU toolkit.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
   base/*.cpp stats/*.cpp record/*.cpp hardware/*.cpp toolchain/*.cpp device/cpu/*.cpp
   bench/*.cpp report/*.cpp)
-add_library(assay_core STATIC ${core_sources} device/open.cpp ${build_info})
+add_library(assay_core STATIC ${core_sources} device/open.cpp ${build_info}
+  ${CMAKE_CURRENT_BINARY_DIR}/catalogue_text.cpp)
 add_dependencies(assay_core assay_build_info)
 target_include_directories(assay_core PUBLIC .)
 target_link_libraries(assay_core
   PUBLIC assay_options fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS}
-  PRIVATE OpenSSL::Crypto)
+  PRIVATE OpenSSL::Crypto ${ASSAY_CSV} assay_re2)
 
 add_executable(assay
-  cli/bench.cpp cli/calibrate.cpp cli/console.cpp cli/main.cpp cli/run_options.cpp)
+  cli/bench.cpp cli/calibrate.cpp cli/ceilings.cpp cli/console.cpp cli/device.cpp cli/main.cpp
+  cli/output.cpp cli/run_options.cpp cli/spec.cpp)
 target_link_libraries(assay PRIVATE assay_core CLI11::CLI11)
 
 add_executable(sgemm_benchmark cli/sgemm_benchmark.cpp)

@@ -66,6 +66,13 @@ class Variant {
     return *this;
   }
 
+  /// Untimed work after every launch, such as unpacking. It makes the scope compute-only.
+  template <class Function>
+  Variant finish(Function work) {
+    spec_->finish = detail::make_launch(*owner_, work);
+    return *this;
+  }
+
   /// Lists the variant as skipped, with the reason, when `condition` holds.
   Variant skip_if(bool condition, Text reason) {
     if (condition) {

@@ -11,6 +11,13 @@ __global__ void tabulate_kernel(double* values, std::size_t count, Function func
   }
 }
 
+/// The function that only reads an array.
+struct Widened {
+  const float* values;
+
+  __device__ double operator()(std::size_t index) const { return values[index]; }
+};
+
 /// values[i] = function(i) on the GPU: the whole of most references.
 template <class Function>
 void tabulate(Stream stream, double* values, std::size_t count, Function function) {

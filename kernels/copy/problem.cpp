@@ -1,4 +1,6 @@
 // out = in: the memory system's plainest test.
+#include "common/all_cores.hpp"
+
 #include <assay/problems.hpp>
 
 #include <cstring>
@@ -21,6 +23,11 @@ ASSAY_PROBLEM(copy, p) {
        to[i] = from[i];
      }
    }).note("a loop");
+  p.variant("all-cores", [=] {
+     on_all_cores(n, core_grain, [=](std::size_t begin, std::size_t end) {
+       std::memcpy(out + begin, in + begin, (end - begin) * sizeof(float));
+     });
+   }).note("memcpy on every core");
 }
 
 }  // namespace

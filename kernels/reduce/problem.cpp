@@ -1,10 +1,12 @@
 // The sum of n floats.
+#include "common/all_cores.hpp"
 #include "common/host_simd.hpp"
 #include "common/openblas.hpp"
 
 #include <assay/problems.hpp>
 
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 
@@ -45,6 +47,12 @@ ASSAY_PROBLEM(reduce, p) {
      *sum = std::accumulate(in.data(), in.data() + n, 0.0F);
    }).note("one running sum");
   p.variant("lanes", [=] { *sum = sum_in_lanes(in, n); }).note("32 running sums, vectorised");
+  p.variant("all-cores", [=] {
+     *sum = 0;
+     on_all_cores(n, core_grain, [=](std::size_t begin, std::size_t end) {
+       std::atomic_ref(*sum) += sum_in_lanes(in + begin, end - begin);
+     });
+   }).note("those lanes on every core");
 }
 
 }  // namespace

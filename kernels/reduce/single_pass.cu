@@ -45,7 +45,7 @@ __global__ void __launch_bounds__(threads)
   if (threadIdx.x == 0) {
     block_sums[blockIdx.x] = sum;
     __threadfence();  // The sum must be visible before the count is.
-    is_last = atomicInc(finished, gridDim.x - 1) == gridDim.x - 1;
+    is_last = atomicAdd(finished, 1U) == gridDim.x - 1;
   }
   __syncthreads();
   if (!is_last) {
@@ -59,6 +59,7 @@ __global__ void __launch_bounds__(threads)
   sum = block_sum(sum);
   if (threadIdx.x == 0) {
     *total = sum;
+    *finished = 0;
   }
 }
 

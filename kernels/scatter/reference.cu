@@ -5,12 +5,6 @@
 namespace assay::kernels {
 namespace {
 
-struct Initial {
-  const float* bins;
-
-  __device__ double operator()(std::size_t bin) const { return bins[bin]; }
-};
-
 __global__ void scatter_in_double(const std::uint32_t* index, const float* values, double* bins,
                                   std::size_t n) {
   for (std::size_t i = thread_index(); i < n; i += grid_stride()) {
@@ -21,7 +15,7 @@ __global__ void scatter_in_double(const std::uint32_t* index, const float* value
 ASSAY_EXTEND(scatter, p) {
   const problems::Scatter s(p);
   p.expect_on_gpu(s.bins, [=](Stream stream, double* expected) {
-    tabulate(stream, expected, s.bins.size(), Initial{s.bins});
+    tabulate(stream, expected, s.bins.size(), Widened{s.bins});
     scatter_in_double<<<grid_for(s.n, 256), 256, 0, stream>>>(s.index, s.values, expected, s.n);
   });
 }

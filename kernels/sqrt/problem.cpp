@@ -1,5 +1,6 @@
 // A chain of dependent FP64 square roots on each element. A shallow chain waits for memory and a
 // deep one for the arithmetic unit, so a sweep of depths tells the two limits apart.
+#include "common/all_cores.hpp"
 #include "common/host_simd.hpp"
 
 #include <assay/problems.hpp>
@@ -51,6 +52,11 @@ ASSAY_PROBLEM(sqrt, p) {
   p.variant("interleaved", [=] {
      chain_in_runs(in, out, n, depth);
    }).note("256 chains side by side, vectorised");
+  p.variant("all-cores", [=] {
+     on_all_cores(n, 4096, [=](std::size_t begin, std::size_t end) {
+       chain_in_runs(in + begin, out + begin, end - begin, depth);
+     });
+   }).note("those chains on every core");
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 // a = b + scalar * c, as in STREAM.
+#include "common/all_cores.hpp"
 #include "common/host_simd.hpp"
 #include "common/openblas.hpp"
 
@@ -30,6 +31,11 @@ ASSAY_PROBLEM(triad, p) {
     openblas::call("cblas_saxpy", count, scalar, c.data(), 1, a.data(), 1);
   });
   p.variant("plain", [=] { triad_loop(a, b, c, n); }).note("one vectorised loop");
+  p.variant("all-cores", [=] {
+     on_all_cores(n, core_grain, [=](std::size_t begin, std::size_t end) {
+       triad_loop(a + begin, b + begin, c + begin, end - begin);
+     });
+   }).note("that loop on every core");
 }
 
 }  // namespace

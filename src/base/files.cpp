@@ -2,6 +2,7 @@
 
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -24,6 +25,28 @@ std::string read_file(const fs::path& path) {
     throw bad_input("cannot read {}: {}", path.string(), errno_text());
   }
   return contents;
+}
+
+std::string read_text_file(const fs::path& path) {
+  constexpr std::size_t max_bytes = 4 << 20;
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string text;
+  long count = file ? 1 : -1;
+  while (count > 0 && text.size() <= max_bytes) {
+    count = file.read_some(text);
+  }
+  if (count != 0) {
+    throw bad_input("cannot read {}: {}", path.string(),
+                    count < 0 ? errno_text() : "it is larger than the limit of 4 MiB");
+  }
+  if (text.find('\0') != std::string::npos) {
+    throw bad_input("{} is UTF-16 or not text; save it as UTF-8", path.string());
+  }
+  for (const auto& [from, to] :
+       {std::pair{"\uFEFF", ""}, {"\u00A0", " "}, {"\r\n", "\n"}, {"\r", "\n"}}) {
+    text = replace_all(text, from, to);
+  }
+  return text;
 }
 
 void write_file_atomically(const fs::path& path, std::string_view contents) {

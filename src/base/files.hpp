@@ -10,6 +10,10 @@ namespace fs = std::filesystem;
 
 std::string read_file(const fs::path& path);
 
+/// A small UTF-8 file that a user saved or typed, without its byte-order mark and with \n for every
+/// line end. It may be a pipe.
+std::string read_text_file(const fs::path& path);
+
 /// Replaces `path` in one step, so a kill or a full disk leaves the earlier contents whole.
 void write_file_atomically(const fs::path& path, std::string_view contents);
 

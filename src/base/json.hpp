@@ -7,6 +7,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace assay {
 
@@ -26,6 +27,15 @@ Json to_field(const T& value) {
   }
 }
 
+template <NamedEnum E>
+Json to_field(const std::vector<E>& values) {
+  Json names = Json::array();
+  for (const E value : values) {
+    names.push_back(to_field(value));
+  }
+  return names;
+}
+
 template <class T>
 Json to_field(const std::optional<T>& value) {
   return value ? to_field(*value) : Json();
@@ -41,6 +51,14 @@ void from_field(const Json& json, T& value) {
     value = *parsed;
   } else {
     json.get_to(value);
+  }
+}
+
+template <NamedEnum E>
+void from_field(const Json& json, std::vector<E>& values) {
+  values.clear();
+  for (const Json& name : json) {
+    from_field(name, values.emplace_back());
   }
 }
 

@@ -3,7 +3,9 @@
 #include "base/error.hpp"
 #include "base/layout.hpp"
 #include "base/text.hpp"
+#include "bench/ceiling_cache.hpp"
 #include "bench/provenance.hpp"
+#include "hardware/peaks.hpp"
 #include "toolchain/compile_database.hpp"
 
 #include <algorithm>
@@ -70,12 +72,14 @@ Session::Session(SessionOptions options, Observer observer)
     notify(fmt::format(
         "no GPU was found: {}. Host variants run on the CPU, and GPU variants are skipped",
         *reason));
-  } else if (plan_.subjects.empty() && !options_.device) {
+  } else if (plan_.subjects.empty() && !targets.empty() && !options_.device) {
     notify("there are only host variants to run, so they run on the CPU");
     open("cpu");
     plan_ = worker_->plan(options_.selection);
   }
 
+  device_ = hardware::derive_peaks(hardware::load_catalogue(), worker_->device());
+  ceilings_ = load_ceilings(device_.info);
   environment_ = describe_environment(worker_->device(), options_.command);
   environment_.sources.insert(environment_.sources.end(), sources_.begin(), sources_.end());
   options_.settings.comparisons = count_comparisons(plan_);
@@ -125,7 +129,12 @@ std::vector<Result> Session::run(const Case& planned, const Settings& settings,
                                  const std::string& label) {
   label_ = fmt::format("{} {} {}", label, planned.subject.problem, shape_text(planned.dims));
   observer_.progress(label_);
-  return worker_->run(planned, settings);
+  std::vector<Result> rows = worker_->run(planned, settings);
+  const hardware::Roofline roofline(device_, ceilings_);
+  for (Result& row : rows) {
+    roofline.apply(row);
+  }
+  return rows;
 }
 
 }  // namespace assay

@@ -4,6 +4,7 @@
 #include "base/process.hpp"
 #include "bench/observer.hpp"
 #include "bench/worker/worker.hpp"
+#include "hardware/roofline.hpp"
 
 #include <memory>
 #include <optional>
@@ -35,6 +36,11 @@ class Session {
   [[nodiscard]] const Settings& settings() const { return options_.settings; }
   [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
 
+  [[nodiscard]] const DeviceReport& device() const { return device_; }
+
+  /// Plans further cases, of built-in problems.
+  Plan make_plan(const Selection& selection) { return worker_->plan(selection); }
+
   /// `label` opens the progress line.
   std::vector<Result> run(const Case& planned, const Settings& settings, const std::string& label);
 
@@ -49,6 +55,8 @@ class Session {
   std::unique_ptr<Worker> worker_;
   std::vector<Source> sources_;
   Plan plan_;
+  DeviceReport device_;
+  std::vector<Ceiling> ceilings_;
   Environment environment_;
   std::vector<std::string> notices_;
 };

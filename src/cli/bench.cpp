@@ -53,7 +53,7 @@ ExitStatus run(const BenchOptions& options) {
   Session session(options.run.session, console_observer());
   if (options.list) {
     const std::vector<ListedProblem> problems = listing_of(session.plan());
-    print_result(options.run.json ? document_of(problems) : report::listing_text(problems));
+    print_result(options.run.output.json ? document_of(problems) : report::listing_text(problems));
     return ExitStatus::done;
   }
 

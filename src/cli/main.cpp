@@ -36,7 +36,11 @@ ExitStatus run(const Command& typed) {
   app.require_subcommand(0, 1);
   app.option_defaults()->take_last();
   std::map<const CLI::App*, Action> actions;
-  for (const auto& [name, add] : {std::pair{"bench", &add_bench}, {"calibrate", &add_calibrate}}) {
+  for (const auto& [name, add] : {std::pair{"bench", &add_bench},
+                                  {"calibrate", &add_calibrate},
+                                  {"device", &add_device},
+                                  {"ceilings", &add_ceilings},
+                                  {"spec", &add_spec}}) {
     CLI::App* command = app.add_subcommand(name);
     actions[command] = add(*command);
   }

@@ -85,12 +85,9 @@ void add_run_options(CLI::App& command, RunOptions& options) {
       "'all' also shows every timer side by side (default auto)");
   add_number<std::uint64_t>(command, "--seed", settings.seed, 0, std::uint64_t{1} << 53U,
                             "For the inputs and the order of the rounds (default 1)");
-  command
-      .add_option_function<std::string>(
-          "--out", [&](const std::string& folder) { options.out = folder.empty() ? "." : folder; },
-          "The folder for record.json (default: a new one in assay-runs)")
-      ->type_name("DIR");
-  command.add_flag("--json", options.json, "Print the record instead of the table");
+  add_output_options(command, options.output);
+  command.get_option("--out")->description(
+      "The folder for record.json (default: a new one in assay-runs)");
 }
 
 }  // namespace assay::cli

@@ -4,6 +4,7 @@
 #include "bench/session.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/output.hpp"
 #include "record/document.hpp"
 #include "record/record_file.hpp"
 
@@ -13,8 +14,7 @@ namespace assay::cli {
 
 struct RunOptions {
   SessionOptions session;
-  std::optional<fs::path> out;
-  bool json = false;
+  OutputOptions output;
 };
 
 /// The device, the sampling, and where the record goes.
@@ -28,7 +28,7 @@ void run_recorded(const RunOptions& options, const Session& session, Record& rec
   record.environment = session.environment();
   record.settings = session.settings();
   record.notices = session.notices();
-  RecordFile file(options.out);
+  RecordFile file(options.output.out);
   file.save(document_of(record));
   std::exception_ptr fault;
   try {
@@ -43,7 +43,7 @@ void run_recorded(const RunOptions& options, const Session& session, Record& rec
   } catch (const Error&) {
     fault = std::current_exception();
   }
-  print_result(options.json ? document : text_of(record));
+  print_result(options.output.json ? document : text_of(record));
   if (fault) {
     std::rethrow_exception(fault);
   }

@@ -39,6 +39,11 @@ struct Conditions {
   std::string throttle_reasons;
 };
 
+struct PeerLink {
+  std::string type;  ///< As the vendor's tool writes it.
+  bool has_access = false;
+};
+
 /// A timer cannot time this launch; the launch itself may be sound.
 class TimerUnsuited : public std::runtime_error {
  public:
@@ -94,6 +99,15 @@ class Device {
   /// The core clock at this moment, measured on the device.
   virtual std::optional<double> clock_mhz() = 0;
   virtual Conditions conditions() = 0;
+
+  /// With several devices open, makes this the one that this thread's next calls are for.
+  virtual void select() = 0;
+
+  /// Enables direct access to a device of the same back end, if there can be any.
+  virtual PeerLink connect(const Device& peer) = 0;
+
+  /// Starts a copy from this device to a connected one, beside any copies to others.
+  virtual void send(const Device& peer, Region to, const void* from) = 0;
 };
 
 /// What a GPU back end exports as assay_open_device. The caller owns the result.

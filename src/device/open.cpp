@@ -39,6 +39,15 @@ OpenedDevice open_default() {
 
 }  // namespace
 
+std::vector<DeviceInfo> list_gpus() {
+  std::vector<DeviceInfo> gpus(count_cuda_devices());
+  for (int ordinal = 0; ordinal < std::ssize(gpus); ++ordinal) {
+    cuda_back_end().function<void(int, DeviceInfo*)>("assay_describe_device")(ordinal,
+                                                                              &gpus[ordinal]);
+  }
+  return gpus;
+}
+
 OpenedDevice open_device(const std::optional<std::string>& name) {
   if (!name) {
     return open_default();

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace assay {
 
@@ -15,5 +16,8 @@ struct OpenedDevice {
 
 /// `name` is as --device spells it. With none, the first GPU, or the CPU if there is no GPU.
 OpenedDevice open_device(const std::optional<std::string>& name);
+
+/// Every GPU, without opening any. Throws, with the reason, if there is none.
+std::vector<DeviceInfo> list_gpus();
 
 }  // namespace assay

@@ -1,96 +1,275 @@
 #include "hardware/peaks.hpp"
 
+#include "base/text.hpp"
+#include "hardware/names.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
-#include <string_view>
+#include <cmath>
 
 namespace assay::hardware {
 namespace {
 
-/// Operations per clock per multiprocessor, an FMA counting two. Zero: absent or unknown.
-struct Engines {
-  std::string_view architecture;
-  int fp64;
-  int fp32;
-  int fp64_matrix;
-  int tf32_matrix;
-  int fp16_matrix;
-  int bf16_matrix;
-};
-
-// Matrix rates of sm_86, sm_89 and sm_120 differ between GeForce and professional boards, so the
-// architecture alone does not give them.
-constexpr std::array<Engines, 8> engines_by_architecture{{
-    {"sm_70", 64, 128, 0, 0, 1024, 0},
-    {"sm_75", 4, 128, 0, 0, 0, 0},
-    {"sm_80", 64, 128, 128, 1024, 2048, 2048},
-    {"sm_86", 4, 256, 0, 0, 0, 0},
-    {"sm_89", 4, 256, 0, 0, 0, 0},
-    {"sm_90", 128, 256, 256, 2048, 4096, 4096},
-    {"sm_100", 128, 256, 128, 4096, 8192, 8192},
-    {"sm_120", 0, 256, 0, 0, 0, 0},
+constexpr std::array<Engine, 12> all_engines{{
+    {"fp64_tflops", "FP64", "fp64", Unit::vector},
+    {"fp32_tflops", "FP32", "fp32", Unit::vector},
+    {"fp32_packed_tflops", "FP32 packed", "fp32", Unit::packed},
+    {"fp16_tflops", "FP16", "fp16", Unit::vector},
+    {"fp64_matrix_tflops", "FP64 matrix", "fp64", Unit::matrix},
+    {"fp32_matrix_tflops", "FP32 matrix", "fp32", Unit::matrix},
+    {"tf32_matrix_tflops", "TF32 matrix", "tf32", Unit::matrix},
+    {"fp16_matrix_tflops", "FP16 matrix", "fp16", Unit::matrix},
+    {"bf16_matrix_tflops", "BF16 matrix", "bf16", Unit::matrix},
+    {"fp8_matrix_tflops", "FP8 matrix", "fp8", Unit::matrix},
+    {"int8_matrix_tops", "INT8 matrix", "int8", Unit::matrix},
+    {"fp4_matrix_tflops", "FP4 matrix", "fp4", Unit::matrix},
 }};
 
-struct Engine {
-  std::string_view name;
-  int Engines::* operations;
+/// Architectures that do two FP32 operations a lane, by packing or dual issue, and the multiples of
+/// the catalogue's FP32 figure that ordinary and paired code reach.
+struct Pairing {
+  std::string_view architecture;
+  double ordinary;
+  double paired;
 };
+constexpr std::array<Pairing, 4> pairings{
+    {{"cdna2", 1, 2}, {"cdna3", 0.5, 1}, {"cdna4", 0.5, 1}, {"rdna3", 0.5, 1}}};
 
-Engine engine_for(Precision precision) {
-  switch (precision) {
-    case Precision::fp64:
-    case Precision::fp64_approximate: return {"FP64", &Engines::fp64};
-    case Precision::fp32: return {"FP32", &Engines::fp32};
-    case Precision::tf32: return {"TF32 matrix", &Engines::tf32_matrix};
-    case Precision::fp32_emulated:
-    case Precision::fp16: return {"FP16 matrix", &Engines::fp16_matrix};
-    case Precision::bf16: return {"BF16 matrix", &Engines::bf16_matrix};
-    case Precision::integer: break;
+/// What the part's figure for this engine is multiplied by; 0 if it has no such engine.
+double share_of(const Part& part, const Engine& engine) {
+  const auto* pairing =
+      std::ranges::find(pairings, lower_case(part.text("arch")), &Pairing::architecture);
+  if (engine.precision != "fp32" || engine.unit == Unit::matrix || pairing == pairings.end()) {
+    return engine.unit == Unit::packed ? 0 : 1;
   }
-  return {"integer", nullptr};
+  return engine.unit == Unit::packed ? pairing->paired : pairing->ordinary;
 }
 
-Peak peak_of(const DeviceInfo& device, Engine engine) {
-  const auto* row =
-      std::ranges::find(engines_by_architecture, device.architecture, &Engines::architecture);
-  if (row == engines_by_architecture.end() || engine.operations == nullptr ||
-      row->*engine.operations == 0) {
-    return {std::nullopt,
-            fmt::format("no {} rate is known for {}", engine.name, device.architecture)};
-  }
-  if (!device.clock_mhz) {
-    return {std::nullopt, "the driver reports no clock"};
-  }
-  const int operations = row->*engine.operations;
-  const double rate = *device.clock_mhz * 1e6 * device.multiprocessors * operations;
-  return {rate, fmt::format("{}, derived: {} SMs x {} x {:g} MHz = {:.1f} TFLOP/s", engine.name,
-                            device.multiprocessors, operations, *device.clock_mhz, rate / 1e12)};
+Peak with_value(Peak peak, double value, Basis basis, const std::string& how) {
+  peak.value = value;
+  peak.basis = basis;
+  peak.derivation = fmt::format("{} = {:.1f} {}", how, value, peak.unit);
+  return peak;
 }
+
+Peak without_value(Peak peak, std::string reason) {
+  peak.derivation = std::move(reason);
+  peak.unverified.clear();
+  return peak;
+}
+
+class Deriver {
+ public:
+  /// `relative` is a part of the same architecture, for when `part` is null.
+  Deriver(const DeviceInfo& device, const Part* part, const Part* relative, bool is_real)
+      : device_(device),
+        part_(part),
+        relative_(relative),
+        is_real_(is_real),
+        is_whole_(part != nullptr &&
+                  (!is_real || part->number("cu") == device.multiprocessors * part->dies())) {}
+
+  [[nodiscard]] DeviceReport report() const {
+    DeviceReport report{
+        device_, part_ != nullptr ? std::optional(part_->name) : std::nullopt, {bandwidth()}};
+    const std::optional<double> gbs = report.peaks.front().value;
+    for (const Engine& engine : all_engines) {
+      Peak& peak = report.peaks.emplace_back(rate(engine));
+      if (peak.value && gbs) {
+        peak.ridge_ops_per_byte = 1000 * *peak.value / *gbs;
+      }
+    }
+    report.peaks.insert(report.peaks.end(), {shared_memory(), host_link(), peer_link()});
+    return report;
+  }
+
+ private:
+  /// Reads a cell, and notes in the peak if it has no source.
+  static std::optional<double> cell(const Part& part, const std::string& column, Peak& peak) {
+    if (part.unverified.contains(column)) {
+      peak.unverified.push_back(column);
+    }
+    return part.number(column);
+  }
+
+  static Peak from_clock(const Peak& peak, double factor, double mhz, double bits,
+                         const char* origin) {
+    return with_value(peak, factor * mhz * bits / 8000, Basis::derived,
+                      fmt::format("{}{:g} x {:g} MHz x {:g} bits / 8", origin, factor, mhz, bits));
+  }
+
+  [[nodiscard]] Peak catalogue_bandwidth(const Peak& blank) const {
+    const char* origin = is_real_ ? "from the catalogue, " : "";
+    const double dies = part_->dies();
+    if (Peak peak = blank; const auto bits = cell(*part_, "bus_bits", peak)) {
+      Peak by_pins = peak;
+      const auto factor = part_->is_nvidia() ? 2 : cell(*part_, "api_clock_factor", peak);
+      if (const auto mhz = cell(*part_, "api_mem_clock_mhz", peak); factor && mhz) {
+        return from_clock(peak, *factor, *mhz, *bits / dies, origin);
+      }
+      if (const auto gbps = cell(*part_, "pin_gbps", by_pins)) {
+        return with_value(by_pins, *gbps * *bits / dies / 8, Basis::derived,
+                          fmt::format("{}{:g} Gb/s x {:g} bits / 8", origin, *gbps, *bits / dies));
+      }
+    }
+    Peak peak = blank;
+    const auto quoted = cell(*part_, "bw_gbs", peak);
+    return quoted ? with_value(peak, *quoted / dies, Basis::quoted, "the vendor's figure")
+                  : without_value(peak, "the catalogue has no memory figures");
+  }
+
+  [[nodiscard]] Peak bandwidth() const {
+    Peak peak{"bandwidth_gbs", "DRAM", "GB/s"};
+    if (is_real_ && device_.memory_bus_bits && !device_.memory_clock_mhz) {
+      return without_value(peak, "the driver reports no memory clock");
+    }
+    if (is_real_ && device_.memory_bus_bits && device_.memory_clock_mhz) {
+      // Two for every NVIDIA memory type. AMD's depends on the type, which no driver call gives.
+      std::optional<double> factor = 2;
+      if (device_.kind != DeviceKind::cuda) {
+        factor = part_ != nullptr ? cell(*part_, "api_clock_factor", peak) : std::nullopt;
+      }
+      if (factor) {
+        return from_clock(peak, *factor, *device_.memory_clock_mhz, *device_.memory_bus_bits, "");
+      }
+    }
+    if (is_whole_) {
+      return catalogue_bandwidth({peak.key, peak.label, peak.unit});
+    }
+    return without_value(
+        peak, part_ != nullptr ? "the device is a partition of its part" : unknown_part());
+  }
+
+  [[nodiscard]] std::string unknown_part() const {
+    return device_.is_gpu() ? "the part is not in the catalogue" : "no peak is derived for a CPU";
+  }
+
+  /// Vendors quote some matrix rates at a lower clock than the highest.
+  [[nodiscard]] std::optional<double> clock_for(const Engine& engine, Peak& peak) const {
+    const bool is_rated = part_ != nullptr && device_.clock_mhz == part_->number("boost_mhz");
+    const bool has_own_clock =
+        engine.unit == Unit::matrix && engine.precision != "fp64" && is_rated;
+    return has_own_clock ? cell(*part_, "matrix_clock_mhz", peak) : device_.clock_mhz;
+  }
+
+  [[nodiscard]] Peak rate(const Engine& engine) const {
+    const Peak blank{std::string(engine.key), std::string(engine.label),
+                     engine.precision == "int8" ? "TOP/s" : "TFLOP/s"};
+    // Products of one architecture differ in every rate but FP32's.
+    const bool is_architectural = engine.precision == "fp32" && engine.unit != Unit::matrix;
+    const Part* source = part_ == nullptr && is_architectural ? relative_ : part_;
+    if (source == nullptr) {
+      return without_value(blank, unknown_part());
+    }
+    if (is_real_ && !device_.clock_mhz) {
+      return without_value(blank, "the driver reports no clock");
+    }
+    const double share = share_of(*source, engine);
+    Peak peak = blank;
+    const auto operations = cell(*source, "opc_" + engine.column(), peak);
+    if (const auto mhz = clock_for(engine, peak);
+        share > 0 && operations && mhz && device_.multiprocessors > 0) {
+      return with_value(
+          peak, *operations * share * device_.multiprocessors * *mhz / 1e6, Basis::derived,
+          fmt::format("{} {} x {:g} x {:g} MHz", device_.multiprocessors,
+                      source->is_nvidia() ? "SMs" : "CUs", *operations * share, *mhz));
+    }
+    peak = blank;
+    if (const auto quoted = cell(*source, engine.column(), peak);
+        share > 0 && quoted && is_whole_) {
+      return with_value(peak, *quoted * share / source->dies(), Basis::quoted,
+                        "the vendor's figure");
+    }
+    return without_value(blank, "the catalogue has no such rate for this part");
+  }
+
+  [[nodiscard]] Peak shared_memory() const {
+    const Peak peak{"shared_gbs", "Shared memory", "GB/s"};
+    // 32 banks of four bytes a clock; Turing is the exception.
+    if (device_.kind != DeviceKind::cuda || device_.architecture == "sm_75" || !device_.clock_mhz ||
+        device_.multiprocessors == 0) {
+      return without_value(peak, "its width or clock is not known");
+    }
+    return with_value(
+        peak, device_.multiprocessors * 128 * *device_.clock_mhz / 1000, Basis::derived,
+        fmt::format("{} SMs x 128 bytes x {:g} MHz", device_.multiprocessors, *device_.clock_mhz));
+  }
+
+  [[nodiscard]] Peak host_link() const {
+    const Peak peak{"pcie_gbs", "PCIe, one way", "GB/s"};
+    if (!device_.pcie_generation || !device_.pcie_lanes || *device_.pcie_generation < 3 ||
+        *device_.pcie_generation > 5) {
+      return without_value(peak, "the driver reports no PCIe link of generation 3 to 5");
+    }
+    const double transfers = std::exp2(*device_.pcie_generation);
+    return with_value(
+        peak, transfers * *device_.pcie_lanes * 128 / 130 / 8, Basis::derived,
+        fmt::format("{:g} GT/s x {} lanes x 128/130 / 8", transfers, *device_.pcie_lanes));
+  }
+
+  [[nodiscard]] Peak peer_link() const {
+    Peak peak{"link_gbs", "To one peer, one way", "GB/s"};
+    const auto gbs = is_whole_ ? link_one_way_gbs(*part_) : std::nullopt;
+    if (!gbs) {
+      return without_value(peak, "the catalogue has no link for this part");
+    }
+    cell(*part_, "link_gbs_each", peak);
+    cell(*part_, "link_gbs_total", peak);
+    return with_value(peak, *gbs, Basis::quoted,
+                      fmt::format("{}, {:g} GB/s both ways / 2", part_->text("link"), 2 * *gbs));
+  }
+
+  const DeviceInfo& device_;
+  const Part* part_;
+  const Part* relative_;
+  bool is_real_;
+  bool is_whole_;  ///< Not a partition, so the part's totals hold.
+};
 
 }  // namespace
 
-Peak memory_peak(const DeviceInfo& device) {
-  // The factor 2 holds for every NVIDIA memory type, and not for AMD's.
-  if (device.kind != DeviceKind::cuda || !device.memory_clock_mhz || !device.memory_bus_bits) {
-    return {std::nullopt, "the device reports no memory clock or bus width"};
-  }
-  const double rate = 2 * *device.memory_clock_mhz * 1e6 * *device.memory_bus_bits / 8;
-  return {rate, fmt::format("DRAM, derived: 2 x {:g} MHz x {} bits / 8 = {:.1f} GB/s",
-                            *device.memory_clock_mhz, *device.memory_bus_bits, rate / 1e9)};
+std::string Engine::column() const {
+  return std::string(precision) + (unit == Unit::matrix ? "_mat" : "_vec");
 }
 
-Peak compute_peak(const DeviceInfo& device, Precision precision) {
-  return peak_of(device, engine_for(precision));
+std::span<const Engine> engines() { return all_engines; }
+
+std::optional<double> link_one_way_gbs(const Part& part, std::optional<int> links) {
+  const auto each = part.number("link_gbs_each");
+  // From twelve links on, NVIDIA's go through a switch and can all reach one peer; so can a bridge.
+  const bool all_reach_one = !each || (part.is_nvidia() && part.number("links") >= 12.0);
+  const auto both_ways =
+      all_reach_one && !(links && each) ? part.number("link_gbs_total") : *each * links.value_or(1);
+  return both_ways ? std::optional(*both_ways / 2) : std::nullopt;
 }
 
-std::optional<double> compute_ceiling(const DeviceInfo& device, Precision precision) {
-  const std::optional<double> usual = compute_peak(device, precision).per_second;
-  if (precision != Precision::fp64) {
-    return usual;
-  }
-  return std::max(usual, peak_of(device, {"FP64 matrix", &Engines::fp64_matrix}).per_second);
+DeviceReport derive_peaks(const Catalogue& catalogue, const DeviceInfo& device) {
+  const auto relative = std::ranges::find(catalogue, device.architecture,
+                                          [](const Part& part) { return part.text("target"); });
+  const bool has_relative = relative != catalogue.end() && !device.architecture.empty();
+  return Deriver(device, device.is_gpu() ? identify(catalogue, device) : nullptr,
+                 has_relative ? &*relative : nullptr, true)
+      .report();
+}
+
+DeviceReport derive_peaks(const Part& part) {
+  const auto whole = [&](const char* column, int divisor) {
+    const auto value = part.number(column);
+    return value ? std::optional(static_cast<int>(*value / divisor)) : std::nullopt;
+  };
+  const DeviceInfo device{.kind = part.is_nvidia() ? DeviceKind::cuda : DeviceKind::hip,
+                          .name = part.name,
+                          .architecture = part.text("target"),
+                          .multiprocessors = whole("cu", part.dies()).value_or(0),
+                          .memory_bytes = static_cast<std::uint64_t>(
+                              part.number("mem_gb").value_or(0) * 0x1p30 / part.dies()),
+                          .clock_mhz = part.number("boost_mhz"),
+                          .memory_clock_mhz = part.number("api_mem_clock_mhz"),
+                          .memory_bus_bits = whole("bus_bits", part.dies()),
+                          .wave_size = whole("wave", 1)};
+  return Deriver(device, &part, nullptr, false).report();
 }
 
 }  // namespace assay::hardware

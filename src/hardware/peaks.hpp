@@ -1,24 +1,36 @@
 // A device's limits, derived from what it reports. Never a guess: unknown means unavailable.
 #pragma once
 
-#include "record/environment.hpp"
+#include "hardware/catalogue.hpp"
+#include "record/hardware.hpp"
 
-#include <optional>
-#include <string>
+#include <span>
+#include <string_view>
 
 namespace assay::hardware {
 
-struct Peak {
-  std::optional<double> per_second;  ///< Bytes or floating-point operations.
-  std::string derivation;            ///< The arithmetic, or why there is no value.
+enum class Unit : std::uint8_t { vector, packed, matrix };
+
+/// One precision on one kind of unit.
+struct Engine {
+  std::string_view key;
+  std::string_view label;
+  std::string_view precision;
+  Unit unit;
+
+  /// The catalogue's column for its quoted rate; "opc_" before it gives operations per clock.
+  [[nodiscard]] std::string column() const;
 };
 
-Peak memory_peak(const DeviceInfo& device);
+std::span<const Engine> engines();
 
-/// The dense rate of the engine that serves `precision`, at the device's highest clock.
-Peak compute_peak(const DeviceInfo& device, Precision precision);
+/// For a real device, from its own size and clocks.
+DeviceReport derive_peaks(const Catalogue& catalogue, const DeviceInfo& device);
 
-/// The fastest that any engine could go at `precision`: no right kernel exceeds it.
-std::optional<double> compute_ceiling(const DeviceInfo& device, Precision precision);
+/// For one die of a part.
+DeviceReport derive_peaks(const Part& part);
+
+/// One way, to one peer, over `links` links of the part, or over all that reach one peer.
+std::optional<double> link_one_way_gbs(const Part& part, std::optional<int> links = std::nullopt);
 
 }  // namespace assay::hardware

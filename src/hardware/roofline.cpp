@@ -1,15 +1,41 @@
 #include "hardware/roofline.hpp"
 
 #include "base/units.hpp"
-#include "hardware/peaks.hpp"
 
 #include <fmt/core.h>
 
 namespace assay::hardware {
 namespace {
 
-// Decides which peak binds where DRAM's ridge point is unknown or, in the cache, beside the point.
+// Decides which limit binds where DRAM's ridge point is unknown or, in the cache, beside the point.
 constexpr double nominal_ridge_flops_per_byte = 4;
+
+// GPUs may boost past the clock that their peaks are quoted at.
+constexpr double boost_allowance = 1.1;
+
+struct Limits {
+  const char* peak;
+  const char* ceiling;
+  std::array<const char*, 2> faster_peaks;  ///< Other engines that could serve the precision.
+};
+
+Limits limits_for(Precision precision) {
+  switch (precision) {
+    case Precision::fp64:
+    case Precision::fp64_approximate:
+      return {"fp64_tflops", "fp64", {"fp64_matrix_tflops", "fp64_tflops"}};
+    case Precision::integer:
+    case Precision::fp32:
+      return {"fp32_tflops", "fp32", {"fp32_packed_tflops", "fp32_matrix_tflops"}};
+    case Precision::tf32:
+      return {"tf32_matrix_tflops", "tf32-matrix", {"tf32_matrix_tflops", "fp32_tflops"}};
+    case Precision::bf16:
+      return {"bf16_matrix_tflops", "bf16-matrix", {"bf16_matrix_tflops", "fp32_tflops"}};
+    case Precision::fp32_emulated:
+    case Precision::fp16: break;
+  }
+  return {"fp16_matrix_tflops", "fp16-matrix", {"fp16_tflops", "fp32_tflops"}};
+}
 
 bool fits_cache(const Work& work, const DeviceInfo& device) {
   return work.working_set_bytes <= static_cast<double>(device.cache_bytes);
@@ -17,56 +43,94 @@ bool fits_cache(const Work& work, const DeviceInfo& device) {
 
 }  // namespace
 
-Rate rate_of(const Work& work, double time_ns, Precision precision, const DeviceInfo& device) {
-  const double seconds = time_ns * 1e-9;
-  Rate rate{.gbs = work.bytes / time_ns, .fits_cache = fits_cache(work, device)};
-  if (work.flops > 0) {
-    rate.tflops = work.flops / seconds / 1e12;
+const Ceiling* Roofline::best_measured(std::string_view name) const {
+  const Ceiling* best = nullptr;
+  for (const Ceiling& ceiling : measured_) {
+    const bool matches =
+        name.ends_with('-') ? ceiling.name.starts_with(name) : ceiling.name == name;
+    if (matches && ceiling.value > 0.0 && (best == nullptr || ceiling.value > best->value)) {
+      best = &ceiling;
+    }
   }
-  if (work.items > 0) {
-    rate.items_per_second = work.items / seconds;
-  }
+  return best;
+}
 
-  const Peak memory = memory_peak(device);
-  const Peak compute = compute_peak(device, precision);
-  const double ridge = memory.per_second && compute.per_second && !rate.fits_cache
-                           ? *compute.per_second / *memory.per_second
-                           : nominal_ridge_flops_per_byte;
-  rate.compute_bound = work.flops > ridge * work.bytes;
+Rate Roofline::rate_of(const Work& work, double time_ns, Precision precision) const {
+  const double tflops = work.flops / time_ns / 1000;
+  Rate rate{.gbs = work.bytes / time_ns, .fits_cache = fits_cache(work, device_.info)};
+  rate.tflops = work.flops > 0 ? std::optional(tflops) : std::nullopt;
+  rate.items_per_second = work.items > 0 ? std::optional(work.items / time_ns * 1e9) : std::nullopt;
+
+  const Limits limits = limits_for(precision);
+  const Peak& compute_peak = device_.peak(limits.peak);
+  const Ceiling* compute = best_measured(limits.ceiling);
+  const Ceiling* memory = best_measured("dram-");
+  std::optional<double> ridge = compute_peak.ridge_ops_per_byte;
+  if (compute != nullptr && memory != nullptr) {
+    ridge = 1000 * compute->value.value_or(0) / memory->value.value_or(1);
+  }
+  rate.compute_bound =
+      work.flops > work.bytes * (ridge && !rate.fits_cache ? *ridge : nominal_ridge_flops_per_byte);
+  if (rate.compute_bound && precision == Precision::integer) {
+    rate.peak = "no integer rate is derived";
+    return rate;
+  }
   if (!rate.compute_bound && rate.fits_cache) {
     rate.peak =
         fmt::format("the working set of {} fits the {} cache, so this is not DRAM bandwidth",
                     format_bytes(work.working_set_bytes),
-                    format_bytes(static_cast<double>(device.cache_bytes)));
+                    format_bytes(static_cast<double>(device_.info.cache_bytes)));
     return rate;
   }
-  const Peak& peak = rate.compute_bound ? compute : memory;
+
+  const double achieved = rate.compute_bound ? tflops : rate.gbs;
+  const Peak& peak = rate.compute_bound ? compute_peak : device_.peak("bandwidth_gbs");
   rate.peak = peak.derivation;
-  if (peak.per_second) {
-    const double amount = rate.compute_bound ? work.flops : work.bytes;
-    rate.percent_of_peak = 100 * amount / seconds / *peak.per_second;
+  if (peak.value) {
+    rate.percent_of_peak = 100 * achieved / *peak.value;
+    rate.peak = fmt::format("{}, {}: {}", peak.label, name_of(peak.basis), peak.derivation);
+  }
+  if (const Ceiling* ceiling = rate.compute_bound ? compute : memory;
+      ceiling != nullptr && ceiling->value) {
+    rate.percent_of_ceiling = 100 * achieved / *ceiling->value;
+    rate.ceiling = fmt::format("{}, measured: {} {}", ceiling->name, format_figure(*ceiling->value),
+                               ceiling->unit);
   }
   return rate;
 }
 
-std::optional<std::string> ceiling_violation(const Work& work, double time_ns, Precision precision,
-                                             const DeviceInfo& device) {
+std::optional<std::string> Roofline::violation(const Work& work, double time_ns,
+                                               Precision precision) const {
   constexpr std::string_view causes = "work was skipped, cached or not timed, or it is overstated";
-  const double seconds = time_ns * 1e-9;
-  if (const auto ceiling = compute_ceiling(device, precision);
-      ceiling && work.flops / seconds > *ceiling) {
-    return fmt::format("{} TFLOP/s is above the device's {} ceiling of {}: {}",
-                       format_figure(work.flops / seconds / 1e12), name_of(precision),
-                       format_figure(*ceiling / 1e12), causes);
+  const Limits limits = limits_for(precision);
+  if (const auto usual = device_.peak(limits.peak).value;
+      usual && precision != Precision::integer) {
+    double ceiling = *usual;
+    for (const char* key : limits.faster_peaks) {
+      ceiling = std::max(ceiling, device_.peak(key).value.value_or(0));
+    }
+    if (const double tflops = work.flops / time_ns / 1000; tflops > boost_allowance * ceiling) {
+      return fmt::format("{} TFLOP/s is above the device's {} ceiling of {}: {}",
+                         format_figure(tflops), name_of(precision), format_figure(ceiling), causes);
+    }
   }
   // A cacheful of reads may hit, and a cacheful of writes may still be there at the end.
-  const double through_dram = work.bytes - 2 * static_cast<double>(device.cache_bytes);
-  if (const auto ceiling = memory_peak(device).per_second;
-      ceiling && !fits_cache(work, device) && through_dram / seconds > *ceiling) {
+  const double through_dram = work.bytes - 2 * static_cast<double>(device_.info.cache_bytes);
+  if (const auto ceiling = device_.peak("bandwidth_gbs").value;
+      ceiling && !fits_cache(work, device_.info) && through_dram / time_ns > *ceiling) {
     return fmt::format("{} GB/s is above the device's DRAM ceiling of {}: {}",
-                       format_figure(work.bytes / time_ns), format_figure(*ceiling / 1e9), causes);
+                       format_figure(work.bytes / time_ns), format_figure(*ceiling), causes);
   }
   return std::nullopt;
+}
+
+void Roofline::apply(Result& row) const {
+  if (const std::optional<double> time_ns = row.median_ns) {
+    row.rate = rate_of(row.work, *time_ns, row.precision);
+    if (auto message = violation(row.work, *time_ns, row.precision)) {
+      row.flags.push_back({FlagKind::above_ceiling, std::move(*message)});
+    }
+  }
 }
 
 }  // namespace assay::hardware

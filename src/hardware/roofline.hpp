@@ -1,18 +1,32 @@
 #pragma once
 
-#include "record/environment.hpp"
-#include "record/result.hpp"
+#include "record/hardware.hpp"
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace assay::hardware {
 
-/// The rates that `work` in `time_ns` amounts to, against the peak that binds it.
-Rate rate_of(const Work& work, double time_ns, Precision precision, const DeviceInfo& device);
+/// A device's limits: those derived for it, and those measured on it, if any.
+class Roofline {
+ public:
+  Roofline(DeviceReport device, std::vector<Ceiling> measured)
+      : device_(std::move(device)), measured_(std::move(measured)) {}
 
-/// Says so if the device cannot do `work` in `time_ns`.
-std::optional<std::string> ceiling_violation(const Work& work, double time_ns, Precision precision,
-                                             const DeviceInfo& device);
+  /// Gives a timed row its rates, and flags it if the device cannot go that fast.
+  void apply(Result& row) const;
+
+ private:
+  [[nodiscard]] Rate rate_of(const Work& work, double time_ns, Precision precision) const;
+  [[nodiscard]] std::optional<std::string> violation(const Work& work, double time_ns,
+                                                     Precision precision) const;
+
+  /// The measured ceiling of this name, or the highest of a family such as "dram-"; else null.
+  [[nodiscard]] const Ceiling* best_measured(std::string_view name) const;
+
+  DeviceReport device_;
+  std::vector<Ceiling> measured_;
+};
 
 }  // namespace assay::hardware

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "record/hardware.hpp"
 #include "record/listing.hpp"
 #include "record/record.hpp"
 
@@ -11,6 +12,9 @@ namespace assay {
 /// What --json prints and record.json holds.
 std::string document_of(const BenchRecord& record);
 std::string document_of(const CalibrationRecord& record);
+std::string document_of(const CeilingsRecord& record);
+std::string document_of(const DeviceRecord& record);
+std::string document_of(const SpecRecord& record);
 std::string document_of(const std::vector<ListedProblem>& problems);
 
 }  // namespace assay

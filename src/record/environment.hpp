@@ -22,6 +22,14 @@ struct DeviceInfo {
   std::optional<double> clock_mhz;
   std::optional<double> memory_clock_mhz;
   std::optional<int> memory_bus_bits;
+  std::optional<int> wave_size;
+  std::optional<std::uint64_t> l1_bytes;
+  std::optional<std::uint64_t> l2_bytes;
+  std::optional<std::uint64_t> shared_bytes_per_block;
+  std::optional<std::uint64_t> shared_bytes_per_multiprocessor;
+  std::optional<int> registers_per_block;
+  std::optional<int> pcie_generation;
+  std::optional<int> pcie_lanes;
   std::optional<std::string> driver;
   std::optional<std::string> runtime;
   std::optional<std::string> profiler;

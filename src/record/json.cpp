@@ -15,7 +15,7 @@ ASSAY_DEFINE_JSON(Flag, kind, message);
 ASSAY_DEFINE_JSON(CheckSummary, reference, error_bound, tolerance_stated, input_sets, other_shapes);
 ASSAY_DEFINE_JSON(Work, flops, bytes, items, item_name, working_set_bytes);
 ASSAY_DEFINE_JSON(Rate, gbs, tflops, items_per_second, compute_bound, fits_cache, percent_of_peak,
-                  peak);
+                  peak, percent_of_ceiling, ceiling);
 ASSAY_DEFINE_JSON(Dispatch, name, grid, block, shared_bytes, registers, count);
 ASSAY_DEFINE_JSON(TimerReading, timer, median_ns, unavailable);
 ASSAY_DEFINE_JSON(Confirmation, speedup, samples_ns, baseline_samples_ns);
@@ -25,8 +25,9 @@ ASSAY_DEFINE_JSON(Result, problem, dims, dim_names, variant, baseline, is_baseli
                   timer, timer_note, timer_resolution_ns, converged, warmup_launches,
                   first_launch_ns, timers, launches, samples_ns, clocks_mhz);
 ASSAY_DEFINE_JSON(DeviceInfo, id, kind, name, architecture, multiprocessors, memory_bytes,
-                  cache_bytes, clock_mhz, memory_clock_mhz, memory_bus_bits, driver, runtime,
-                  profiler);
+                  cache_bytes, clock_mhz, memory_clock_mhz, memory_bus_bits, wave_size, l1_bytes,
+                  l2_bytes, shared_bytes_per_block, shared_bytes_per_multiprocessor,
+                  registers_per_block, pcie_generation, pcie_lanes, driver, runtime, profiler);
 ASSAY_DEFINE_JSON(FileHash, path, sha256);
 ASSAY_DEFINE_JSON(Source, path, sha256, git_commit, git_dirty, compiler, flags, headers);
 ASSAY_DEFINE_JSON(Environment, assay_version, os, cpu, devices, sources, command, started);
@@ -38,25 +39,8 @@ ASSAY_DEFINE_JSON(Trial, kind, kernel, timer, median_ns, expected_ns, speedup, v
 ASSAY_DEFINE_JSON(ListedVariant, name, is_baseline, precision, scope, note, skip_reason);
 ASSAY_DEFINE_JSON(ListedProblem, name, dim_names, shapes, variants);
 
-namespace {
-
-template <class Record>
-Json common_fields(const char* kind, const Record& record) {
-  return {
-      {"schema", schema_version},
-      {"kind", kind},
-      {"complete", record.complete},
-      {"environment", record.environment},
-      {"settings", record.settings},
-      {"aggregation", "time: median of the samples; speedup: median of the rounds' ratios"},
-      {"notices", record.notices},
-  };
-}
-
-}  // namespace
-
 std::string document_of(const BenchRecord& record) {
-  Json json = common_fields("bench", record);
+  Json json = run_fields("bench", record);
   json["hypothesis"] = to_field(record.hypothesis);
   json["claim"] = claim_of(record);
   json["tally"] = tally_of(record.results);
@@ -65,7 +49,7 @@ std::string document_of(const BenchRecord& record) {
 }
 
 std::string document_of(const CalibrationRecord& record) {
-  Json json = common_fields("calibrate", record);
+  Json json = run_fields("calibrate", record);
   const CalibrationFigures figures = figures_of(record.trials);
   json["timer_bias_ns"] = to_field(figures.timer_bias_ns);
   json["false_alarm_rate"] = to_field(figures.false_alarm_rate);

@@ -1,12 +1,30 @@
 #pragma once
 
 #include "base/json.hpp"
+#include "record/hardware.hpp"
 #include "record/record.hpp"
 
 namespace assay {
 
 ASSAY_DECLARE_JSON(Result);
 ASSAY_DECLARE_JSON(DeviceInfo);
+ASSAY_DECLARE_JSON(Environment);
 ASSAY_DECLARE_JSON(Settings);
+ASSAY_DECLARE_JSON(Ceiling);
+ASSAY_DECLARE_JSON(Topology);
+
+/// The fields that open the record of any command that measures.
+template <class Record>
+Json run_fields(const char* kind, const Record& record) {
+  return {
+      {"schema", schema_version},
+      {"kind", kind},
+      {"complete", record.complete},
+      {"environment", record.environment},
+      {"settings", record.settings},
+      {"aggregation", "time: median of the samples; speedup: median of the rounds' ratios"},
+      {"notices", record.notices},
+  };
+}
 
 }  // namespace assay

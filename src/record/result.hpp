@@ -62,6 +62,8 @@ struct Rate {
   bool fits_cache = false;
   std::optional<double> percent_of_peak;
   std::string peak;  ///< The peak and its arithmetic, or why there is none.
+  std::optional<double> percent_of_ceiling;
+  std::optional<std::string> ceiling;  ///< The measured one, if assay ceilings has run.
 };
 
 /// A kernel, copy or fill that a variant put on the device.
@@ -125,6 +127,8 @@ struct Result {
   std::vector<Dispatch> launches;
   std::vector<double> samples_ns;
   std::vector<double> clocks_mhz;
+
+  [[nodiscard]] std::string kernel_name() const { return problem + "/" + variant; }
 
   [[nodiscard]] bool has_flag(FlagKind kind) const {
     return std::ranges::find(flags, kind, &Flag::kind) != flags.end();

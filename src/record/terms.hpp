@@ -76,7 +76,7 @@ constexpr auto enum_names(FlagKind) {
                     "throttled",     "shared-device", "not-confirmed",   "unlike-baseline"};
 }
 
-enum class DeviceKind : std::uint8_t { cpu, cuda };
-constexpr auto enum_names(DeviceKind) { return std::array{"cpu", "cuda"}; }
+enum class DeviceKind : std::uint8_t { cpu, cuda, hip };
+constexpr auto enum_names(DeviceKind) { return std::array{"cpu", "cuda", "hip"}; }
 
 }  // namespace assay

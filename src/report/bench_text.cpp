@@ -72,13 +72,16 @@ std::string rate_cell(const Result& row) {
 }
 
 std::string peak_cell(const Result& row) {
-  if (row.rate && row.rate->percent_of_peak) {
-    return fmt::format("{:.0f}%{}", *row.rate->percent_of_peak,
-                       row.rate->compute_bound ? "" : " DRAM");
+  if (!row.rate || !has_work(row)) {
+    return absent;
   }
-  return row.rate && has_work(row) && row.rate->fits_cache && !row.rate->compute_bound
-             ? "fits cache"
-             : absent;
+  const Rate& rate = *row.rate;
+  if (!rate.percent_of_peak && !rate.percent_of_ceiling) {
+    return rate.fits_cache && !rate.compute_bound ? "fits cache" : absent;
+  }
+  return (rate.percent_of_peak ? fmt::format("{:.0f}%", *rate.percent_of_peak) : absent) +
+         (rate.percent_of_ceiling ? fmt::format(" ({:.0f}%)", *rate.percent_of_ceiling) : "") +
+         (rate.compute_bound ? "" : " DRAM");
 }
 
 std::string note_cell(const Result& row) {
@@ -92,8 +95,6 @@ std::string note_cell(const Result& row) {
   return marks + row.note;
 }
 
-std::string kernel_name(const Result& row) { return row.problem + "/" + row.variant; }
-
 std::string result_table(const std::vector<Result>& results) {
   std::vector<Cells> lines;
   const Result* previous = nullptr;
@@ -103,7 +104,7 @@ std::string result_table(const std::vector<Result>& results) {
     }
     previous = &row;
     lines.push_back(
-        {kernel_name(row), shape_text(row.dims), duration_cell(row.median_ns),
+        {row.kernel_name(), shape_text(row.dims), duration_cell(row.median_ns),
          row.spread ? fmt::format("{:.1f}%", 100 * *row.spread) : absent,
          row.baseline_median_ns ? row.baseline + " " + duration_cell(row.baseline_median_ns)
                                 : absent,
@@ -137,7 +138,7 @@ std::string timer_table(const std::vector<Result>& results) {
     if (row.timers.empty()) {
       continue;
     }
-    Cells& cells = lines.emplace_back(Cells{kernel_name(row), shape_text(row.dims)});
+    Cells& cells = lines.emplace_back(Cells{row.kernel_name(), shape_text(row.dims)});
     for (const TimerReading& reading : row.timers) {
       if (lines.size() == 1) {
         columns.push_back({std::string(name_of(reading.timer)), Align::right});
@@ -145,7 +146,7 @@ std::string timer_table(const std::vector<Result>& results) {
       cells.push_back(duration_cell(reading.median_ns));
       if (!reading.median_ns) {
         gaps.insert(printable(fmt::format("No {} time for {}: {}.", name_of(reading.timer),
-                                          kernel_name(row), reading.unavailable)) +
+                                          row.kernel_name(), reading.unavailable)) +
                     "\n");
       }
     }
@@ -164,40 +165,10 @@ std::string timer_table(const std::vector<Result>& results) {
          "first call at this shape, with any loading of code.\n";
 }
 
-/// As wide as the flag's truth, so that it is said once.
-std::string subject_of(const Flag& flag, const Result& row) {
-  switch (flag.kind) {
-    case FlagKind::shared_device: return row.device;
-    case FlagKind::shape_dependent:
-    case FlagKind::unlike_baseline: return kernel_name(row);
-    default: return kernel_name(row) + " " + shape_text(row.dims);
-  }
-}
-
-std::string findings(const std::vector<Result>& results) {
-  std::string text;
-  std::set<std::string> said;
-  const auto say = [&](const std::string& line) {
-    if (said.insert(line).second) {
-      text += printable(line) + "\n";
-    }
-  };
-  for (const Result& row : results) {
-    if (row.failure) {
-      say(fmt::format("FAIL {} {}: {}.", kernel_name(row), shape_text(row.dims),
-                      row.failure->message));
-    }
-    for (const Flag& flag : row.flags) {
-      say(fmt::format("FLAG {}: {}.", subject_of(flag, row), flag.message));
-    }
-  }
-  return text.empty() ? "" : "\n" + text;
-}
-
 /// How the figures were taken, so that a pasted table still says so.
 std::string method(const BenchRecord& record) {
   std::map<std::string, std::vector<std::string>> cases_by_timer;
-  std::set<std::string> peaks;
+  std::set<std::string> limits;
   std::vector<double> clocks;
   std::size_t loose = 0;
   for (const Result& row : record.results) {
@@ -211,8 +182,11 @@ std::string method(const BenchRecord& record) {
         cases.empty() || cases.back() != name) {
       cases.push_back(name);
     }
-    if (row.rate->percent_of_peak || row.rate->compute_bound || !row.rate->fits_cache) {
-      peaks.insert((row.rate->percent_of_peak ? "" : "unavailable: ") + row.rate->peak);
+    if (row.rate->compute_bound || !row.rate->fits_cache) {
+      limits.insert((row.rate->percent_of_peak ? "Peak " : "Peak unavailable: ") + row.rate->peak);
+      limits.insert(row.rate->ceiling ? "Ceiling, in brackets, " + *row.rate->ceiling
+                                      : "Where no ceiling is shown, only a derived peak is known; "
+                                        "assay ceilings measures them");
     }
     clocks.insert(clocks.end(), row.clocks_mhz.begin(), row.clocks_mhz.end());
     loose += row.converged ? 0 : 1;
@@ -234,8 +208,8 @@ std::string method(const BenchRecord& record) {
       text += printable(fmt::format("Timer in {}: {}", join(cases, ", "), timer)) + ".\n";
     }
   }
-  for (const std::string& peak : peaks) {
-    text += "Peak " + peak + ".\n";
+  for (const std::string& limit : limits) {
+    text += limit + ".\n";
   }
   if (loose > 0 && !record.settings.benchmark) {
     text += fmt::format("Sampling stopped short of 0.5% in {} row(s); --budget allows more time.\n",
@@ -250,7 +224,7 @@ std::string bench_text(const BenchRecord& record) {
   const std::string hypothesis =
       record.hypothesis ? "Hypothesis: " + printable(*record.hypothesis) + "\n\n" : "";
   return hypothesis + result_table(record.results) + timer_table(record.results) +
-         findings(record.results) + "\n" + method(record) + printable(claim_of(record)) + "\n";
+         findings_text(record.results) + "\n" + method(record) + printable(claim_of(record)) + "\n";
 }
 
 }  // namespace assay::report

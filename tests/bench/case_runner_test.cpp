@@ -28,12 +28,6 @@ class CaseRun : public testing::Test {
     };
   }
 
-  void pose_as_gpu_with_peaks() {
-    device.description.architecture = "sm_90";
-    device.description.multiprocessors = 1;
-    device.description.clock_mhz = 1000;  // 256 GFLOP/s.
-  }
-
   ScriptedDevice device;
 };
 
@@ -55,7 +49,7 @@ TEST_F(CaseRun, TimesAreComparedWithTheBaseline) {
   EXPECT_EQ(rows[1].confirmation.value().samples_ns.size(), 20);
   EXPECT_TRUE(rows[1].flags.empty());
   EXPECT_EQ(rows[2].verdict, Verdict::slower);
-  EXPECT_DOUBLE_EQ(rows[2].rate.value().gbs, 2 * 64 * 4 / 4000.0);
+  EXPECT_EQ(rows[2].work.bytes, 2 * 64 * 4);
 }
 
 TEST_F(CaseRun, ALuckyWinnerIsMeasuredAgain) {
@@ -84,19 +78,6 @@ TEST_F(CaseRun, DriftFavoursNeitherSide) {
   EXPECT_EQ(rows[1].verdict, Verdict::same);
 }
 
-TEST_F(CaseRun, ARateAboveTheCeilingIsFlaggedAndNotClaimed) {
-  pose_as_gpu_with_peaks();
-  const auto rows = device.run([&](Problem& p) {
-    const auto taking = declare_copy(p);
-    p.flops(256'000);
-    p.baseline("honest", taking(always(1010)));
-    p.variant("impossible", taking(always(900)));
-  });
-  EXPECT_TRUE(rows[0].flags.empty());
-  EXPECT_THAT(rows[1].flags.at(0).message, HasSubstr("above the device's fp32 ceiling"));
-  EXPECT_EQ(tally_of(rows).improved, 0);
-}
-
 TEST_F(CaseRun, OnlyAColdCacheIsFlushed) {
   const auto body = [&](Problem& p) { p.baseline("only", declare_copy(p)(always(1))); };
   device.run(body, {.warmup = 2, .benchmark = 7, .cache = CacheState::hot});
@@ -106,7 +87,7 @@ TEST_F(CaseRun, OnlyAColdCacheIsFlushed) {
 }
 
 TEST_F(CaseRun, ABurstWaitsForTheClockToRecover) {
-  pose_as_gpu_with_peaks();
+  device.description.clock_mhz = 1000;
   double mhz = 600;
   device.clock = [&] { return mhz = std::min(1000.0, mhz + 10); };
   const Result row =
@@ -120,7 +101,7 @@ TEST_F(CaseRun, ABurstWaitsForTheClockToRecover) {
 }
 
 TEST_F(CaseRun, AClockThatStaysLowAndAnotherProcessAreFlagged) {
-  pose_as_gpu_with_peaks();
+  device.description.clock_mhz = 1000;
   device.clock = always(700);
   device.current_conditions = {1, "the power cap"};
   const Result row =

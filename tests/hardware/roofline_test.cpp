@@ -1,5 +1,6 @@
 #include "hardware/roofline.hpp"
 #include "hardware/peaks.hpp"
+#include "record/claim.hpp"
 #include "support/h100.hpp"
 
 #include <gmock/gmock.h>
@@ -7,52 +8,64 @@
 namespace assay::test {
 namespace {
 
-using namespace hardware;
 using testing::HasSubstr;
 
-TEST(Peaks, ShowTheirArithmetic) {
-  EXPECT_THAT(memory_peak(h100()).derivation,
-              HasSubstr("2 x 2619 MHz x 5120 bits / 8 = 3352.3 GB/s"));
-  EXPECT_NEAR(compute_peak(h100(), Precision::fp32).per_second.value(), 66.9e12, 0.05e12);
-  EXPECT_NEAR(compute_peak(h100(), Precision::fp64).per_second.value(), 33.5e12, 0.05e12);
-  EXPECT_NEAR(compute_ceiling(h100(), Precision::fp64).value(), 66.9e12, 0.05e12);
+Result timed(Work work, double time_ns, std::vector<Ceiling> measured = {},
+             const DeviceInfo& device = h100()) {
+  Result row{.status = Status::pass,
+             .median_ns = time_ns,
+             .verdict = stats::Verdict::faster,
+             .work = std::move(work)};
+  const auto catalogue = hardware::parse_catalogue(hardware::built_in_catalogue, "");
+  hardware::Roofline(hardware::derive_peaks(catalogue, device), std::move(measured)).apply(row);
+  return row;
 }
 
-TEST(Peaks, AreNeverGuessed) {
-  DeviceInfo device = h100();
-  device.memory_clock_mhz.reset();
-  device.architecture = "sm_999";
-  EXPECT_FALSE(memory_peak(device).per_second);
-  const Rate rate = rate_of({.flops = 1e12, .bytes = 1e9, .working_set_bytes = 1e9}, 1e6,
-                            Precision::fp32, device);
-  EXPECT_FALSE(rate.percent_of_peak);
-  EXPECT_EQ(rate.peak, "no FP32 rate is known for sm_999");
-}
+const Work copy{.flops = 1e9, .bytes = 3e9, .working_set_bytes = 3e9};
+const Work product{.flops = 50e9, .bytes = 1e6, .working_set_bytes = 1e6};
 
 TEST(Roofline, TheBindingPeakGivesThePercentage) {
-  const Rate copy =
-      rate_of({.flops = 1e9, .bytes = 3e9, .working_set_bytes = 3e9}, 1e6, Precision::fp32, h100());
-  EXPECT_FALSE(copy.compute_bound);
-  EXPECT_NEAR(copy.percent_of_peak.value(), 89.5, 0.05);
-  const Rate product = rate_of({.flops = 50e9, .bytes = 1e6, .working_set_bytes = 1e6}, 1e6,
-                               Precision::fp32, h100());
-  EXPECT_TRUE(product.compute_bound);
-  EXPECT_NEAR(product.percent_of_peak.value(), 74.7, 0.05);
+  EXPECT_FALSE(timed(copy, 1e6).rate->compute_bound);
+  EXPECT_NEAR(timed(copy, 1e6).rate->percent_of_peak.value(), 89.5, 0.05);
+  EXPECT_TRUE(timed(product, 1e6).rate->compute_bound);
+  EXPECT_NEAR(timed(product, 1e6).rate->percent_of_peak.value(), 74.7, 0.05);
+  EXPECT_FALSE(timed(product, 1e6).rate->ceiling);
+}
+
+TEST(Roofline, MeasuredCeilingsSetTheRidgeAndTheirOwnPercentage) {
+  const std::vector<Ceiling> measured{
+      {"dram-copy", 3000, "GB/s"}, {"dram-read", 3200, "GB/s"}, {"fp32", 32, "TFLOP/s"}};
+  EXPECT_DOUBLE_EQ(timed(copy, 1e6, measured).rate->percent_of_ceiling.value(), 93.75);
+  const Work between_ridges{.flops = 15e9, .bytes = 1e9, .working_set_bytes = 1e9};
+  EXPECT_FALSE(timed(between_ridges, 1e6).rate->compute_bound);
+  EXPECT_THAT(timed(between_ridges, 1e6, measured).rate->ceiling.value(),
+              HasSubstr("fp32, measured: 32.00 TFLOP/s"));
+}
+
+TEST(Roofline, AnUnknownDeviceGetsNoPercentage) {
+  const Rate rate =
+      timed(product, 1e6, {}, {.kind = DeviceKind::cuda, .name = "Z9", .architecture = "sm_999"})
+          .rate.value();
+  EXPECT_FALSE(rate.percent_of_peak);
+  EXPECT_EQ(rate.peak, "the part is not in the catalogue");
 }
 
 TEST(Roofline, AWorkingSetThatFitsTheCacheIsNotDramBandwidth) {
-  const Work small{.bytes = 8e6, .working_set_bytes = 8e6};
-  const Rate rate = rate_of(small, 1e3, Precision::fp32, h100());
-  EXPECT_FALSE(rate.percent_of_peak);
-  EXPECT_THAT(rate.peak, HasSubstr("not DRAM bandwidth"));
-  EXPECT_FALSE(ceiling_violation(small, 1e3, Precision::fp32, h100()));
+  const Result row = timed({.bytes = 8e6, .working_set_bytes = 8e6}, 1e3);
+  EXPECT_FALSE(row.rate->percent_of_peak);
+  EXPECT_THAT(row.rate->peak, HasSubstr("not DRAM bandwidth"));
+  EXPECT_TRUE(row.flags.empty());
 }
 
-TEST(Roofline, OnlyAnImpossibleBandwidthIsAViolation) {
-  const Work large{.bytes = 4e9, .working_set_bytes = 4e9};
-  EXPECT_FALSE(ceiling_violation(large, 1.2e6, Precision::fp32, h100()));
-  EXPECT_THAT(ceiling_violation(large, 1e6, Precision::fp32, h100()).value(),
-              HasSubstr("4000 GB/s is above"));
+TEST(Roofline, OnlyAnImpossibleRateIsFlaggedAndItIsNotClaimed) {
+  const std::vector rows{timed(copy, 0.9e6), timed(product, 0.75e6), timed(copy, 0.75e6),
+                         timed(product, 0.6e6)};
+  EXPECT_TRUE(rows[0].flags.empty());
+  EXPECT_TRUE(rows[1].flags.empty());
+  EXPECT_THAT(rows[2].flags.at(0).message,
+              HasSubstr("4000 GB/s is above the device's DRAM ceiling"));
+  EXPECT_THAT(rows[3].flags.at(0).message, HasSubstr("above the device's fp32 ceiling"));
+  EXPECT_EQ(tally_of(rows).improved, 2);
 }
 
 }  // namespace

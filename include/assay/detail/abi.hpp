@@ -85,6 +85,7 @@ struct VariantSpec {
   Precision precision = Precision::fp32;
   Callback launch;
   Callback prepare;
+  Callback finish;
   Callback remark;  ///< Stores a const char* at `values`.
 };
 

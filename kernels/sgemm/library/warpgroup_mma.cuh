@@ -3,6 +3,10 @@
 
 #include "sgemm/library/hopper.cuh"
 
+#include <cuda_fp16.h>
+
+#include <type_traits>
+
 namespace assay::kernels::hopper {
 
 using Descriptor = std::uint64_t;
@@ -48,26 +52,38 @@ __device__ inline void multiply(float (&sums)[64], Descriptor a, Descriptor b, b
       : "l"(a), "l"(b), "r"(static_cast<int>(accumulate)));
 }
 
-__device__ inline void multiply(float (&sums)[128], Descriptor a, Descriptor b, bool accumulate) {
-  asm volatile(
-      "{ .reg .pred accumulate; setp.ne.b32 accumulate, %130, 0;\n"
-      "wgmma.mma_async.sync.aligned.m64n256k16.f32.f16.f16 "
-      "{%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11,"
-      " %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23,"
-      " %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35,"
-      " %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47,"
-      " %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59,"
-      " %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71,"
-      " %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83,"
-      " %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95,"
-      " %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107,"
-      " %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, %118, %119,"
-      " %120, %121, %122, %123, %124, %125, %126, %127},"
-      " %128, %129, accumulate, 1, 1, 0, 0; }"
-      : ASSAY_32_SUMS(0), ASSAY_32_SUMS(32), ASSAY_32_SUMS(64), ASSAY_32_SUMS(96)
-      : "l"(a), "l"(b), "r"(static_cast<int>(accumulate)));
+#define ASSAY_MULTIPLY_256(shape_and_types, transposes)                           \
+  asm volatile(                                                                   \
+      "{ .reg .pred accumulate; setp.ne.b32 accumulate, %130, 0;\n"               \
+      "wgmma.mma_async.sync.aligned." shape_and_types                             \
+      "{%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11,"                        \
+      " %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23,"              \
+      " %24, %25, %26, %27, %28, %29, %30, %31, %32, %33, %34, %35,"              \
+      " %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47,"              \
+      " %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59,"              \
+      " %60, %61, %62, %63, %64, %65, %66, %67, %68, %69, %70, %71,"              \
+      " %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, %82, %83,"              \
+      " %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95,"              \
+      " %96, %97, %98, %99, %100, %101, %102, %103, %104, %105, %106, %107,"      \
+      " %108, %109, %110, %111, %112, %113, %114, %115, %116, %117, %118, %119,"  \
+      " %120, %121, %122, %123, %124, %125, %126, %127},"                         \
+      " %128, %129, accumulate, 1, 1" transposes "; }"                            \
+      : ASSAY_32_SUMS(0), ASSAY_32_SUMS(32), ASSAY_32_SUMS(64), ASSAY_32_SUMS(96) \
+      : "l"(a), "l"(b), "r"(static_cast<int>(accumulate)))
+
+/// The widest also takes bfloat16, and floats as TF32, of which a slice holds eight.
+template <class T = __half>
+__device__ void multiply(float (&sums)[128], Descriptor a, Descriptor b, bool accumulate) {
+  if constexpr (std::is_same_v<T, __half>) {
+    ASSAY_MULTIPLY_256("m64n256k16.f32.f16.f16 ", ", 0, 0");
+  } else if constexpr (std::is_same_v<T, float>) {
+    ASSAY_MULTIPLY_256("m64n256k8.f32.tf32.tf32 ", "");
+  } else {
+    ASSAY_MULTIPLY_256("m64n256k16.f32.bf16.bf16 ", ", 0, 0");
+  }
 }
 
+#undef ASSAY_MULTIPLY_256
 #undef ASSAY_32_SUMS
 #undef ASSAY_16_SUMS
 #undef ASSAY_4_SUMS

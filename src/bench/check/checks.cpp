@@ -159,7 +159,7 @@ class Checks {
     if (failure.cause == Cause::out_of_bounds || failure.cause == Cause::modified_input) {
       return;
     }
-    if (!rig_.device().info().is_gpu()) {
+    if (!rig_.device().info().is_gpu() && !contender.spec->finish) {  // It must run only once.
       std::this_thread::sleep_for(std::chrono::milliseconds(300));
       if (!rig_.verify(contender, rig_.workspace()).failure) {
         failure = {Cause::other_stream,

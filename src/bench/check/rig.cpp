@@ -32,6 +32,7 @@ void Rig::load(const InputSet& set) {
     prepare(baseline, workspace_);
     launch(baseline);
     device_.synchronize();
+    finish(baseline);
     if (const auto damage = workspace_.inspect().damage) {
       throw std::runtime_error(fmt::format("the baseline {}", damage->message));
     }
@@ -55,7 +56,15 @@ void Rig::launch(const detail::VariantSpec& variant) const {
   variant.launch({.stream = device_.stream()});
 }
 
+void Rig::finish(const detail::VariantSpec& variant) const {
+  if (variant.finish) {
+    variant.finish({.stream = device_.stream()});
+    device_.synchronize();
+  }
+}
+
 Judgement Rig::verify(Contender& contender, Workspace& workspace) {
+  finish(*contender.spec);
   Inspection inspection = workspace.inspect();
   if (inspection.damage) {
     return {.failure = std::move(inspection.damage)};

@@ -59,6 +59,8 @@ class Rig {
   void keep_alive() { ++heartbeat_.beats; }
 
  private:
+  void finish(const detail::VariantSpec& variant) const;
+
   Device& device_;
   Declaration& declaration_;
   Heartbeat& heartbeat_;

@@ -53,7 +53,7 @@ struct DeclaredVariant {
   bool is_from_user = false;
 
   [[nodiscard]] Scope scope() const {
-    return spec.prepare ? Scope::compute_only : Scope::end_to_end;
+    return spec.prepare || spec.finish ? Scope::compute_only : Scope::end_to_end;
   }
 };
 

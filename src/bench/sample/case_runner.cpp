@@ -3,20 +3,12 @@
 #include "base/error.hpp"
 #include "bench/check/checks.hpp"
 #include "bench/sample/timing.hpp"
-#include "hardware/roofline.hpp"
 #include "stats/summary.hpp"
 
 namespace assay {
 namespace {
 
 constexpr double throttled_fraction = 0.97;
-
-void judge_rate(Result& row, double median_ns, const DeviceInfo& device) {
-  row.rate = hardware::rate_of(row.work, median_ns, row.precision, device);
-  if (auto violation = hardware::ceiling_violation(row.work, median_ns, row.precision, device)) {
-    row.flags.push_back({FlagKind::above_ceiling, std::move(*violation)});
-  }
-}
 
 void judge_conditions(Result& row, const DeviceInfo& device, const Conditions& conditions) {
   if (conditions.other_processes > 0) {
@@ -74,7 +66,6 @@ std::vector<Result> CaseRunner::run(const Case& planned, const std::vector<Body>
   const Conditions conditions = device_.conditions();
   for (Result& row : rows) {
     if (row.median_ns) {
-      judge_rate(row, *row.median_ns, device_.info());
       judge_conditions(row, device_.info(), conditions);
     }
   }

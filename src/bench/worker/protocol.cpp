@@ -13,8 +13,9 @@ ASSAY_DEFINE_JSON(Selection, targets, all_shapes, variants, baseline);
 ASSAY_DEFINE_JSON(Case, subject, dims, rows, is_check_only);
 ASSAY_DEFINE_JSON(SubjectPlan, cases, odd_cases);
 ASSAY_DEFINE_JSON(Plan, subjects, nothing_to_run);
-ASSAY_DEFINE_JSON(Request, selection, run, settings, device);
-ASSAY_DEFINE_JSON(Reply, error, error_status, device, no_gpu_reason, plan, rows);
+ASSAY_DEFINE_JSON(Machine, devices, no_gpu_reason, topology);
+ASSAY_DEFINE_JSON(Request, selection, run, settings, survey, device);
+ASSAY_DEFINE_JSON(Reply, error, error_status, device, no_gpu_reason, machine, plan, rows);
 
 std::optional<Json> Channel::receive(int milliseconds) {
   // Each side waits for an answer before it sends again, so a line's end is the end of the data.

@@ -6,6 +6,7 @@
 #include "base/json.hpp"
 #include "bench/check/heartbeat.hpp"
 #include "bench/plan/plan.hpp"
+#include "bench/worker/worker.hpp"
 #include "record/json.hpp"
 
 #include <memory>
@@ -22,7 +23,9 @@ struct Request {
   std::optional<Selection> selection;  ///< Asks for a plan.
   std::optional<Case> run;             ///< Asks for rows.
   Settings settings;
-  std::optional<std::string> device;  ///< With neither, asks to open this device or the default.
+  std::optional<bool> survey;  ///< Asks for the machine; if true, with its topology.
+  std::optional<std::string>
+      device;  ///< With none of those, asks to open this device or the default.
 };
 
 struct Reply {
@@ -30,6 +33,7 @@ struct Reply {
   int error_status = 0;
   DeviceInfo device;
   std::optional<std::string> no_gpu_reason;
+  Machine machine;
   Plan plan;
   std::vector<Result> rows;
 };

@@ -1,5 +1,6 @@
 #include "bench/worker/serve.hpp"
 
+#include "bench/peer_copies.hpp"
 #include "bench/plan/planner.hpp"
 #include "bench/sample/case_runner.hpp"
 #include "bench/worker/protocol.hpp"
@@ -14,6 +15,9 @@
 namespace assay {
 namespace {
 
+// At 450 GB/s this takes 0.6 ms, of which the host's own delays are about 2%.
+constexpr std::size_t peer_copy_bytes = 256 << 20;
+
 class Server {
  public:
   Reply answer(const Request& request) {
@@ -25,6 +29,8 @@ class Server {
             runner_->run(*request.run, library_.bodies_of(request.run->subject), request.settings);
       } else if (request.selection) {
         reply.plan = make_plan(*request.selection, library_, opened_);
+      } else if (request.survey) {
+        reply.machine = survey(*request.survey);
       } else {
         opened_ = open_device(request.device);
         runner_ = std::make_unique<CaseRunner>(*opened_.device, *heartbeat_);
@@ -42,6 +48,25 @@ class Server {
   }
 
  private:
+  Machine survey(bool with_topology) {
+    Machine machine;
+    try {
+      machine.devices = list_gpus();
+    } catch (const Error& error) {
+      return {{opened_.device->info()}, error.what()};
+    }
+    if (with_topology) {
+      std::vector<std::unique_ptr<Device>> gpus;
+      std::vector<Device*> pointers;
+      for (const DeviceInfo& info : machine.devices) {
+        heartbeat_->beat(Phase::setting_up);
+        pointers.push_back(gpus.emplace_back(open_device(info.id).device).get());
+      }
+      machine.topology = measure_topology(pointers, peer_copy_bytes, *heartbeat_);
+    }
+    return machine;
+  }
+
   std::shared_ptr<Heartbeat> heartbeat_ = map_heartbeat(worker_heartbeat);
   Library library_;
   OpenedDevice opened_;

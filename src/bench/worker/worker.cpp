@@ -157,6 +157,14 @@ Worker::Outcome Worker::exchange(const Request& request) {
   return outcome;
 }
 
+Machine Worker::survey(bool measure_topology) {
+  Outcome outcome = exchange({.survey = measure_topology});
+  if (outcome.loss) {
+    outcome.raise(ExitStatus::missing, "surveying the GPUs");
+  }
+  return std::move(outcome.reply.machine);
+}
+
 Plan Worker::plan(const Selection& selection) {
   Outcome outcome = exchange({.selection = selection});
   if (outcome.loss) {

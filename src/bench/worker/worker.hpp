@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bench/plan/plan.hpp"
-#include "record/environment.hpp"
+#include "record/hardware.hpp"
 
 #include <functional>
 #include <memory>
@@ -12,6 +12,13 @@
 namespace assay {
 
 struct Request;
+
+/// The GPUs, or the CPU if there is none.
+struct Machine {
+  std::vector<DeviceInfo> devices;
+  std::optional<std::string> no_gpu_reason;
+  std::optional<Topology> topology;
+};
 
 /// Runs kernel code in a child process, so that a crash or a hang costs one row and not the run.
 class Worker {
@@ -28,6 +35,7 @@ class Worker {
   [[nodiscard]] const DeviceInfo& device() const { return device_; }
   [[nodiscard]] const std::optional<std::string>& no_gpu_reason() const { return no_gpu_reason_; }
 
+  Machine survey(bool measure_topology);
   Plan plan(const Selection& selection);
 
   /// A variant that takes the process down fails, and the others start again without it.

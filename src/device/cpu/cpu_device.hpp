@@ -38,6 +38,10 @@ class CpuDevice : public Device {
   std::optional<double> clock_mhz() override { return std::nullopt; }
   Conditions conditions() override { return {}; }
 
+  void select() override {}
+  PeerLink connect(const Device& /*peer*/) override { return {"SYS", true}; }
+  void send(const Device& /*peer*/, Region to, const void* from) override { copy(to, from); }
+
  private:
   DeviceInfo info_;
   double resolution_ns_;

@@ -7,7 +7,7 @@
 #include "device/device.hpp"
 
 #include <algorithm>
-#include <array>
+#include <map>
 
 namespace assay::cuda {
 namespace {
@@ -31,23 +31,11 @@ Allocation allocate_on_gpu(std::size_t bytes) {
   return {static_cast<std::byte*>(memory), Release<cudaFree>()};
 }
 
-std::optional<Nvml> open_nvml(int ordinal) {
-  std::array<char, 32> bus_id{};
-  require(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), ordinal), "asking for the bus id");
-  try {
-    return Nvml(bus_id.data());
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
 class CudaDevice final : public Device {
  public:
-  explicit CudaDevice(int ordinal) : info_(describe_device(ordinal)), nvml_(open_nvml(ordinal)) {
+  explicit CudaDevice(int ordinal)
+      : ordinal_(ordinal), info_(describe_device(ordinal)), nvml_(open_nvml(ordinal)) {
     info_.profiler = timers_.tracer_version();
-    if (const auto version = nvml_ ? nvml_->driver_version() : std::nullopt) {
-      info_.driver = fmt::format("{} ({})", *version, info_.driver.value_or(""));
-    }
     int persisting_bytes = 0;
     require(cudaDeviceGetAttribute(&persisting_bytes, cudaDevAttrMaxPersistingL2CacheSize, ordinal),
             "asking about the cache");
@@ -157,6 +145,25 @@ class CudaDevice final : public Device {
 
   Conditions conditions() override { return nvml_ ? nvml_->conditions() : Conditions{}; }
 
+  void select() override { require(cudaSetDevice(ordinal_), "selecting a GPU"); }
+
+  PeerLink connect(const Device& peer) override {
+    const auto& other = dynamic_cast<const CudaDevice&>(peer);
+    int can_access = 0;
+    require(cudaDeviceCanAccessPeer(&can_access, ordinal_, other.ordinal_), "asking about a peer");
+    if (can_access != 0) {
+      require(cudaDeviceEnablePeerAccess(other.ordinal_, 0), "enabling peer access");
+    }
+    peer_streams_[&peer] = make_stream();
+    return {nvml_ && other.nvml_ ? nvml_->link_to(*other.nvml_) : "unknown", can_access != 0};
+  }
+
+  void send(const Device& peer, Region to, const void* from) override {
+    require(cudaMemcpyPeerAsync(to.data, dynamic_cast<const CudaDevice&>(peer).ordinal_, from,
+                                ordinal_, to.bytes, peer_streams_.at(&peer).get()),
+            "copying to a peer");
+  }
+
  private:
   [[nodiscard]] std::size_t max_blocks() const {
     return blocks_per_multiprocessor * static_cast<std::size_t>(info_.multiprocessors);
@@ -186,6 +193,7 @@ class CudaDevice final : public Device {
     return total;
   }
 
+  int ordinal_;
   DeviceInfo info_;
   std::optional<Nvml> nvml_;
   OwnedStream stream_ = make_stream();
@@ -193,6 +201,7 @@ class CudaDevice final : public Device {
   Allocation sweep_buffer_ = allocate_on_gpu(sweep_cachefuls * info_.cache_bytes);
   Allocation digest_sums_ = allocate_on_gpu(digests_per_batch * sizeof(std::uint64_t));
   Mapped<std::byte> partials_ = allocate_mapped<std::byte>(max_blocks() * sizeof(Comparison));
+  std::map<const Device*, OwnedStream> peer_streams_;
   bool has_persisting_lines_ = false;
 };
 
@@ -201,6 +210,11 @@ class CudaDevice final : public Device {
 
 extern "C" __attribute__((visibility("default"))) int assay_count_devices() {
   return assay::cuda::count_devices();
+}
+
+extern "C" __attribute__((visibility("default"))) void assay_describe_device(
+    int ordinal, assay::DeviceInfo* info) {
+  *info = assay::cuda::describe_device(ordinal);
 }
 
 extern "C" __attribute__((visibility("default"))) assay::Device* assay_open_device(int ordinal) {

@@ -9,6 +9,15 @@ namespace {
 
 constexpr int success = 0;
 constexpr int insufficient_size = 7;
+constexpr int nvlink_capability = 2;
+constexpr unsigned max_nvlinks = 36;  // Numbers past a GPU's own are refused.
+
+struct PciInfo {
+  std::array<char, 16> legacy_bus_id;
+  std::array<unsigned, 3> address;  ///< Domain, bus and device.
+  std::array<unsigned, 2> product_ids;
+  std::array<char, 32> bus_id;
+};
 
 constexpr std::array<std::pair<unsigned long long, const char*>, 6> throttle_reasons{{
     {0x02, "an application clock setting"},
@@ -29,11 +38,62 @@ Nvml::Nvml(const char* pci_bus_id) {
   }
 }
 
-std::optional<std::string> Nvml::driver_version() const {
+void Nvml::add_to(DeviceInfo& info) const {
   std::array<char, 96> text{};
-  const auto get = library_.function<int(char*, unsigned)>("nvmlSystemGetDriverVersion");
-  return get(text.data(), text.size()) == success ? std::optional<std::string>(text.data())
-                                                  : std::nullopt;
+  if (library_.function<int(char*, unsigned)>("nvmlSystemGetDriverVersion")(
+          text.data(), text.size()) == success) {
+    info.driver = fmt::format("{} ({})", text.data(), info.driver.value_or(""));
+  }
+  const auto ask = [&](const char* name) {
+    int value = 0;
+    return library_.function<int(void*, int*)>(name)(device_, &value) == success && value > 0
+               ? std::optional(value)
+               : std::nullopt;
+  };
+  info.pcie_generation = ask("nvmlDeviceGetMaxPcieLinkGeneration");
+  info.pcie_lanes = ask("nvmlDeviceGetMaxPcieLinkWidth");
+}
+
+int Nvml::nvlinks_to(const Nvml& peer) const {
+  int status = -1;
+  PciInfo theirs{};
+  if (library_.function<int(void*, void*, int, int*)>("nvmlDeviceGetP2PStatus")(
+          device_, peer.device_, nvlink_capability, &status) != success ||
+      status != success ||
+      library_.function<int(void*, PciInfo*)>("nvmlDeviceGetPciInfo_v3")(peer.device_, &theirs) !=
+          success) {
+    return 0;
+  }
+  int active = 0;
+  int direct = 0;
+  for (unsigned link = 0; link < max_nvlinks; ++link) {
+    int is_up = 0;
+    PciInfo remote{};
+    if (library_.function<int(void*, unsigned, int*)>("nvmlDeviceGetNvLinkState")(
+            device_, link, &is_up) == success &&
+        is_up != 0) {
+      ++active;
+      const bool is_known =
+          library_.function<int(void*, unsigned, PciInfo*)>("nvmlDeviceGetNvLinkRemotePciInfo_v2")(
+              device_, link, &remote) == success;
+      direct += is_known && remote.address == theirs.address ? 1 : 0;
+    }
+  }
+  return direct > 0 ? direct : active;  // With none direct, they all lead to a switch.
+}
+
+std::string Nvml::link_to(const Nvml& peer) const {
+  if (const int links = nvlinks_to(peer); links > 0) {
+    return fmt::format("NV{}", links);
+  }
+  // Levels come in steps of ten, from one board to separate processors.
+  constexpr std::array names{"PIX", "PIX", "PXB", "PHB", "NODE", "SYS"};
+  unsigned level = 0;
+  const auto get =
+      library_.function<int(void*, void*, unsigned*)>("nvmlDeviceGetTopologyCommonAncestor");
+  return get(device_, peer.device_, &level) == success && level / 10 < names.size()
+             ? names[level / 10]
+             : "unknown";
 }
 
 Conditions Nvml::conditions() const {

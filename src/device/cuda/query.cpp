@@ -2,6 +2,8 @@
 
 #include "device/cuda/runtime.hpp"
 
+#include <array>
+
 namespace assay::cuda {
 namespace {
 
@@ -41,10 +43,20 @@ int count_devices() {
   return count;
 }
 
+std::optional<Nvml> open_nvml(int ordinal) {
+  std::array<char, 32> bus_id{};
+  require(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), ordinal), "asking for the bus id");
+  try {
+    return Nvml(bus_id.data());
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 DeviceInfo describe_device(int ordinal) {
   cudaDeviceProp properties{};
   require(cudaGetDeviceProperties(&properties, ordinal), "asking for the GPU's properties");
-  return {
+  DeviceInfo info{
       .id = fmt::format("cuda:{}", ordinal),
       .kind = DeviceKind::cuda,
       .name = properties.name,
@@ -56,9 +68,18 @@ DeviceInfo describe_device(int ordinal) {
       .memory_clock_mhz = clock_mhz(cudaDevAttrMemoryClockRate, ordinal),
       .memory_bus_bits =
           properties.memoryBusWidth > 0 ? std::optional(properties.memoryBusWidth) : std::nullopt,
+      .wave_size = properties.warpSize,
+      .l2_bytes = properties.l2CacheSize,
+      .shared_bytes_per_block = properties.sharedMemPerBlockOptin,
+      .shared_bytes_per_multiprocessor = properties.sharedMemPerMultiprocessor,
+      .registers_per_block = properties.regsPerBlock,
       .driver = version_text(driver_version()),
       .runtime = version_text(CUDART_VERSION),
   };
+  if (const auto nvml = open_nvml(ordinal)) {
+    nvml->add_to(info);
+  }
+  return info;
 }
 
 }  // namespace assay::cuda

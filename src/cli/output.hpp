@@ -1,0 +1,23 @@
+// Where a command's result goes.
+#pragma once
+
+#include "base/files.hpp"
+#include "cli/commands.hpp"
+
+#include <optional>
+#include <string>
+
+namespace assay::cli {
+
+struct OutputOptions {
+  std::optional<fs::path> out;
+  bool json = false;
+};
+
+/// --out and --json.
+void add_output_options(CLI::App& command, OutputOptions& options);
+
+/// For a command that measures nothing: prints its result, and keeps a record only if asked to.
+void deliver(const OutputOptions& options, const std::string& document, const std::string& text);
+
+}  // namespace assay::cli

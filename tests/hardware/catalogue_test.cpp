@@ -1,0 +1,171 @@
+#include "base/text.hpp"
+#include "hardware/names.hpp"
+#include "hardware/peaks.hpp"
+#include "hardware/survey.hpp"
+#include "support/files.hpp"
+#include "support/h100.hpp"
+#include "support/property.hpp"
+
+namespace assay::test {
+namespace {
+
+using namespace hardware;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+const Catalogue catalogue = parse_catalogue(built_in_catalogue, "");
+
+DeviceReport model(const std::string& name) {
+  return survey_model(catalogue, name).devices.front();
+}
+
+double peak_of(const DeviceReport& report, const char* key) {
+  return report.peak(key).value.value();
+}
+
+TEST(Peaks, TheMemoryMultiplierDependsOnTheVendorAndTheType) {
+  EXPECT_EQ(model("H100").peak("bandwidth_gbs").derivation,
+            "2 x 2619 MHz x 5120 bits / 8 = 3352.3 GB/s");
+  EXPECT_EQ(model("MI300X").peak("bandwidth_gbs").derivation,
+            "4 x 1300 MHz x 8192 bits / 8 = 5324.8 GB/s");
+  EXPECT_NEAR(peak_of(model("7900 XTX"), "bandwidth_gbs"), 960, 1);
+  EXPECT_EQ(model("MI355X").peak("bandwidth_gbs").basis, Basis::quoted);
+}
+
+TEST(Peaks, PackedFp32IsAPeakOfItsOwn) {
+  EXPECT_NEAR(peak_of(model("MI300X"), "fp32_tflops"), 81.7, 0.05);
+  EXPECT_NEAR(peak_of(model("MI300X"), "fp32_packed_tflops"), 163.4, 0.05);
+  EXPECT_NEAR(peak_of(model("MI210"), "fp32_tflops"), 22.6, 0.05);
+  EXPECT_NEAR(peak_of(model("MI210"), "fp32_packed_tflops"), 45.3, 0.05);
+  EXPECT_FALSE(model("H100").peak("fp32_packed_tflops").value);
+}
+
+TEST(Peaks, MatrixRatesUseTheClockTheyAreQuotedAt) {
+  const DeviceReport real = derive_peaks(catalogue, h100());
+  EXPECT_NEAR(peak_of(real, "fp16_matrix_tflops"), 989.4, 0.05);
+  EXPECT_NEAR(peak_of(real, "fp64_matrix_tflops"), 66.9, 0.05);
+  EXPECT_NEAR(real.peak("fp32_tflops").ridge_ops_per_byte.value(), 19.96, 0.01);
+  EXPECT_EQ(model("B200").peak("fp16_matrix_tflops").basis, Basis::quoted);
+}
+
+TEST(Peaks, AnMi250xIsTwoDevices) {
+  const DeviceRecord record = survey_model(catalogue, "MI250X");
+  ASSERT_EQ(record.devices.size(), 2);
+  EXPECT_EQ(record.devices[1].info.multiprocessors, 110);
+  EXPECT_NEAR(peak_of(record.devices[1], "bandwidth_gbs"), 1638.4, 0.05);
+  EXPECT_THAT(record.devices[1].peak("bandwidth_gbs").unverified,
+              ElementsAre("api_clock_factor", "api_mem_clock_mhz"));
+}
+
+TEST(Peaks, EveryDerivedPeakAgreesWithTheVendorsFigure) {
+  for (const Part& part : catalogue) {
+    const DeviceReport report = derive_peaks(part);
+    EXPECT_NEAR(peak_of(report, "bandwidth_gbs") * part.dies() / part.number("bw_gbs").value(), 1,
+                0.025)
+        << part.name;
+    for (const Engine& engine : engines()) {
+      if (const auto quoted = part.number(engine.column());
+          quoted && engine.column() != "fp32_vec") {
+        EXPECT_NEAR(report.peak(engine.key).value.value() * part.dies() / *quoted, 1, 0.02)
+            << part.name << engine.key;
+      }
+    }
+  }
+}
+
+TEST(Peaks, AreNeverGuessed) {
+  DeviceInfo device = h100();
+  device.name = "NVIDIA H800";
+  EXPECT_FALSE(derive_peaks(catalogue, device).peak("fp64_tflops").value);
+  EXPECT_NEAR(peak_of(derive_peaks(catalogue, device), "fp32_tflops"), 66.9, 0.05);
+  device = h100();
+  device.clock_mhz.reset();
+  device.memory_clock_mhz.reset();
+  EXPECT_EQ(derive_peaks(catalogue, device).peak("fp32_tflops").derivation,
+            "the driver reports no clock");
+  EXPECT_EQ(derive_peaks(catalogue, device).peak("bandwidth_gbs").derivation,
+            "the driver reports no memory clock");
+
+  const DeviceInfo stranger{.kind = DeviceKind::hip,
+                            .name = "AMD Instinct MI999",
+                            .multiprocessors = 304,
+                            .memory_clock_mhz = 1300,
+                            .memory_bus_bits = 8192};
+  EXPECT_FALSE(derive_peaks(catalogue, stranger).peak("bandwidth_gbs").value);
+  const DeviceInfo partition{.kind = DeviceKind::hip,
+                             .name = "AMD Instinct MI300X",
+                             .multiprocessors = 38,
+                             .clock_mhz = 2100};
+  EXPECT_THAT(derive_peaks(catalogue, partition).peak("bandwidth_gbs").derivation,
+              HasSubstr("partition"));
+  EXPECT_NEAR(peak_of(derive_peaks(catalogue, partition), "fp64_tflops"), 81.7 / 8, 0.01);
+}
+
+TEST(Names, AreTakenAsPeopleTypeThem) {
+  for (const auto& [typed, name] : {std::pair{"mi300x", "MI300X"},
+                                    {"AMD Instinct MI-300X", "MI300X"},
+                                    {"MI 300 A", "MI300A"},
+                                    {"h100", "H100 SXM"},
+                                    {"NVIDIA H100 80GB HBM3", "H100 SXM"},
+                                    {"h100-pcie", "H100 PCIe"},
+                                    {"H100 SXM5", "H100 SXM"},
+                                    {"A100-SXM4-80GB", "A100 SXM 80GB"},
+                                    {"a100_40gb", "A100 SXM 40GB"},
+                                    {"rtx4090", "RTX 4090"},
+                                    {"4090", "RTX 4090"},
+                                    {"7900xtx", "RX 7900 XTX"},
+                                    {"Radeon 7", "Radeon VII"},
+                                    {"Tesla V100-SXM2-16GB", "V100 SXM2"},
+                                    {" t4 ", "T4"}}) {
+    EXPECT_EQ(model(typed).part, name) << typed;
+  }
+  EXPECT_THAT(survey_model(catalogue, "A100").notices, ElementsAre(HasSubstr("A100 SXM 80GB")));
+  for (const char* other : {"H100 NVL", "RTX 3090 Ti", "MI300", "A100 PCIe", "GH200", "A10", ""}) {
+    EXPECT_THAT([=] { model(other); }, refuses_with("names no device")) << other;
+  }
+  EXPECT_THAT([] { model("gfx942"); }, refuses_with("choose from MI300A, MI300X, MI325X, or"));
+}
+
+TEST(CatalogueFile, ReadsTheSameHoweverItWasSaved) {
+  for (const char* text : {"device\tcu\tpin_gbps\nMy GPU\t10\t3.25\n",
+                           "Our GPUs\n\nDevice,CU,Pin Gbps\n\n\"My GPU\", 10 ,3.25,\n,,\n",
+                           "sep=;\nDEVICE;pin_gbps;notes;cu\nMy GPU;3,25;\"a; b\";10"}) {
+    const Catalogue parts = parse_catalogue(text, "file");
+    ASSERT_EQ(parts.size(), 1) << text;
+    EXPECT_EQ(parts[0].name, "My GPU");
+    EXPECT_EQ(parts[0].numbers, (decltype(Part::numbers){{"cu", 10}, {"pin_gbps", 3.25}}));
+  }
+}
+
+TEST(CatalogueFile, AnAmbiguousOneNamesTheCell) {
+  const auto reading = [](const char* text) { return [=] { parse_catalogue(text, "file"); }; };
+  EXPECT_THAT(reading("device;boost_mhz\nX;1,980"),
+              refuses_with("file, row 2, boost_mhz: '1,980'"));
+  EXPECT_THAT(reading("device;boost_mhz;pin_gbps\nX;1.980;3,5"), refuses_with("'1.980'"));
+  EXPECT_THAT(reading("device,cu\nX,10 CUs"), refuses_with("no unit"));
+  EXPECT_THAT(reading("device,pin_gbps\nX,3,5"), refuses_with("more cells than columns"));
+  EXPECT_THAT(reading("name,cu\nX,10"), refuses_with("no header row"));
+}
+
+TEST(CatalogueFile, AnyRowsGiveFinitePeaksOrAnError) {
+  expect_property([] {
+    const auto cell = rc::gen::element<std::string>("", "0", "1", "0.3", "2,5", "1e7", "x", "\"",
+                                                    "sm_90", "package of 2", "\n");
+    const std::string row = join(*rc::gen::container<std::vector<std::string>>(8, cell), "\t");
+    try {
+      for (const Part& part : parse_catalogue(
+               "device\ttarget\tscope\tcu\tboost_mhz\topc_fp32_vec\tbus_bits\tpin_gbps\n" + row,
+               "")) {
+        for (const Peak& peak : derive_peaks(part).peaks) {
+          RC_ASSERT(std::isfinite(peak.value.value_or(0)) &&
+                    std::isfinite(peak.ridge_ops_per_byte.value_or(0)));
+        }
+      }
+    } catch (const Error& error) {
+      RC_ASSERT(error.status() == ExitStatus::bad_input);
+    }
+  });
+}
+
+}  // namespace
+}  // namespace assay::test
