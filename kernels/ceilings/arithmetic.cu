@@ -11,10 +11,10 @@ constexpr unsigned threads = 256;
 constexpr unsigned chains = 8;
 constexpr unsigned unrolled_steps = 64;
 
+/// As an argument, the factor is a constant operand. With three register operands, FP64 loses 7%.
 template <class T>
 __global__ void __launch_bounds__(threads)
-    fma_chains(const T* in, const T* terms, T* out, unsigned steps) {
-  const T factor = terms[0];
+    fma_chains(const T* in, T factor, const T* terms, T* out, unsigned steps) {
   const T addend = terms[1];
   T values[chains];
 #pragma unroll
@@ -43,7 +43,7 @@ void add_chains(Problem& p) {
   p.require(steps % unrolled_steps == 0, "the steps must be a multiple of 64");
   p.baseline("fma", [=](Stream stream) {
     fma_chains<T>
-        <<<blocks(in.size() / chains, threads), threads, 0, stream>>>(in, terms, out, steps);
+        <<<blocks(in.size() / chains, threads), threads, 0, stream>>>(in, 1, terms, out, steps);
   });
 }
 

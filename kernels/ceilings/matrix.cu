@@ -37,8 +37,8 @@ __global__ void __launch_bounds__(threads, 1)
   using namespace hopper;
   constexpr unsigned pieces = line_bytes / sizeof(uint4);
   extern __shared__ uint4 matrix_shared[];
-  uint4* const tiles =
-      matrix_shared + (1024 - shared_address(matrix_shared) % 1024) % 1024 / sizeof(uint4);
+  const unsigned misalignment = shared_address(matrix_shared) % 1024;
+  uint4* const tiles = matrix_shared + (1024 - misalignment) % 1024 / 16;
   for (unsigned i = threadIdx.x; i < (rows + columns) * pieces; i += threads) {
     tiles[i ^ (i / pieces % 8)] = i < rows * pieces ? a[i] : b[i - rows * pieces];  // Swizzled.
   }
@@ -50,11 +50,12 @@ __global__ void __launch_bounds__(threads, 1)
   const Shared all_b = shared_address(tiles) + rows * line_bytes;
   float sums[columns / 2] = {};
   pin(sums);
-  begin_multiplies();
+#pragma unroll 1
   for (unsigned repeat = 0; repeat < repeats; ++repeat) {
+    begin_multiplies();
 #pragma unroll
     for (unsigned slice = 0; slice < 4; ++slice) {
-      multiply<T>(sums, describe(my_a, slice), describe(all_b, slice), true);
+      multiply<T>(sums, describe(my_a, slice), describe(all_b, slice), repeat + slice > 0);
     }
     commit_multiplies();
     wait_for_multiplies<1>();

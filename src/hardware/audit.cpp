@@ -49,8 +49,7 @@ Finding examine(const Catalogue& catalogue, const std::string& text) {
   std::ranges::copy_if(all, std::back_inserter(matches), [&](const Candidate& candidate) {
     // A mislabelled figure is a lower precision under a higher one's name, on one device. Anything
     // wider would let some product of twos and eights explain every number.
-    const bool may_be_mislabelled =
-        candidate.precision.empty() || !candidate.reading.scope.starts_with("a server");
+    const bool may_be_mislabelled = candidate.precision.empty() || !candidate.is_server;
     return distance(candidate, claim) <= claim.tolerance &&
            (candidate.suits_words || may_be_mislabelled);
   });
@@ -62,6 +61,8 @@ Finding examine(const Catalogue& catalogue, const std::string& text) {
   prefer(matches, [&](const Candidate& candidate) {
     return candidate.reading.is_sparse ? !claim.says_dense : !claim.says_sparse;
   });
+  prefer(matches,
+         [&](const Candidate& candidate) { return candidate.is_server == claim.says_server; });
   prefer(matches, [&](const Candidate& candidate) { return candidate.part == all.front().part; });
 
   Finding finding{.audit = {.claim = text, .value = claim.value, .unit = claim.unit},

@@ -34,11 +34,16 @@ bool has_decimal_commas(const DelimitedTable& table) {
   });
 }
 
-double parse_cell(const std::string& cell, bool decimal_commas, const std::string& where) {
+double parse_cell(const std::string& column, const std::string& cell, bool decimal_commas,
+                  const std::string& where) {
   static const RE2 number(R"(\+?(\d+\.?\d*(?:[eE][-+]?\d+)?))");
   double value = 0;
-  const bool mixes_marks = decimal_commas && cell.find('.') != std::string::npos;
-  if (mixes_marks ||
+  // As a clock or a width, 2.100 is far likelier to be thousands than a fraction.
+  const bool may_be_thousands =
+      RE2::PartialMatch(column, "^opc_|_mhz$|_bits$") && RE2::FullMatch(cell, R"(\d{1,3}\.\d{3})");
+  const bool is_ambiguous =
+      may_be_thousands || (decimal_commas && cell.find('.') != std::string::npos);
+  if (is_ambiguous ||
       !RE2::FullMatch(decimal_commas ? replace_all(cell, ",", ".") : cell, number, &value) ||
       value > max_number) {
     throw bad_input(
@@ -91,8 +96,9 @@ Catalogue parse_catalogue(std::string_view text, const std::string& origin) {
       if (!is_numeric_column(column)) {
         part.texts[column] = column == "target" ? lower_case(cell) : cell;
       } else if (!RE2::FullMatch(cell, absent)) {
-        part.numbers[column] = parse_cell(
-            cell, decimal_commas, fmt::format("{}, row {}, {}", origin, row.number, column));
+        part.numbers[column] =
+            parse_cell(column, cell, decimal_commas,
+                       fmt::format("{}, row {}, {}", origin, row.number, column));
       }
     }
     part.name = part.text("device");

@@ -68,7 +68,8 @@ void read_number(std::string digits, ClaimText& claim) {
 }
 
 bool take_figure(std::string& text, const UnitSpelling& spelling, ClaimText& claim) {
-  const RE2 figure(number_pattern + "(?:ai )?" + prefix_pattern + spelling.pattern);
+  const RE2 figure(number_pattern + "(?:(?:ai|tensor|matrix|dense|sparse|peak) +)*" +
+                   prefix_pattern + spelling.pattern);
   std::string digits;
   std::string prefix;
   if (!RE2::PartialMatch(text, figure, &digits, &prefix)) {
@@ -106,6 +107,13 @@ ClaimText parse_claim(std::string_view text) {
   }
   // In "RTX 4090 330 TFLOPS" the space separates no thousands; in "H100 1 979 TFLOPS" it does.
   RE2::GlobalReplace(&claim.rest, R"(((?:^|\b[a-z]{1,2})[ -]\d{2,3}) (\d{3}))", "\\1: \\2");
+  const auto says = [&](const char* pattern) { return RE2::PartialMatch(claim.rest, pattern); };
+  claim.says_dense = says(R"(\bdense\b|(without|no|w/o|non)[ -]?(structured )?spars)");
+  claim.says_sparse = !claim.says_dense && says("spars|2:4");
+  claim.says_matrix = says("tensor|matrix|mfma|wmma");
+  claim.says_link = says("link|fabric|xgmi|interconnect|peer|p2p|gpu-to-gpu");
+  claim.says_server =
+      says(R"(\b(dgx|node|server|platform|system|eight|[48] ?(x|-?gpus?|-way)|x[48])\b)");
   if (std::ranges::none_of(spellings, [&](const UnitSpelling& spelling) {
         return take_figure(claim.rest, spelling, claim);
       })) {
@@ -114,12 +122,6 @@ ClaimText parse_claim(std::string_view text) {
         "TB/s\"",
         text);
   }
-  const auto says = [&](const char* pattern) { return RE2::PartialMatch(claim.rest, pattern); };
-  claim.says_dense = says(R"(\bdense\b|(without|no|w/o|non)[ -]?(structured )?spars)");
-  claim.says_sparse = !claim.says_dense && says("spars|2:4");
-  claim.says_matrix = says("tensor|matrix|mfma|wmma");
-  claim.says_link = says("link|fabric|xgmi|interconnect|peer|p2p|gpu-to-gpu");
-  claim.says_memory = says("memory|hbm|gddr|dram");
   return claim;
 }
 

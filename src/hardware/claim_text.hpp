@@ -20,7 +20,7 @@ struct ClaimText {
   bool says_dense = false;
   bool says_matrix = false;
   bool says_link = false;
-  bool says_memory = false;
+  bool says_server = false;
   std::string rest;  ///< The text without the number and the precision.
 };
 

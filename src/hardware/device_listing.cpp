@@ -62,7 +62,7 @@ DeviceInfo from_rocminfo(const Block& agent) {
 }
 
 DeviceInfo from_device_query(const Block& device) {
-  const std::string name = device.text("Device \\d+: \\W*([^\"\\n]*[\\w)])");
+  const std::string name = device.text(R"re(Device \d+: \W*([^"\n]*[\w)]))re");
   const std::string multiprocessors = device.text(R"(\( (\d{1,6})\) Multiprocessors)");
   const auto l2 = device.number<std::uint64_t>("L2 Cache Size:");
   // The sample, built with HIP, prints AMD's version numbers in the same place.

@@ -48,6 +48,11 @@ class Enumerator {
             .part = &part_};
   }
 
+  static void make_server(Candidate& candidate, double gpus) {
+    candidate.reading.scope = fmt::format("a server of {:g} GPUs", gpus);
+    candidate.is_server = true;
+  }
+
   /// Adds a figure for one die, and its multiples for the package and the server.
   void add_scopes(const Candidate& die) {
     const auto add = [&](double count, std::string scope) {
@@ -65,7 +70,8 @@ class Enumerator {
       add(dies, fmt::format("a package of {} dies, each a device of its own", dies));
     }
     if (const auto gpus = part_.number("node_gpus")) {
-      add(dies * *gpus, fmt::format("a server of {:g} GPUs", *gpus));
+      add(dies * *gpus, "");
+      make_server(candidates_.back(), *gpus);
     }
   }
 
@@ -189,7 +195,7 @@ class Enumerator {
                                            is_two_way ? "both directions added" : "one way"),
                                is_two_way ? both_ways : both_ways / 2, std::nullopt, {Trap::peak});
         link.peak_key = peak.key;
-        link.suits_words = claim_.says_link || !claim_.says_memory;
+        link.suits_words = claim_.says_link;
         link.reading.unverified = peak.unverified;
         link.reading.usable = figure(*peak.value, peak.basis, "the peak to one peer, one way");
         if (is_two_way) {
@@ -207,7 +213,10 @@ class Enumerator {
     if (const auto total = part_.number("link_gbs_total")) {
       add("all links", *total);
       if (const auto gpus = part_.number("node_gpus")) {
-        add(fmt::format("all links of {:g} GPUs", *gpus), *total * *gpus);
+        add("all links", *total * *gpus);
+        for (auto link = candidates_.end() - 2; link != candidates_.end(); ++link) {
+          make_server(*link, *gpus);
+        }
       }
     }
   }

@@ -16,6 +16,7 @@ struct Candidate {
   std::string peak_key;   ///< The peak behind the usable figure; empty for a capacity.
   std::string precision;  ///< Empty unless it is a rate of arithmetic.
   const Part* part = nullptr;
+  bool is_server = false;
   bool suits_words = true;  ///< Whether it is the kind of figure that the claim's words speak of.
 };
 

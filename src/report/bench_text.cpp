@@ -165,52 +165,64 @@ std::string timer_table(const std::vector<Result>& results) {
          "first call at this shape, with any loading of code.\n";
 }
 
+std::string timer_lines(const std::vector<Result>& results) {
+  std::map<std::string, std::vector<std::string>> cases_by_timer;
+  for (const Result& row : results) {
+    if (row.median_ns && row.timer) {
+      const std::string note = row.timer_note.empty() ? "" : " (" + row.timer_note + ")";
+      std::vector<std::string>& cases = cases_by_timer[std::string(name_of(*row.timer)) + note];
+      if (const std::string name = row.problem + " " + shape_text(row.dims);
+          cases.empty() || cases.back() != name) {
+        cases.push_back(name);
+      }
+    }
+  }
+  std::string text;
+  const auto usual = std::ranges::max_element(
+      cases_by_timer, {}, [](const auto& entry) { return entry.second.size(); });
+  for (const auto& [timer, cases] : cases_by_timer) {
+    if (timer == usual->first) {
+      text.insert(0, printable("Timer: " + timer) + ".\n");
+    } else {
+      text += printable(fmt::format("Timer in {}: {}", join(cases, ", "), timer)) + ".\n";
+    }
+  }
+  return text;
+}
+
+std::string limit_lines(const std::vector<Result>& results) {
+  std::set<std::string> lines;
+  for (const Result& row : results) {
+    if (row.rate && (row.rate->compute_bound || !row.rate->fits_cache)) {
+      lines.insert((row.rate->percent_of_peak ? "Peak " : "Peak unavailable: ") + row.rate->peak +
+                   ".\n");
+      lines.insert(row.rate->ceiling ? "Ceiling, in brackets, " + *row.rate->ceiling + ".\n"
+                                     : "Where no measured ceiling is shown, at most a derived peak "
+                                       "is known; assay ceilings measures them.\n");
+    }
+  }
+  return join({lines.begin(), lines.end()}, "");
+}
+
 /// How the figures were taken, so that a pasted table still says so.
 std::string method(const BenchRecord& record) {
-  std::map<std::string, std::vector<std::string>> cases_by_timer;
-  std::set<std::string> limits;
   std::vector<double> clocks;
+  std::size_t timed = 0;
   std::size_t loose = 0;
   for (const Result& row : record.results) {
-    if (!row.median_ns || !row.timer || !row.rate) {
-      continue;
-    }
-    const std::string timer = std::string(name_of(*row.timer)) +
-                              (row.timer_note.empty() ? "" : " (" + row.timer_note + ")");
-    std::vector<std::string>& cases = cases_by_timer[timer];
-    if (const std::string name = row.problem + " " + shape_text(row.dims);
-        cases.empty() || cases.back() != name) {
-      cases.push_back(name);
-    }
-    if (row.rate->compute_bound || !row.rate->fits_cache) {
-      limits.insert((row.rate->percent_of_peak ? "Peak " : "Peak unavailable: ") + row.rate->peak);
-      limits.insert(row.rate->ceiling ? "Ceiling, in brackets, " + *row.rate->ceiling
-                                      : "Where no ceiling is shown, only a derived peak is known; "
-                                        "assay ceilings measures them");
-    }
     clocks.insert(clocks.end(), row.clocks_mhz.begin(), row.clocks_mhz.end());
-    loose += row.converged ? 0 : 1;
+    timed += row.median_ns ? 1 : 0;
+    loose += row.median_ns && !row.converged ? 1 : 0;
   }
-  if (cases_by_timer.empty()) {
+  if (timed == 0) {
     return "";
   }
-
   std::string text = fmt::format(
       "Medians, {} cache, {}{}. Spread is the interquartile range; Check gives the relative L2 "
       "error.\n",
       name_of(record.settings.cache), name_of(record.settings.load),
       clocks.empty() ? "" : fmt::format(" at {:.0f} MHz", stats::median(clocks)));
-  const auto usual = std::ranges::max_element(
-      cases_by_timer, {}, [](const auto& entry) { return entry.second.size(); });
-  text += printable("Timer: " + usual->first) + ".\n";
-  for (const auto& [timer, cases] : cases_by_timer) {
-    if (timer != usual->first) {
-      text += printable(fmt::format("Timer in {}: {}", join(cases, ", "), timer)) + ".\n";
-    }
-  }
-  for (const std::string& limit : limits) {
-    text += limit + ".\n";
-  }
+  text += timer_lines(record.results) + limit_lines(record.results);
   if (loose > 0 && !record.settings.benchmark) {
     text += fmt::format("Sampling stopped short of 0.5% in {} row(s); --budget allows more time.\n",
                         loose);

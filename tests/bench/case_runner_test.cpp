@@ -9,7 +9,6 @@ namespace assay::test {
 namespace {
 
 using stats::Verdict;
-using testing::HasSubstr;
 
 class CaseRun : public testing::Test {
  protected:

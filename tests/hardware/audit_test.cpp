@@ -45,6 +45,9 @@ TEST(Audit, OtherClaimsComeApartBySearch) {
   expect_audit("RTX 5090 3352 AI TOPS", {precision, engine, sparsity, peak}, 1676, "TOP/s");
   expect_audit("RTX 4090 330 TFLOPS FP16 dense", {precision, engine, peak}, 165.2, "TFLOP/s");
   expect_audit("DGX H100: 32 petaFLOPS FP8", {engine, sparsity, scope, peak}, 1.979, "PFLOP/s");
+  expect_audit("V100 125 Tensor TFLOPS", {precision, peak}, 125, "TFLOP/s");
+  expect_audit("MI250X 3.2TB/s", {scope, peak}, 0.8 * 1.638, "TB/s");
+  expect_audit("A100 624 TFLOPS FP16", {engine, sparsity, peak}, 312, "TFLOP/s");
   expect_audit("A100 2 TB/s", {peak}, 0.8 * 2.039, "TB/s");
   expect_audit("MI300X 1.5 TB HBM3", {scope}, 0.192, "TB");
 }

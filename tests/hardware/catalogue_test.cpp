@@ -142,6 +142,7 @@ TEST(CatalogueFile, AnAmbiguousOneNamesTheCell) {
   EXPECT_THAT(reading("device;boost_mhz\nX;1,980"),
               refuses_with("file, row 2, boost_mhz: '1,980'"));
   EXPECT_THAT(reading("device;boost_mhz;pin_gbps\nX;1.980;3,5"), refuses_with("'1.980'"));
+  EXPECT_THAT(reading("device;boost_mhz\nX;1.980"), refuses_with("thousands separator"));
   EXPECT_THAT(reading("device,cu\nX,10 CUs"), refuses_with("no unit"));
   EXPECT_THAT(reading("device,pin_gbps\nX,3,5"), refuses_with("more cells than columns"));
   EXPECT_THAT(reading("name,cu\nX,10"), refuses_with("no header row"));

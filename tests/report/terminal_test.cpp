@@ -52,7 +52,7 @@ FAIL copy/broken 8x4: out[3] is 1, expected 2.
 Medians, cold cache, burst. Spread is the interquartile range; Check gives the relative L2 error.
 Timer: dispatch.
 Peak DRAM.
-Where no ceiling is shown, only a derived peak is known; assay ceilings measures them.
+Where no measured ceiling is shown, at most a derived peak is known; assay ceilings measures them.
 improved 1 of 2 against baseline vendor on H100; 1 failed; 1 skipped
 )");
 }

@@ -25,7 +25,8 @@ __device__ inline Descriptor describe(Shared tile, unsigned slice) {
 
 /// Starts sums = a b, or sums += a b. For lane l of warp w, sums[4 j + 2 h + e] is the element at
 /// row 16 w + 8 h + l / 4 and column 8 j + 2 (l % 4) + e.
-__device__ inline void multiply(float (&sums)[32], Descriptor a, Descriptor b, bool accumulate) {
+__device__ __forceinline__ void multiply(float (&sums)[32], Descriptor a, Descriptor b,
+                                         bool accumulate) {
   asm volatile(
       "{ .reg .pred accumulate; setp.ne.b32 accumulate, %34, 0;\n"
       "wgmma.mma_async.sync.aligned.m64n64k16.f32.f16.f16 "
@@ -37,7 +38,8 @@ __device__ inline void multiply(float (&sums)[32], Descriptor a, Descriptor b, b
       : "l"(a), "l"(b), "r"(static_cast<int>(accumulate)));
 }
 
-__device__ inline void multiply(float (&sums)[64], Descriptor a, Descriptor b, bool accumulate) {
+__device__ __forceinline__ void multiply(float (&sums)[64], Descriptor a, Descriptor b,
+                                         bool accumulate) {
   asm volatile(
       "{ .reg .pred accumulate; setp.ne.b32 accumulate, %66, 0;\n"
       "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 "
@@ -73,7 +75,8 @@ __device__ inline void multiply(float (&sums)[64], Descriptor a, Descriptor b, b
 
 /// The widest also takes bfloat16, and floats as TF32, of which a slice holds eight.
 template <class T = __half>
-__device__ void multiply(float (&sums)[128], Descriptor a, Descriptor b, bool accumulate) {
+__device__ __forceinline__ void multiply(float (&sums)[128], Descriptor a, Descriptor b,
+                                         bool accumulate) {
   if constexpr (std::is_same_v<T, __half>) {
     ASSAY_MULTIPLY_256("m64n256k16.f32.f16.f16 ", ", 0, 0");
   } else if constexpr (std::is_same_v<T, float>) {
@@ -91,10 +94,10 @@ __device__ void multiply(float (&sums)[128], Descriptor a, Descriptor b, bool ac
 /// Stops the compiler from moving any use of the sums across this point: it cannot see that the
 /// multiplies write them long after they start.
 template <unsigned count>
-__device__ void pin(float (&sums)[count]) {
+__device__ __forceinline__ void pin(float (&sums)[count]) {
 #pragma unroll
-  for (float& sum : sums) {
-    asm volatile("" : "+f"(sum) : : "memory");
+  for (unsigned i = 0; i < count; ++i) {
+    asm volatile("" : "+f"(sums[i]) : : "memory");
   }
 }
 
