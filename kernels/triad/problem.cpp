@@ -23,7 +23,7 @@ ASSAY_PROBLEM(triad, p) {
   const auto c = p.input<float>("c", n);
   const auto a = p.output<float>("a", n);
   p.flops(2 * n);
-  p.expect(a, [=](std::size_t i) { return b.host(i) + scalar * c.host(i); }).scale(0.6);
+  p.expect(a, [=](std::size_t i) { return b.host(i) + scalar * c.host(i); }).terms(1).scale(0.6);
 
   openblas::add_baseline(p, "OpenBLAS scopy, then saxpy", n, [=] {
     const auto count = static_cast<int>(n);

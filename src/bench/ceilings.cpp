@@ -61,7 +61,7 @@ constexpr std::array<Probe, 17> probes{{
 std::vector<DimsArgument> dims_for(const Probe& probe, const DeviceInfo& device) {
   if (probe.measure == Measure::items) {
     // Deep enough that memory is not the limit.
-    return {{{device.is_gpu() ? std::size_t{1} << 24U
+    return {{{device.is_gpu() ? std::size_t{1} << 26U
                               : static_cast<std::size_t>(device.multiprocessors) << 17U},
              {16}}};
   }

@@ -159,6 +159,27 @@ TEST_F(CaseRun, HonestSumsPassHoweverTheyCancel) {
   }
 }
 
+TEST_F(CaseRun, ASoftmaxPassesWithoutStatingItsTermsButNotInHalfPrecision) {
+  constexpr std::size_t n = 4096;
+  const auto rows = device.run([](Problem& p) {
+    const auto in = p.input<float>(n);
+    const auto out = p.output<float>(n);
+    const auto softmax = [=](auto* result, auto exponential) {
+      std::transform(in.data(), in.data() + n, result, exponential);
+      const auto sum = std::accumulate(result + 1, result + n, *result);
+      std::for_each(result, result + n, [=](auto& value) { value /= sum; });
+    };
+    p.expect_all(
+        out, [=](double* expected) { softmax(expected, [](double x) { return std::exp(x); }); });
+    p.baseline("single", [=] { softmax(out.data(), [](float x) { return std::exp(x); }); });
+    p.variant("half", [=] {
+      softmax(out.data(), [](float x) { return static_cast<float>(Half(std::exp(x))); });
+    });
+  });
+  EXPECT_EQ(rows[0].status, Status::pass);
+  EXPECT_EQ(rows[1].failure.value().cause, Cause::low_precision);
+}
+
 TEST_F(CaseRun, HugeAndTinyValuesAreJudgedAlike) {
   for (const double scale : {1e-300, 1.0, 1e300}) {
     const auto rows = device.run([=](Problem& p) {
@@ -172,11 +193,11 @@ TEST_F(CaseRun, HugeAndTinyValuesAreJudgedAlike) {
         };
       };
       p.baseline("right", scaling(scale));
-      p.variant("off", scaling(scale * (1 + 1e-9)));
+      p.variant("off", scaling(scale * (1 + 3e-8)));
     });
     EXPECT_EQ(rows[0].status, Status::pass) << scale;
     EXPECT_EQ(rows[1].failure.value().cause, Cause::low_precision) << scale;
-    EXPECT_NEAR(rows[1].error.value(), 1e-9, 1e-11) << scale;
+    EXPECT_NEAR(rows[1].error.value(), 3e-8, 1e-10) << scale;
   }
 }
 

@@ -13,7 +13,7 @@ constexpr unsigned max_lines = 16;
 constexpr int top_exponent = 14;
 constexpr float large = 0x1p5F;
 constexpr float tiny = 0x1p-3F;
-constexpr int large_per_tiny = 16;
+constexpr std::int64_t large_per_tiny = 16;
 
 constexpr unsigned infinity_bits = 0x7F800000;
 
@@ -53,7 +53,8 @@ __device__ LineQuality quality_of(const LineTotals& line) {
   if (line.largest_bits == 0) {  // All its products are exact zeros.
     return {};
   }
-  return {line.large_count - large_per_tiny * line.tiny_count, line.tiny_count > 0 ? 1 : 0};
+  const std::int64_t margin = line.large_count - large_per_tiny * line.tiny_count;
+  return {margin > INT_MIN ? static_cast<int>(margin) : INT_MIN, line.tiny_count > 0 ? 1 : 0};
 }
 
 /// One block takes whole lines, so that it can find their largest elements and read them again

@@ -57,13 +57,14 @@ Located locate(Device& device, const Expected& expected, const Comparison& compa
   });
 }
 
-/// A coarser class whose bound the output does meet, when most of it is slightly off.
+/// A coarser class whose bound the output does meet, and whose rounding could explain its error.
 std::optional<Precision> precision_met(Device& device, const Expected& expected, Precision declared,
-                                       Pattern pattern) {
+                                       Pattern pattern, double error) {
   const ElementType type = expected.output->type;
   for (const Precision coarser :
        {Precision::fp32, Precision::fp16, Precision::tf32, Precision::bf16}) {
-    if (rounding_error(coarser, type, 0) > rounding_error(declared, type, 0)) {
+    const double roundoff = rounding_error(coarser, type, 0);
+    if (roundoff > rounding_error(declared, type, 0) && error > roundoff / 16) {
       const Tolerance tolerance = tolerance_for(expected, coarser, pattern);
       if (tolerance.admits(
               device.compare(expected.array(), expected.values.get(), tolerance.element))) {
@@ -99,7 +100,7 @@ Failure explain(Device& device, const Expected& expected, const Comparison& comp
         fmt::format("{} of {} elements are wrongly NaN or infinite, or wrongly not; {}",
                     comparison.not_finite, size, detail);
   } else if (const auto met = is_widespread && pattern != Pattern::integers
-                                  ? precision_met(device, expected, precision, pattern)
+                                  ? precision_met(device, expected, precision, pattern, error)
                                   : std::nullopt) {
     failure.cause = Cause::low_precision;
     failure.message = fmt::format(
@@ -115,7 +116,9 @@ Failure explain(Device& device, const Expected& expected, const Comparison& comp
     failure.message =
         fmt::format("{} of {} elements are wrong; at worst {}", comparison.wrong, size, detail);
   } else {
-    failure.message = fmt::format("{}: its error is {:.1e}", detail, error);
+    failure.message = fmt::format(
+        "{}: its error is {:.1e}; if an element sums many terms, state them with terms()", detail,
+        error);
   }
   return failure;
 }

@@ -9,12 +9,19 @@
 namespace assay {
 namespace {
 
+// A softmax or a scan has as many outputs as inputs, yet sums many terms for each. Allowing for
+// this many keeps the bound some sixty times below half precision.
+constexpr double terms_that_may_hide = 1024;
+
 double inferred_terms(const Declaration& declaration, std::size_t output_size) {
-  double work = declaration.total_work().flops / 2;
+  double largest_input = 1;
   for (const DeclaredBuffer& buffer : declaration.buffers()) {
-    work = std::max(work, buffer.is_read() ? static_cast<double>(buffer.spec.size) : 0);
+    largest_input =
+        std::max(largest_input, buffer.is_read() ? static_cast<double>(buffer.spec.size) : 0);
   }
-  return std::max(1.0, work / static_cast<double>(output_size));
+  const double work = std::max(largest_input, declaration.total_work().flops / 2);
+  return std::max(work / static_cast<double>(output_size),
+                  std::min(largest_input, terms_that_may_hide));
 }
 
 /// Lets host() read the inputs while it lives.
