@@ -1,4 +1,4 @@
-#include "bench/peer_copies.hpp"
+#include "bench/sample/peer_copies.hpp"
 #include "device/cpu/cpu_device.hpp"
 #include "device/open.hpp"
 #include "hardware/survey.hpp"

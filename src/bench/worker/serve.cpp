@@ -1,8 +1,8 @@
 #include "bench/worker/serve.hpp"
 
-#include "bench/peer_copies.hpp"
 #include "bench/plan/planner.hpp"
 #include "bench/sample/case_runner.hpp"
+#include "bench/sample/peer_copies.hpp"
 #include "bench/worker/protocol.hpp"
 
 #include <fcntl.h>

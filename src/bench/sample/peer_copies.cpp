@@ -1,4 +1,4 @@
-#include "bench/peer_copies.hpp"
+#include "bench/sample/peer_copies.hpp"
 
 #include "base/error.hpp"
 #include "hardware/listing.hpp"
