@@ -8,7 +8,12 @@ find_package(nlohmann_json 3.10 REQUIRED)
 find_path(ASSAY_BOOST_HEADERS boost/math/distributions/students_t.hpp REQUIRED)
 include_directories(SYSTEM ${ASSAY_BOOST_HEADERS})
 
+find_path(ASSAY_RAPIDJSON_HEADERS rapidjson/reader.h REQUIRED)
+include_directories(SYSTEM ${ASSAY_RAPIDJSON_HEADERS})
+
 find_library(ASSAY_CSV NAMES libcsv.a csv REQUIRED)
+find_library(ASSAY_SQLITE NAMES libsqlite3.a sqlite3 REQUIRED)
+find_library(ASSAY_ZLIB NAMES libz.a z REQUIRED)
 
 # From 2023 on RE2 needs Abseil, and only its shared library brings that along.
 find_package(PkgConfig REQUIRED)

@@ -9,6 +9,7 @@ assay_add_module(kernels-host
   conv2d/problem.cpp
   sqrt/problem.cpp
   calibration/problem.cpp
+  mystery/problem.cpp
   ceilings/arithmetic.cpp ceilings/memory.cpp)
 target_link_libraries(kernels-host PRIVATE Threads::Threads)
 target_include_directories(kernels-host PRIVATE .)
@@ -39,6 +40,7 @@ assay_add_module(kernels-cuda
   conv2d/reference.cu conv2d/naive.cu conv2d/tiled.cu
   sqrt/reference.cu sqrt/plain.cu sqrt/interleaved.cu sqrt/approximate.cu
   calibration/spin.cu calibration/twins.cu
+  mystery/reference.cu mystery/memory.cu mystery/execution.cu
   ceilings/arithmetic.cu ceilings/host_link.cu ceilings/matrix.cu ceilings/memory.cu)
 target_include_directories(kernels-cuda PRIVATE .)
 target_link_libraries(kernels-cuda PRIVATE assay::sgemm)

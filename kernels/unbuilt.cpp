@@ -48,6 +48,8 @@ ASSAY_EXTEND(sqrt, p) {
   list(p, "approximate").precision(Precision::fp64_approximate);
 }
 
+ASSAY_EXTEND(mystery, p) { list_all(p, {"planted", "fixed"}); }
+
 ASSAY_EXTEND(spin, p) { list(p, "spin"); }
 
 }  // namespace

@@ -21,18 +21,19 @@ const char* const assay::hardware::built_in_catalogue = R"tsv(@catalogue@)tsv";
 # Everything but the command line and the GPU back ends. It needs no GPU toolkit.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
   base/*.cpp stats/*.cpp record/*.cpp hardware/*.cpp toolchain/*.cpp device/cpu/*.cpp
-  bench/*.cpp report/*.cpp)
+  trace/*.cpp bench/*.cpp diagnose/*.cpp report/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX /capture/injection/[^/]*$)
 add_library(assay_core STATIC ${core_sources} device/open.cpp ${build_info}
   ${CMAKE_CURRENT_BINARY_DIR}/catalogue_text.cpp)
 add_dependencies(assay_core assay_build_info)
 target_include_directories(assay_core PUBLIC .)
 target_link_libraries(assay_core
   PUBLIC assay_options fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS}
-  PRIVATE OpenSSL::Crypto ${ASSAY_CSV} assay_re2)
+  PRIVATE OpenSSL::Crypto ${ASSAY_CSV} assay_re2 ${ASSAY_SQLITE} ${ASSAY_ZLIB})
 
-add_executable(assay
-  cli/bench.cpp cli/calibrate.cpp cli/ceilings.cpp cli/console.cpp cli/device.cpp cli/main.cpp
-  cli/output.cpp cli/run_options.cpp cli/spec.cpp)
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+list(FILTER cli_sources EXCLUDE REGEX /sgemm_benchmark.cpp$)
+add_executable(assay ${cli_sources})
 target_link_libraries(assay PRIVATE assay_core CLI11::CLI11)
 
 add_executable(sgemm_benchmark cli/sgemm_benchmark.cpp)
@@ -42,12 +43,20 @@ add_dependencies(sgemm_benchmark assay)
 if(ASSAY_HAS_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS device/cuda/*.cpp device/cuda/*.cu)
   assay_add_module(device-cuda ${cuda_sources})
-  target_include_directories(device-cuda PRIVATE .)
-  target_include_directories(device-cuda SYSTEM PRIVATE ${ASSAY_CUPTI_HEADERS})
-  target_link_libraries(device-cuda PRIVATE fmt::fmt CUDA::cudart_static)
-  # CUPTI is loaded by name; this finds it where the toolkit is not on the library path.
-  set_property(TARGET device-cuda APPEND PROPERTY BUILD_RPATH
-    ${CUDAToolkit_LIBRARY_DIR} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/lib64)
+  target_link_libraries(device-cuda PRIVATE CUDA::cudart_static)
+  assay_add_module(capture-cuda
+    trace/capture/injection/injection.cpp trace/capture/injection/recorder.cpp base/descriptor.cpp)
+  target_link_libraries(capture-cuda PRIVATE Threads::Threads)
+  foreach(module IN ITEMS device-cuda capture-cuda)
+    target_include_directories(${module} PRIVATE .)
+    target_include_directories(${module} SYSTEM PRIVATE
+      ${ASSAY_CUPTI_HEADERS} ${CUDAToolkit_INCLUDE_DIRS})
+    target_link_libraries(${module} PRIVATE fmt::fmt)
+    # CUPTI is loaded by name; this finds it where the toolkit is not on the library path.
+    set_property(TARGET ${module} APPEND PROPERTY BUILD_RPATH
+      ${CUDAToolkit_LIBRARY_DIR} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/lib64)
+  endforeach()
 else()
-  file(REMOVE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/device-cuda.so)
+  file(REMOVE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/device-cuda.so
+              ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/capture-cuda.so)
 endif()

@@ -1,7 +1,6 @@
 #include "base/descriptor.hpp"
 
 #include "base/error.hpp"
-#include "base/files.hpp"
 
 #include <poll.h>
 #include <sys/socket.h>
@@ -9,8 +8,11 @@
 
 #include <array>
 #include <cerrno>
+#include <system_error>
 
 namespace assay {
+
+std::string errno_text() { return std::generic_category().message(errno); }
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) {

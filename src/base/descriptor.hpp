@@ -6,6 +6,9 @@
 
 namespace assay {
 
+/// The system's text for the current errno.
+std::string errno_text();
+
 /// Owns a file descriptor. Calls that return false leave the cause in errno.
 class Descriptor {
  public:

@@ -1,6 +1,5 @@
 #include "base/files.hpp"
 
-#include "base/descriptor.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -15,8 +14,6 @@
 #include <system_error>
 
 namespace assay {
-
-std::string errno_text() { return std::generic_category().message(errno); }
 
 std::string read_file(const fs::path& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -49,15 +46,31 @@ std::string read_text_file(const fs::path& path) {
   return text;
 }
 
-void write_file_atomically(const fs::path& path, std::string_view contents) {
-  const fs::path partial = fmt::format("{}.{}.partial", path.string(), getpid());
-  const Descriptor file(open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (!file || !file.write_all(contents) || fsync(file.get()) != 0 ||
-      rename(partial.c_str(), path.c_str()) != 0) {
-    const std::string cause = errno_text();
-    unlink(partial.c_str());
-    throw missing("cannot write {}: {}", path.string(), cause);
+AtomicFile::AtomicFile(fs::path path)
+    : path_(std::move(path)),
+      partial_(fmt::format("{}.{}.partial", path_.string(), getpid())),
+      file_(open(partial_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
+  require(static_cast<bool>(file_));
+}
+
+AtomicFile::~AtomicFile() { unlink(partial_.c_str()); }
+
+void AtomicFile::write(std::string_view contents) const { require(file_.write_all(contents)); }
+
+void AtomicFile::commit() const {
+  require(fsync(file_.get()) == 0 && rename(partial_.c_str(), path_.c_str()) == 0);
+}
+
+void AtomicFile::require(bool has_worked) const {
+  if (!has_worked) {
+    throw missing("cannot write {}: {}", path_.string(), errno_text());
   }
+}
+
+void write_file_atomically(const fs::path& path, std::string_view contents) {
+  const AtomicFile file(path);
+  file.write(contents);
+  file.commit();
 }
 
 void make_folder(const fs::path& folder, std::string_view remedy) {
@@ -70,6 +83,19 @@ void make_folder(const fs::path& folder, std::string_view remedy) {
                 fmt::format("cannot create the folder {}: {}; {}", folder.string(), error.message(),
                             remedy));
   }
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = fs::temp_directory_path() / "assay-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) {
+    throw missing("cannot create {}: {}; set TMPDIR to another folder", name, errno_text());
+  }
+  path_ = fs::canonical(name);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
 }
 
 std::string sha256(std::string_view bytes) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/descriptor.hpp"
+
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -15,15 +17,44 @@ std::string read_file(const fs::path& path);
 std::string read_text_file(const fs::path& path);
 
 /// Replaces `path` in one step, so a kill or a full disk leaves the earlier contents whole.
+class AtomicFile {
+ public:
+  explicit AtomicFile(fs::path path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void write(std::string_view contents) const;
+  void commit() const;
+
+ private:
+  void require(bool has_worked) const;
+
+  fs::path path_;
+  fs::path partial_;
+  Descriptor file_;
+};
+
 void write_file_atomically(const fs::path& path, std::string_view contents);
 
 /// Creates `folder` and its parents; `remedy` ends the message if that fails.
 void make_folder(const fs::path& folder, std::string_view remedy);
 
+/// A new folder that is removed, with its contents, at the end.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
 /// The digest in lower-case hexadecimal.
 std::string sha256(std::string_view bytes);
-
-/// The system's text for the current errno.
-std::string errno_text();
 
 }  // namespace assay

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/core.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -32,6 +33,10 @@ std::string processor_name() {
 }
 
 std::string architecture() { return system_name().machine; }
+
+std::string utc_now() {
+  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
+}
 
 std::uint64_t total_memory_bytes() {
   return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));

@@ -9,6 +9,10 @@ namespace assay::host {
 std::string operating_system();
 std::string processor_name();
 std::string architecture();
+
+/// In ISO 8601.
+std::string utc_now();
+
 std::uint64_t total_memory_bytes();
 
 /// What can be allocated now, within the control group's limit.

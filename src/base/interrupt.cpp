@@ -8,17 +8,32 @@ namespace assay {
 namespace {
 
 volatile std::sig_atomic_t interrupted = 0;
+volatile std::sig_atomic_t is_from_terminal = 0;
 
 }  // namespace
 
 void handle_signals() {
-  const auto note_interrupt = [](int) { interrupted = 1; };
-  std::signal(SIGINT, note_interrupt);
-  std::signal(SIGTERM, note_interrupt);
-  if (std::signal(SIGHUP, note_interrupt) == SIG_IGN) {  // Under nohup.
-    std::signal(SIGHUP, SIG_IGN);
+  struct sigaction action{};
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  action.sa_sigaction = [](int signal, siginfo_t* info, void*) {
+    is_from_terminal = info->si_code == SI_KERNEL ? 1 : 0;
+    interrupted = signal;
+  };
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) {  // Unless under nohup.
+    sigaction(SIGHUP, &action, nullptr);
   }
   std::signal(SIGPIPE, SIG_IGN);
+}
+
+std::optional<Interrupt> take_interrupt() {
+  const Interrupt interrupt{interrupted, is_from_terminal != 0};
+  if (interrupt.signal == 0) {
+    return std::nullopt;
+  }
+  interrupted = 0;
+  return interrupt;
 }
 
 void throw_if_interrupted() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 namespace assay {
 
 /// Turns Ctrl-C, SIGTERM and SIGHUP into an Error at the next throw_if_interrupted, and a write
@@ -7,5 +9,13 @@ namespace assay {
 void handle_signals();
 
 void throw_if_interrupted();
+
+struct Interrupt {
+  int signal = 0;
+  bool is_from_terminal = false;
+};
+
+/// For a caller that deals with an interrupt itself: throw_if_interrupted then knows nothing of it.
+std::optional<Interrupt> take_interrupt();
 
 }  // namespace assay

@@ -15,39 +15,64 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <thread>
 
 namespace assay {
 
-Process::Process(const Command& command, const std::vector<Redirect>& redirects,
-                 const fs::path& folder) {
-  std::vector<char*> arguments;
-  for (const std::string& argument : command) {
-    arguments.push_back(const_cast<char*>(argument.c_str()));
-  }
-  arguments.push_back(nullptr);
+namespace {
 
+std::vector<char*> pointers_to(const std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (const std::string& word : words) {
+    pointers.push_back(const_cast<char*>(word.c_str()));
+  }
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+/// In the background, a child has a process group of its own and no input.
+pid_t spawn(const Command& command, const std::vector<Process::Redirect>& redirects,
+            const fs::path& folder, char* const* environment, bool is_background) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  if (is_background) {
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  }
   for (const auto [from, to] : redirects) {
     posix_spawn_file_actions_adddup2(&actions, from, to);
   }
   if (!folder.empty()) {
     posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
   }
+  // Assay ignores SIGPIPE, which a user's program must not inherit.
+  sigset_t restored;
+  sigemptyset(&restored);
+  sigaddset(&restored, SIGPIPE);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  posix_spawnattr_setsigdefault(&attributes, &restored);
+  posix_spawnattr_setflags(&attributes,
+                           is_background ? POSIX_SPAWN_SETPGROUP : POSIX_SPAWN_SETSIGDEF);
 
+  pid_t id = -1;
+  const std::vector<char*> arguments = pointers_to(command);
   const int error =
-      posix_spawnp(&id_, arguments[0], &actions, &attributes, arguments.data(), environ);
+      posix_spawnp(&id, arguments[0], &actions, &attributes, arguments.data(), environment);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
     errno = error;
     throw missing("cannot start {}: {}", command.front(), errno_text());
   }
+  return id;
 }
+
+}  // namespace
+
+Process::Process(const Command& command, const std::vector<Redirect>& redirects,
+                 const fs::path& folder)
+    : id_(spawn(command, redirects, folder, environ, true)) {}
 
 Process::~Process() {
   kill();
@@ -94,6 +119,35 @@ ProcessOutput run_process(const Command& command, const fs::path& folder) {
   }
   output.succeeded = process.wait() == 0;
   return output;
+}
+
+ForegroundRun run_in_foreground(const Command& command,
+                                const std::map<std::string, std::string>& variables) {
+  std::vector<std::string> environment;
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
+    if (!variables.contains(std::string(*entry, std::strcspn(*entry, "=")))) {
+      environment.emplace_back(*entry);
+    }
+  }
+  for (const auto& [name, value] : variables) {
+    environment.push_back(fmt::format("{}={}", name, value));
+  }
+  const pid_t id =
+      spawn(command, {{STDERR_FILENO, STDOUT_FILENO}}, {}, pointers_to(environment).data(), false);
+  ForegroundRun run;
+  while (waitpid(id, &run.status, WNOHANG) == 0) {
+    // The terminal gives Ctrl-C to the program too; a signal sent to Assay alone is passed on.
+    if (const auto interrupt = take_interrupt()) {
+      if (std::exchange(run.was_interrupted, true)) {
+        ::kill(id, SIGKILL);
+      } else if (!interrupt->is_from_terminal) {
+        ::kill(id, interrupt->signal);
+      }
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  run.was_interrupted |= take_interrupt().has_value();
+  return run;
 }
 
 std::optional<fs::path> find_program(const std::string& name) {

@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -48,6 +49,16 @@ struct ProcessOutput {
 };
 
 ProcessOutput run_process(const Command& command, const fs::path& folder = {});
+
+struct ForegroundRun {
+  int status = 0;  ///< The wait status.
+  bool was_interrupted = false;
+};
+
+/// Runs a user's program with their terminal and input, and its output on standard error. An
+/// interrupt is the program's to act on; a second one kills it.
+ForegroundRun run_in_foreground(const Command& command,
+                                const std::map<std::string, std::string>& variables = {});
 
 /// Looks a program up on PATH; a name with a slash is taken as a path.
 std::optional<fs::path> find_program(const std::string& name);

@@ -22,6 +22,16 @@ std::string format_duration(double nanoseconds) {
   return fmt::format("{} {}", format_figure(nanoseconds), units[unit]);
 }
 
+std::string format_quantity(double value, const std::string& unit) {
+  if (unit == "ns" || unit == "bytes") {
+    return unit == "ns" ? format_duration(value) : format_bytes(value);
+  }
+  if (unit.starts_with('%') || unit == "x") {
+    return fmt::format("{:.{}f}{}", value, value < 10 ? 2 : 1, unit);
+  }
+  return unit.empty() ? fmt::format("{:.6g}", value) : format_figure(value) + " " + unit;
+}
+
 std::string format_bytes(double bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   std::size_t unit = 0;

@@ -5,10 +5,7 @@
 #include "base/layout.hpp"
 #include "base/text.hpp"
 
-#include <fmt/chrono.h>
-
 #include <algorithm>
-#include <ctime>
 
 namespace assay {
 namespace {
@@ -63,7 +60,7 @@ Environment describe_environment(const DeviceInfo& device, const Command& comman
           .devices = {device},
           .sources = {built_in_source(device.is_gpu())},
           .command = shell_text(command),
-          .started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)))};
+          .started = host::utc_now()};
 }
 
 Source describe_source(const toolchain::CompileJob& job, const toolchain::CompiledModule& module) {

@@ -37,6 +37,7 @@ class Session {
   [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
 
   [[nodiscard]] const DeviceReport& device() const { return device_; }
+  [[nodiscard]] const std::vector<Ceiling>& ceilings() const { return ceilings_; }
 
   /// Plans further cases, of built-in problems.
   Plan make_plan(const Selection& selection) { return worker_->plan(selection); }

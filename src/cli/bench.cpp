@@ -1,5 +1,7 @@
 #include "bench/bench.hpp"
 #include "cli/run_options.hpp"
+#include "diagnose/profile.hpp"
+#include "diagnose/variants.hpp"
 #include "record/claim.hpp"
 #include "report/terminal.hpp"
 
@@ -12,6 +14,7 @@ struct BenchOptions {
   RunOptions run;
   std::optional<std::string> hypothesis;
   bool list = false;
+  bool explain = false;
 };
 
 /// Gives each --dims to the target before it, or to the first if it comes before them all.
@@ -60,7 +63,15 @@ ExitStatus run(const BenchOptions& options) {
   BenchRecord record{.hypothesis = options.hypothesis};
   run_recorded(
       options.run, session, record,
-      [&](const auto& on_update) { run_bench(session, record, on_update); }, report::bench_text);
+      [&](const auto& on_update, const fs::path& folder) {
+        run_bench(session, record, on_update);
+        if (options.explain) {
+          on_update();
+          diagnose::explain_variants(session, folder / diagnose::raw_folder, console_observer(),
+                                     record);
+        }
+      },
+      report::bench_text);
   if (const auto& reason = session.plan().nothing_to_run) {
     throw missing("nothing was checked or timed on {}: {}", record.environment.devices.front().id,
                   *reason);
@@ -104,6 +115,8 @@ Action add_bench(CLI::App& command) {
           "-p", [&session](const std::string& folder) { session.project_build = folder; },
           "Take a kernel file's flags from BUILD/compile_commands.json")
       ->type_name("BUILD");
+  command.add_flag("--explain", options->explain,
+                   "Then diagnose each variant from counters, in separate launches");
   command.add_flag("--list", options->list,
                    "Show the problems, shapes and variants, and run nothing");
   add_run_options(command, options->run);

@@ -41,7 +41,7 @@ Action add_calibrate(CLI::App& command) {
     CalibrationRecord record;
     run_recorded(
         options->run, session, record,
-        [&](const auto& on_update) {
+        [&](const auto& on_update, const fs::path&) {
           run_calibration(session, options->trials, record, on_update);
         },
         report::calibration_text);

@@ -23,7 +23,7 @@ Action add_ceilings(CLI::App& command) {
     CeilingsRecord record;
     run_recorded(
         *options, session, record,
-        [&](const auto& on_update) { run_ceilings(session, record, on_update); },
+        [&](const auto& on_update, const fs::path&) { run_ceilings(session, record, on_update); },
         report::ceilings_text);
     return tally_of(record.results).failed > 0 ? ExitStatus::check_failed : ExitStatus::done;
   };

@@ -20,10 +20,13 @@ struct Invocation {
 using Action = std::function<ExitStatus(const Invocation&)>;
 
 /// Each declares a command's options on `command`.
+Action add_amdahl(CLI::App& command);
 Action add_bench(CLI::App& command);
 Action add_calibrate(CLI::App& command);
 Action add_ceilings(CLI::App& command);
 Action add_device(CLI::App& command);
+Action add_explain(CLI::App& command);
+Action add_profile(CLI::App& command);
 Action add_spec(CLI::App& command);
 
 }  // namespace assay::cli

@@ -1,6 +1,7 @@
 #include "base/build_info.hpp"
 #include "base/interrupt.hpp"
 #include "bench/plan/dims.hpp"
+#include "bench/worker/replay.hpp"
 #include "bench/worker/serve.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
@@ -31,12 +32,17 @@ Command join_dims(const Command& words) {
 }
 
 ExitStatus run(const Command& typed) {
-  CLI::App app("Assay checks GPU kernels and times them against a named baseline.", "assay");
+  CLI::App app(
+      "Assay checks GPU kernels, times them against a named baseline, and names their bottlenecks.",
+      "assay");
   app.set_version_flag("--version", std::string("assay ") + build_info::version);
   app.require_subcommand(0, 1);
   app.option_defaults()->take_last();
   std::map<const CLI::App*, Action> actions;
   for (const auto& [name, add] : {std::pair{"bench", &add_bench},
+                                  {"profile", &add_profile},
+                                  {"explain", &add_explain},
+                                  {"amdahl", &add_amdahl},
                                   {"calibrate", &add_calibrate},
                                   {"device", &add_device},
                                   {"ceilings", &add_ceilings},
@@ -71,6 +77,10 @@ int main(int argc, char** argv) {
     const assay::Command typed(argv, argv + argc);
     if (argc == 2 && typed[1] == assay::worker_command) {
       assay::serve_as_worker();
+    }
+    if (argc == 3 && typed[1] == assay::replay_command) {
+      assay::serve_replay(typed[2]);
+      return 0;
     }
     assay::handle_signals();
     return static_cast<int>(assay::cli::run(typed));

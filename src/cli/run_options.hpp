@@ -20,8 +20,8 @@ struct RunOptions {
 /// The device, the sampling, and where the record goes.
 void add_run_options(CLI::App& command, RunOptions& options);
 
-/// Keeps record.json current while `run(on_update)` fills `record`, then prints the record. What
-/// was finished is kept and printed even if the run ends in an error.
+/// Keeps record.json current while `run(on_update, folder)` fills `record`, then prints the record.
+/// What was finished is kept and printed even if the run ends in an error.
 template <class Record, class Run>
 void run_recorded(const RunOptions& options, const Session& session, Record& record, const Run& run,
                   std::string (*text_of)(const Record&)) {
@@ -32,7 +32,7 @@ void run_recorded(const RunOptions& options, const Session& session, Record& rec
   file.save(document_of(record));
   std::exception_ptr fault;
   try {
-    run([&] { file.checkpoint([&] { return document_of(record); }); });
+    run([&] { file.checkpoint([&] { return document_of(record); }); }, file.path().parent_path());
   } catch (const Error&) {
     fault = std::current_exception();
   }

@@ -96,6 +96,9 @@ class Device {
   /// Runs `launch` to see what it does. If the device cannot tell, nothing runs.
   virtual std::optional<LaunchTrace> trace(const Launch& launch) = 0;
 
+  /// Runs `launch` to its end, with an attached profiler switched on for it alone.
+  virtual void show_to_profiler(const Launch& launch) = 0;
+
   /// The core clock at this moment, measured on the device.
   virtual std::optional<double> clock_mhz() = 0;
   virtual Conditions conditions() = 0;

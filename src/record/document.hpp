@@ -1,5 +1,6 @@
 #pragma once
 
+#include "record/explanation.hpp"
 #include "record/hardware.hpp"
 #include "record/listing.hpp"
 #include "record/record.hpp"
@@ -10,10 +11,12 @@
 namespace assay {
 
 /// What --json prints and record.json holds.
+std::string document_of(const AmdahlRecord& record);
 std::string document_of(const BenchRecord& record);
 std::string document_of(const CalibrationRecord& record);
 std::string document_of(const CeilingsRecord& record);
 std::string document_of(const DeviceRecord& record);
+std::string document_of(const Explanation& record);
 std::string document_of(const SpecRecord& record);
 std::string document_of(const std::vector<ListedProblem>& problems);
 

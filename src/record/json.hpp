@@ -1,11 +1,16 @@
 #pragma once
 
 #include "base/json.hpp"
+#include "record/explanation.hpp"
 #include "record/hardware.hpp"
 #include "record/record.hpp"
 
 namespace assay {
 
+ASSAY_DECLARE_JSON(Flag);
+ASSAY_DECLARE_JSON(Rate);
+ASSAY_DECLARE_JSON(Diagnosis);
+ASSAY_DECLARE_JSON(Explanation);
 ASSAY_DECLARE_JSON(Result);
 ASSAY_DECLARE_JSON(DeviceInfo);
 ASSAY_DECLARE_JSON(Environment);

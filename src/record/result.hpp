@@ -1,6 +1,7 @@
 // One row of a benchmark. docs/record.md describes every field.
 #pragma once
 
+#include "record/diagnosis.hpp"
 #include "record/terms.hpp"
 #include "stats/speedup.hpp"
 
@@ -127,6 +128,7 @@ struct Result {
   std::vector<Dispatch> launches;
   std::vector<double> samples_ns;
   std::vector<double> clocks_mhz;
+  std::optional<Diagnosis> diagnosis;  ///< With --explain, of its longest kernel.
 
   [[nodiscard]] std::string kernel_name() const { return problem + "/" + variant; }
 

@@ -230,13 +230,26 @@ std::string method(const BenchRecord& record) {
   return text;
 }
 
+std::string diagnoses_text(const std::vector<Result>& results) {
+  std::string text;
+  for (const Result& row : results) {
+    if (row.diagnosis) {
+      text += diagnosis_text(
+          fmt::format("{} {}: {}", row.kernel_name(), shape_text(row.dims), row.diagnosis->kernel),
+          *row.diagnosis, false);
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string bench_text(const BenchRecord& record) {
   const std::string hypothesis =
       record.hypothesis ? "Hypothesis: " + printable(*record.hypothesis) + "\n\n" : "";
   return hypothesis + result_table(record.results) + timer_table(record.results) +
-         findings_text(record.results) + "\n" + method(record) + printable(claim_of(record)) + "\n";
+         findings_text(record.results) + diagnoses_text(record.results) + "\n" + method(record) +
+         printable(claim_of(record)) + "\n";
 }
 
 }  // namespace assay::report

@@ -1,6 +1,7 @@
 // Records as text for a terminal.
 #pragma once
 
+#include "record/explanation.hpp"
 #include "record/hardware.hpp"
 #include "record/listing.hpp"
 #include "record/record.hpp"
@@ -16,6 +17,14 @@ std::string bench_text(const BenchRecord& record);
 /// A line for each failure and flag, after a blank one; or nothing.
 std::string findings_text(const std::vector<Result>& results);
 
+/// A blank line, the title, and the four parts.
+std::string diagnosis_text(const std::string& title, const Diagnosis& diagnosis,
+                           bool with_commands);
+
+/// The phases, the kernels, and a diagnosis for each that matters. Each table has up to `rows`.
+std::string explanation_text(const Explanation& record, std::size_t rows);
+
+std::string amdahl_text(const AmdahlRecord& record, std::size_t rows);
 std::string calibration_text(const CalibrationRecord& record);
 std::string ceilings_text(const CeilingsRecord& record);
 std::string device_text(const DeviceRecord& record);

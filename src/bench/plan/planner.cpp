@@ -30,7 +30,10 @@ std::vector<Subject> subjects_of(const Target& target, Library& library) {
   std::vector<Subject> subjects;
   for (const std::string& name :
        target.name.empty() ? library.built_in_names() : std::vector{lower_case(target.name)}) {
-    subjects.push_back(library.built_in(name));
+    // Its wins are planted, so they have no place in a claim that nobody asked them into.
+    if (!target.name.empty() || name != "mystery") {
+      subjects.push_back(library.built_in(name));
+    }
   }
   return subjects;
 }

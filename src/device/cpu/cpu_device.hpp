@@ -34,6 +34,7 @@ class CpuDevice : public Device {
   double resolution_ns(Timer /*timer*/) override { return resolution_ns_; }
   Timing time(Timer timer, const Launch& launch) override;
   std::optional<LaunchTrace> trace(const Launch& /*launch*/) override { return std::nullopt; }
+  void show_to_profiler(const Launch& launch) override { launch(); }
 
   std::optional<double> clock_mhz() override { return std::nullopt; }
   Conditions conditions() override { return {}; }

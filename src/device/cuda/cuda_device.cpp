@@ -6,6 +6,8 @@
 #include "device/cuda/timers.hpp"
 #include "device/device.hpp"
 
+#include <cuda_profiler_api.h>
+
 #include <algorithm>
 #include <map>
 
@@ -137,6 +139,13 @@ class CudaDevice final : public Device {
   Timing time(Timer timer, const Launch& launch) override { return timers_.time(timer, launch); }
 
   std::optional<LaunchTrace> trace(const Launch& launch) override { return timers_.trace(launch); }
+
+  void show_to_profiler(const Launch& launch) override {
+    require(cudaProfilerStart(), "starting the profiler");
+    launch();
+    wait_for_device();
+    require(cudaProfilerStop(), "stopping the profiler");
+  }
 
   std::optional<double> clock_mhz() override {
     const ClockReading reading = timers_.read_clock();

@@ -1,8 +1,6 @@
 #include "device/cuda/cupti_tracer.hpp"
 
-#include "base/shared_library.hpp"
-
-#include <cupti.h>
+#include "device/cuda/cupti_library.hpp"
 
 #include <array>
 #include <cstdlib>
@@ -73,44 +71,31 @@ void CUPTIAPI read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
 
 }  // namespace
 
-#define ASSAY_CUPTI_FUNCTION(name) library.function<decltype(name)>(#name)
-
 struct CuptiTracer::Api {
-  SharedLibrary library{fmt::format("libcupti.so.{}", CUDA_VERSION / 1000)};
+  CuptiLibrary library;
   CUpti_SubscriberHandle subscriber = nullptr;
-
-  void require(CUptiResult status) const {
-    if (status == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
-      throw missing("a profiler is attached, and CUPTI takes one client");
-    }
-    if (status != CUPTI_SUCCESS) {
-      const char* name = "an unknown error";
-      ASSAY_CUPTI_FUNCTION(cuptiGetResultString)(status, &name);
-      throw missing("CUPTI reports {}", name);
-    }
-  }
 
   void attach() {
     inbox().next_record = ASSAY_CUPTI_FUNCTION(cuptiActivityGetNextRecord);
     // Subscribing first reveals another client, whose buffers we would otherwise take over.
     const auto ignore = [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {};
-    require(ASSAY_CUPTI_FUNCTION(cuptiSubscribe)(&subscriber, ignore, nullptr));
-    require(ASSAY_CUPTI_FUNCTION(cuptiActivityRegisterCallbacks)(lend_buffer, read_buffer));
+    library.require(ASSAY_CUPTI_FUNCTION(cuptiSubscribe)(&subscriber, ignore, nullptr));
+    library.require(ASSAY_CUPTI_FUNCTION(cuptiActivityRegisterCallbacks)(lend_buffer, read_buffer));
   }
 
   void set_tracing(bool on) const {
     const auto change =
         on ? ASSAY_CUPTI_FUNCTION(cuptiActivityEnable) : ASSAY_CUPTI_FUNCTION(cuptiActivityDisable);
     for (const CUpti_ActivityKind kind : traced_kinds) {
-      require(change(kind));
+      library.require(change(kind));
     }
   }
 
-  void flush() const { require(ASSAY_CUPTI_FUNCTION(cuptiActivityFlushAll)(0)); }
+  void flush() const { library.require(ASSAY_CUPTI_FUNCTION(cuptiActivityFlushAll)(0)); }
 
   [[nodiscard]] std::uint32_t version() const {
     std::uint32_t number = 0;
-    require(ASSAY_CUPTI_FUNCTION(cuptiGetVersion)(&number));
+    library.require(ASSAY_CUPTI_FUNCTION(cuptiGetVersion)(&number));
     return number;
   }
 };

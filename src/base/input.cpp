@@ -1,0 +1,90 @@
+#include "base/input.hpp"
+
+#include "base/error.hpp"
+#include "base/interrupt.hpp"
+
+#include <zlib.h>
+
+namespace assay {
+
+Input::Input(const fs::path& path) : name_(path), file_(gzopen(path.c_str(), "rbe"), gzclose) {
+  if (!file_) {
+    throw bad_input("cannot read {}: {}", name_, errno_text());
+  }
+  read_more();
+  constexpr std::string_view byte_order_mark = "\uFEFF";
+  consume(pending().starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+}
+
+bool Input::read_more() {
+  throw_if_interrupted();
+  buffer_.erase(0, std::exchange(consumed_, 0));
+  const std::size_t kept = buffer_.size();
+  buffer_.resize(kept + block_bytes);
+  const int count = gzread(file_.get(), &buffer_[kept], block_bytes);
+  int status = Z_OK;
+  gzerror(file_.get(), &status);
+  if (status == Z_ERRNO) {
+    throw bad_input("cannot read {}: {}", name_, errno_text());
+  }
+  is_cut_short_ |= status != Z_OK;
+  buffer_.resize(kept + std::max(count, 0));
+  total_bytes_ += buffer_.size() - kept;
+  if (total_bytes_ > max_bytes) {
+    throw bad_input("{} is larger than the limit of {} GiB; capture a shorter run", name_,
+                    max_bytes >> 30U);
+  }
+  return count > 0;
+}
+
+Lines::Lines(Input& input) : input_(input) {
+  const std::string_view head = input.pending();
+  const bool has_only_returns =
+      head.find('\n') == std::string_view::npos && head.find('\r') != std::string_view::npos;
+  terminator_ = has_only_returns ? '\r' : '\n';
+}
+
+bool Lines::next() {
+  input_.consume(std::exchange(length_, 0));
+  return extend();
+}
+
+bool Lines::extend() {
+  std::size_t searched = length_;
+  std::size_t end = 0;
+  while ((end = input_.pending().find(terminator_, searched)) == std::string_view::npos) {
+    searched = input_.pending().size();
+    if (searched > max_line_bytes) {
+      throw bad_input("{}, line {}: it is longer than the limit of {} MiB", name(), number_ + 1,
+                      max_line_bytes >> 20U);
+    }
+    if (!input_.read_more()) {
+      break;
+    }
+  }
+  const std::size_t length = end != std::string_view::npos ? end + 1 : searched;
+  const bool has_more = length > length_;
+  if (has_more) {
+    is_terminated_ = end != std::string_view::npos;
+    length_ = length;
+    ++number_;
+  }
+  frame_line();
+  return has_more;
+}
+
+std::string_view Lines::look_ahead() {
+  const bool is_all = input_.pending().size() - length_ < Input::block_bytes && !input_.read_more();
+  frame_line();
+  const std::string_view rest = input_.pending().substr(length_);
+  return is_all ? rest : rest.substr(0, rest.rfind(terminator_) + 1);
+}
+
+void Lines::frame_line() {
+  line_ = input_.pending().substr(0, length_);
+  while (line_.ends_with('\n') || line_.ends_with('\r')) {
+    line_.remove_suffix(1);
+  }
+}
+
+}  // namespace assay

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "diagnose/signals.hpp"
+#include "record/explanation.hpp"
+#include "trace/recording.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace assay::diagnose {
+
+struct ExplainOptions {
+  std::size_t skip = 0;
+  std::optional<std::string> kernel;
+  std::optional<std::string> model;
+  std::optional<double> ops;  ///< For one launch of the first kernel.
+  std::optional<double> bytes;
+  Precision precision = Precision::fp32;
+  std::optional<std::string> other;  ///< A kernel of this recording, or another recording's path.
+  std::optional<Bottleneck> expected;
+  std::string program = "./your-program";  ///< For the commands that would settle a hypothesis.
+};
+
+/// Fills in all of `record` but its command and program.
+void explain(trace::Recording recording, const ExplainOptions& options, Explanation& record);
+
+/// Adds to a file's word on a GPU what the catalogue knows of it, or of `model`.
+DeviceReport identify_gpu(trace::Gpu& gpu, const std::optional<std::string>& model);
+
+/// What a diagnosis saves of `whole_ns`, given the time that the diagnosed launches take of it.
+void add_end_to_end_worth(Diagnosis& diagnosis, double diagnosed_ns, double whole_ns);
+
+}  // namespace assay::diagnose

@@ -1,0 +1,171 @@
+#include "diagnose/variants.hpp"
+
+#include "base/error.hpp"
+#include "bench/worker/replay.hpp"
+#include "diagnose/explain.hpp"
+#include "diagnose/rules.hpp"
+#include "trace/capture/commands.hpp"
+#include "trace/capture/profilers.hpp"
+#include "trace/read.hpp"
+
+#include <algorithm>
+
+namespace assay::diagnose {
+namespace {
+
+bool is_kernel(const Dispatch& dispatch) { return dispatch.grid[0] > 0; }
+
+/// Rows that one process replays. No two share a kernel, so its name tells whose counters they are.
+struct Batch {
+  std::vector<Result*> rows;
+  std::set<std::string> kernels;
+  bool is_closed = false;  ///< Its one row's kernels are not known.
+};
+
+std::vector<Batch> make_batches(std::vector<Result>& rows) {
+  std::vector<Batch> batches;
+  for (Result& row : rows) {
+    if (!row.median_ns ||
+        (!row.launches.empty() && std::ranges::none_of(row.launches, is_kernel))) {
+      continue;
+    }
+    auto batch = std::ranges::find_if(batches, [&](const Batch& other) {
+      return !row.launches.empty() && !other.is_closed &&
+             std::ranges::none_of(row.launches, [&](const Dispatch& dispatch) {
+               return other.kernels.contains(dispatch.name);
+             });
+    });
+    batch =
+        batch != batches.end() ? batch : batches.insert(batch, {.is_closed = row.launches.empty()});
+    batch->rows.push_back(&row);
+    for (const Dispatch& dispatch : row.launches) {
+      if (is_kernel(dispatch)) {
+        batch->kernels.insert(dispatch.name);
+      }
+    }
+  }
+  return batches;
+}
+
+std::vector<Case> cases_of(const Batch& batch, const Plan& plan) {
+  std::vector<Case> cases;
+  for (const SubjectPlan& subject : plan.subjects) {
+    for (const Case& planned : subject.cases) {
+      Case chosen = planned;
+      std::erase_if(chosen.rows, [&](const Result& row) {
+        return std::ranges::none_of(batch.rows, [&](const Result* wanted) {
+          return std::tie(wanted->problem, wanted->dims, wanted->variant) ==
+                 std::tie(row.problem, row.dims, row.variant);
+        });
+      });
+      if (!chosen.rows.empty()) {
+        cases.push_back(std::move(chosen));
+      }
+    }
+  }
+  return cases;
+}
+
+std::int64_t launches_of(const Kernel& kernel, const Sample& sample, const Result& row) {
+  std::int64_t count = row.launches.empty() ? 1 : 0;
+  for (const Dispatch& dispatch : row.launches) {
+    const std::int64_t block =
+        trace::volume_of(dispatch.block[0], dispatch.block[1], dispatch.block[2]);
+    const std::int64_t blocks =
+        trace::volume_of(dispatch.grid[0], dispatch.grid[1], dispatch.grid[2]);
+    if (dispatch.name == kernel.report.name &&
+        sample.launch.shape() == std::pair(trace::volume_of(blocks, block), block)) {
+      count += static_cast<std::int64_t>(dispatch.count);
+    }
+  }
+  return count;
+}
+
+void diagnose_rows(const Batch& batch, const trace::Recording& recording) {
+  const std::vector<Kernel> kernels = list_kernels(recording, break_down(recording));
+  const Sampler sampler(recording, kernels, 0);
+  for (Result* row : batch.rows) {
+    std::optional<std::pair<std::size_t, Sample>> longest;
+    const auto time_of = [](const Sample& sample) {
+      return static_cast<double>(sample.launches) * sample.duration_ns.value_or(0);
+    };
+    double busy_ns = 0;
+    double launches = 0;
+    for (std::size_t index = 0; index < kernels.size(); ++index) {
+      Sample sample = sampler.sample_of(index);
+      sample.launches = launches_of(kernels[index], sample, *row);
+      busy_ns += time_of(sample);
+      launches += static_cast<double>(sample.launches);
+      if (time_of(sample) > (longest ? time_of(longest->second) : 0)) {
+        longest = {index, std::move(sample)};
+      }
+    }
+    if (!longest) {
+      continue;
+    }
+    auto& [index, sample] = *longest;
+    const double whole_ns = std::max(row->median_ns.value(), busy_ns);
+    sample.gap_ns = launches > 1 ? std::optional((whole_ns - busy_ns) / launches) : std::nullopt;
+    Diagnosis diagnosis = diagnose(signals_of(sample, recording.gpu));
+    diagnosis.kernel = kernels[index].report.short_name;
+    const double gaps_ns = diagnosis.verdict == Bottleneck::launch_overhead
+                               ? static_cast<double>(sample.launches) * sample.gap_ns.value_or(0)
+                               : 0;
+    add_end_to_end_worth(diagnosis, time_of(sample) + gaps_ns, whole_ns);
+    row->diagnosis = std::move(diagnosis);
+  }
+}
+
+fs::path unused_log(const fs::path& folder) {
+  for (int number = 1;; ++number) {
+    if (fs::path log = folder / fmt::format("counters-{}.csv", number); !fs::exists(log)) {
+      return log;
+    }
+  }
+}
+
+}  // namespace
+
+void explain_variants(const Session& session, const fs::path& folder, const Observer& observer,
+                      BenchRecord& record) {
+  const auto notify = [&](const std::string& notice) {
+    record.notices.push_back(notice);
+    observer.message(notice);
+  };
+  const DeviceInfo& device = session.device().info;
+  if (device.kind != DeviceKind::cuda) {
+    notify(
+        fmt::format("--explain needs a GPU's counters, so nothing on {} was diagnosed", device.id));
+    return;
+  }
+  make_folder(folder, "name another with --out");
+  const TemporaryFolder requests;
+  const std::vector<Batch> batches = make_batches(record.results);
+  for (std::size_t index = 0; index < batches.size(); ++index) {
+    observer.progress(fmt::format("[{}/{}] collecting counters", index + 1, batches.size()));
+    const Command replay = prepare_replay(cases_of(batches[index], session.plan()), device.id,
+                                          session.settings(), requests.path() / "replay.json");
+    Command filter = trace::ncu_filter({}, true);
+    filter.insert(filter.end(), {"--profile-from-start", "off", "--cache-control",
+                                 session.settings().cache == CacheState::cold ? "all" : "none"});
+    const fs::path log = unused_log(folder);
+    const trace::CounterRun run = trace::run_ncu(filter, replay, log);
+    if (run.was_interrupted) {
+      throw Error(ExitStatus::interrupted, "interrupted");
+    }
+    if (run.obstacle) {
+      notify("--explain got no counters: " + *run.obstacle);
+      return;
+    }
+    try {
+      trace::Recording recording = trace::load_recording({log});
+      identify_gpu(recording.gpu, std::nullopt);
+      recording.gpu.measured = session.ceilings();
+      diagnose_rows(batches[index], recording);
+    } catch (const trace::UnknownFormat& error) {
+      notify(fmt::format("--explain got no counters: {}", error.what()));
+    }
+  }
+}
+
+}  // namespace assay::diagnose

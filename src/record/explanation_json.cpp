@@ -1,0 +1,50 @@
+#include "record/document.hpp"
+#include "record/json.hpp"
+
+namespace assay {
+
+ASSAY_DEFINE_JSON(Evidence, name, value, unit, meaning);
+ASSAY_DEFINE_JSON(Corroboration, figure, healthy, rules_out);
+ASSAY_DEFINE_JSON(Diagnosis, verdict, symptoms, counter, corroboration, fix, predicted_speedup,
+                  end_to_end_speedup, is_hypothesis, lacks, commands, doubts, kernel, launches,
+                  figures);
+ASSAY_DEFINE_JSON(TraceFile, path, format);
+ASSAY_DEFINE_JSON(TimelinePhase, name, kind, count, total_ns, busy_ns, share_ns, bytes, gpu_ns,
+                  dispatches, rank, exposed_ns);
+ASSAY_DEFINE_JSON(CounterSummary, name, count, first, sum, mean);
+ASSAY_DEFINE_JSON(LaunchShape, blocks, block_threads, shared_bytes, scratch_bytes, registers);
+ASSAY_DEFINE_JSON(KernelReport, name, short_name, count, total_ns, share_ns, median_ns, first_ns,
+                  slow_first_launch, matters, launch, diagnosis, counters);
+ASSAY_DEFINE_JSON(RooflinePosition, kernel, time_ns, precision, ops_per_second, gbs, ops_per_byte,
+                  rate, flags);
+ASSAY_DEFINE_JSON(ComparedKernel, name, short_name, source, median_ns, verdict);
+ASSAY_DEFINE_JSON(MovedFigure, name, unit, before, after);
+ASSAY_DEFINE_JSON(KernelComparison, summary, before, after, speedup, removed, added, figures,
+                  counters);
+ASSAY_DEFINE_JSON(ExpectedVerdict, verdict, kernel, outcome);
+ASSAY_DEFINE_JSON(ProfiledProgram, command, profiler, started, failure);
+ASSAY_DEFINE_JSON(Explanation, complete, command, program, files, device, notices, dispatches,
+                  kernel_ns, end_to_end_ns, has_timeline, phases, operators, kernels, roofline,
+                  comparison, expectation);
+ASSAY_DEFINE_JSON(AmdahlPart, name, short_name, time_ns, effort, is_chosen, factor, speedup,
+                  gain_per_effort);
+ASSAY_DEFINE_JSON(AmdahlTarget, speedup, is_reachable, parts);
+ASSAY_DEFINE_JSON(AmdahlRecord, notices, total_ns, speedup, ceiling, ranking, target);
+
+namespace {
+
+std::string document_of_kind(const char* kind, const Json& fields) {
+  Json json{{"schema", schema_version}, {"kind", kind}};
+  json.update(fields);
+  return to_text(json, 1) + "\n";
+}
+
+}  // namespace
+
+std::string document_of(const Explanation& record) {
+  return document_of_kind(record.program ? "profile" : "explain", record);
+}
+
+std::string document_of(const AmdahlRecord& record) { return document_of_kind("amdahl", record); }
+
+}  // namespace assay

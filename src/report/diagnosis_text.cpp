@@ -1,0 +1,79 @@
+#include "base/enum_names.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "report/terminal.hpp"
+
+#include <fmt/core.h>
+
+namespace assay::report {
+namespace {
+
+std::string measure_text(const Evidence& measure) {
+  return fmt::format("{}: {} ({})", measure.meaning, format_quantity(measure.value, measure.unit),
+                     measure.name);
+}
+
+std::string names_of(const std::vector<Bottleneck>& causes) {
+  std::vector<std::string> names;
+  for (const Bottleneck cause : causes) {
+    names.emplace_back(name_of(cause));
+  }
+  return join(names, ", ");
+}
+
+}  // namespace
+
+std::string diagnosis_text(const std::string& title, const Diagnosis& diagnosis,
+                           bool with_commands) {
+  std::string text = "\n" + printable(title) + "\n";
+  const auto part = [&](std::string_view label, const std::string& content) {
+    text += fmt::format("  {:<12}{}\n", label, printable(content));
+  };
+  const bool is_named = diagnosis.verdict != Bottleneck::undetermined;
+  part(diagnosis.is_hypothesis && is_named ? "Hypothesis" : "Verdict",
+       fmt::format(
+           "{}{}", name_of(diagnosis.verdict),
+           diagnosis.symptoms.empty() ? "" : "; also seen: " + names_of(diagnosis.symptoms)));
+  if (diagnosis.counter) {
+    part("Counter", measure_text(*diagnosis.counter));
+  }
+  if (const auto& corroboration = diagnosis.corroboration) {
+    if (corroboration->figure &&
+        corroboration->figure->name != diagnosis.counter.value_or(Evidence{}).name) {
+      part("Ceiling", measure_text(*corroboration->figure));
+    }
+    if (corroboration->healthy && corroboration->rules_out) {
+      part("Rules out", fmt::format("{}, by {}", name_of(*corroboration->rules_out),
+                                    measure_text(*corroboration->healthy)));
+    }
+  }
+  if (diagnosis.fix) {
+    part("Fix", *diagnosis.fix);
+  }
+  if (diagnosis.predicted_speedup) {
+    part("Predicted",
+         fmt::format("{:.2f}x for {}{}", *diagnosis.predicted_speedup,
+                     diagnosis.launches > 1 ? fmt::format("these {} launches", diagnosis.launches)
+                                            : "this launch",
+                     diagnosis.end_to_end_speedup
+                         ? fmt::format(", {:.2f}x end to end", *diagnosis.end_to_end_speedup)
+                         : ""));
+  }
+  for (const Evidence& figure : diagnosis.figures) {
+    if (!is_named && figure.unit != "ns" && figure.unit != "bytes") {
+      part("Known", measure_text(figure));
+    }
+  }
+  for (const std::string& doubt : diagnosis.doubts) {
+    part("Doubt", doubt);
+  }
+  if (diagnosis.is_hypothesis) {
+    part("Lacks", join(diagnosis.lacks, "; "));
+  }
+  for (std::size_t index = 0; with_commands && index < diagnosis.commands.size(); ++index) {
+    part(index == 0 ? "To settle" : "", diagnosis.commands[index]);
+  }
+  return text;
+}
+
+}  // namespace assay::report

@@ -1,0 +1,43 @@
+// Runs a program under whichever profiler suits this machine's GPU.
+#pragma once
+
+#include "base/process.hpp"
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace assay::trace {
+
+enum class Profiler : std::uint8_t { cupti, rocprofv3 };
+constexpr auto enum_names(Profiler) { return std::array{"cupti", "rocprofv3"}; }
+
+/// Throws, with the remedy, if `wanted` or else any profiler cannot be used here.
+Profiler choose_profiler(std::optional<Profiler> wanted);
+
+/// From the program's start.
+struct Window {
+  double delay_seconds = 0;
+  std::optional<double> duration_seconds;
+};
+
+ForegroundRun capture_timeline(Profiler profiler, const Command& program, const Window& window,
+                               const fs::path& folder);
+
+struct CounterRun {
+  std::optional<std::string> obstacle;  ///< Why there are no counters, and the remedy.
+  bool was_interrupted = false;
+};
+
+/// Runs the program again, once on NVIDIA and once a pass on AMD, for the later launches of
+/// `kernels`, which are spelled as in the timeline.
+CounterRun capture_counters(Profiler profiler, const Command& program,
+                            const std::string& architecture,
+                            const std::vector<std::string>& kernels, const fs::path& folder);
+
+/// Runs `program` under Nsight Compute, which writes `log`.
+CounterRun run_ncu(const Command& filter, const Command& program, const fs::path& log);
+
+}  // namespace assay::trace

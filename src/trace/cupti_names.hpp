@@ -1,0 +1,18 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace assay::trace {
+
+/// The name of a CUpti_ActivityMemcpyKind, as PyTorch's traces spell it.
+inline const char* cupti_copy_name(std::int64_t kind) {
+  // The last three are Nsight Systems' own, for unified memory.
+  constexpr std::array names{"Memcpy",      "Memcpy HtoD", "Memcpy DtoH", "Memcpy HtoA",
+                             "Memcpy AtoH", "Memcpy AtoA", "Memcpy AtoD", "Memcpy DtoA",
+                             "Memcpy DtoD", "Memcpy HtoH", "Memcpy PtoP", "Memcpy HtoD",
+                             "Memcpy DtoH", "Memcpy DtoD"};
+  return names.at(kind > 0 && kind < std::ssize(names) ? kind : 0);
+}
+
+}  // namespace assay::trace

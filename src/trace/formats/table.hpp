@@ -1,0 +1,115 @@
+// A profiler's CSV, read by column name and a row at a time.
+#pragma once
+
+#include "base/cells.hpp"
+#include "base/input.hpp"
+#include "base/numbers.hpp"
+#include "trace/trace.hpp"
+
+#include <functional>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace assay::trace {
+
+/// "Total Time (ns)" has the key "totaltime" and the unit "ns".
+struct Heading {
+  explicit Heading(std::string_view cell);
+
+  std::string text;  ///< Without the unit.
+  std::string key;
+  std::string unit;
+};
+
+/// An index past every cell stands for a column that the file lacks, which then reads as empty.
+using Column = std::size_t;
+constexpr Column no_column = SIZE_MAX;
+
+class Header {
+ public:
+  Header(const Cells& cells, char separator);
+
+  /// The column of the first of `keys` that the file has.
+  [[nodiscard]] Column find(std::initializer_list<std::string_view> keys) const;
+  [[nodiscard]] bool has(std::initializer_list<std::string_view> keys) const {
+    return find(keys) != no_column;
+  }
+
+  [[nodiscard]] const Heading& operator[](Column column) const { return headings_.at(column); }
+  [[nodiscard]] std::size_t size() const { return headings_.size(); }
+  [[nodiscard]] char separator() const { return separator_; }
+
+ private:
+  std::vector<Heading> headings_;
+  char separator_;
+};
+
+/// The rows under a header. Faults in them become the trace's notices.
+class Table {
+ public:
+  /// Tells whether a line is the header of another table.
+  using IsHeader = std::function<bool(std::string_view)>;
+
+  /// `lines` stands at the header.
+  Table(Lines& lines, Header header, IsHeader is_header, Trace& trace);
+
+  [[nodiscard]] const Header& header() const { return header_; }
+
+  /// Says which column holds names, whose commas some profilers leave unquoted, and which is the
+  /// last that a whole row must have.
+  void expect(Column name, Column last_needed);
+
+  /// Moves to the next row, past blank ones, comments and the program's output.
+  bool next();
+
+  /// Whether next() stopped at another table's header, where `lines` now stands.
+  [[nodiscard]] bool is_at_header() const { return is_at_header_; }
+
+  [[nodiscard]] std::string_view text(Column column) const { return cells_[column]; }
+  [[nodiscard]] std::size_t cell_count() const { return cells_.size(); }
+  [[nodiscard]] const NumberStyle& style() const { return style_; }
+  [[nodiscard]] std::optional<double> real(Column column) const {
+    return style_.real(text(column));
+  }
+  [[nodiscard]] std::int64_t integer(Column column, std::int64_t otherwise = 0) const {
+    return style_.scaled(text(column), 0).value_or(otherwise);
+  }
+
+  /// A time in the column's unit, as nanoseconds.
+  [[nodiscard]] std::optional<std::int64_t> nanoseconds(Column column) const;
+
+  /// If this row gives the columns' units, takes them and returns true.
+  bool take_units(Column name);
+  [[nodiscard]] const std::string& unit(Column column) const { return units_.at(column); }
+
+  /// Counts this row as one that could not be read.
+  void reject();
+
+  /// Reports the rows that were rejected. Throws if no row was read.
+  void finish();
+
+ private:
+  bool split_line();
+  bool is_usable();
+  void set_unit(Column column, std::string_view unit);
+
+  Lines& lines_;
+  Header header_;
+  IsHeader is_header_;
+  Trace& trace_;
+  Cells cells_;
+  NumberStyle style_;
+  std::vector<std::string> units_;
+  std::vector<std::optional<int>> time_powers_;
+  Column name_ = no_column;
+  Column last_needed_ = 0;
+  bool is_at_header_ = false;
+  bool is_cut_ = false;
+  std::size_t events_before_;
+  std::size_t rejected_ = 0;
+  std::size_t first_rejected_line_ = 0;
+};
+
+}  // namespace assay::trace
