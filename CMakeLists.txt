@@ -3,6 +3,7 @@ project(assay VERSION 0.1.0 LANGUAGES CXX)
 
 option(ASSAY_CUDA "Build the CUDA back end and kernels if a toolkit is found" ON)
 option(ASSAY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ASSAY_FUZZ "Build the fuzzer, as scripts/fuzz does" OFF)
 option(ASSAY_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)

@@ -1,3 +1,9 @@
+if(ASSAY_FUZZ)
+  add_executable(assay_fuzz fuzz/readers.cpp)
+  target_link_libraries(assay_fuzz PRIVATE assay_core)
+  target_link_options(assay_fuzz PRIVATE -fsanitize=fuzzer)
+endif()
+
 find_package(GTest QUIET)
 find_path(ASSAY_RAPIDCHECK_HEADERS rapidcheck.h)
 find_library(ASSAY_RAPIDCHECK rapidcheck)
@@ -17,7 +23,7 @@ target_include_directories(assay_tests SYSTEM PRIVATE ${ASSAY_RAPIDCHECK_HEADERS
 target_compile_definitions(assay_tests PRIVATE ASSAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Optimising the tests' own code would double the build for nothing.
 target_compile_options(assay_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-target_link_libraries(assay_tests PRIVATE assay_core GTest::gmock_main ${ASSAY_RAPIDCHECK})
+target_link_libraries(assay_tests PRIVATE assay_core GTest::gmock_main ${ASSAY_RAPIDCHECK} ${ASSAY_SQLITE})
 if(ASSAY_HAS_CUDA)
   target_link_libraries(assay_tests PRIVATE assay::sgemm)
   # Its references are long loops.

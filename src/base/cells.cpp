@@ -34,7 +34,6 @@ std::size_t find_closing_quote(std::string_view line, std::size_t from, char sep
 bool Cells::split(std::string_view line, char separator) {
   cells_.clear();
   unquoted_.clear();
-  unquoted_.reserve(line.size());  // So that no view of it moves.
   for (std::size_t at = 0; at <= line.size(); ++at) {
     at = skip_spaces(line, at);
     const std::size_t start = at;
@@ -46,13 +45,17 @@ bool Cells::split(std::string_view line, char separator) {
         return false;
       }
       const std::string_view text = trimmed(line.substr(start + 1, end - start - 1));
+      if (has_doubled) {
+        unquoted_.reserve(line.size());  // All at once, so that no view of it moves.
+      }
       cells_.push_back(has_doubled ? without_doubled_quotes(text) : text);
       at = skip_spaces(line, end + 1);
     } else {
-      while (at < line.size() && line[at] != separator) {
-        ++at;
+      std::size_t end = start;
+      for (; at < line.size() && line[at] != separator; ++at) {
+        end = line[at] != ' ' ? at + 1 : end;
       }
-      cells_.push_back(trimmed({line.data() + start, at - start}));
+      cells_.emplace_back(line.data() + start, end - start);
     }
   }
   while (!cells_.empty() && cells_.back().empty()) {

@@ -2,10 +2,24 @@
 
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
+#include "base/text.hpp"
 
 #include <zlib.h>
 
 namespace assay {
+
+namespace {
+
+/// Text that has been through a web page or a word processor has no-break spaces for some spaces.
+void replace_hard_spaces(std::string& text, std::size_t from) {
+  constexpr std::string_view hard_space = "\u00A0";
+  if (const std::size_t at = text.find(hard_space, from); at != std::string::npos) {
+    text.replace(at, std::string::npos,
+                 replace_all(std::string_view(text).substr(at), hard_space, " "));
+  }
+}
+
+}  // namespace
 
 Input::Input(const fs::path& path) : name_(path), file_(gzopen(path.c_str(), "rbe"), gzclose) {
   if (!file_) {
@@ -30,6 +44,7 @@ bool Input::read_more() {
   is_cut_short_ |= status != Z_OK;
   buffer_.resize(kept + std::max(count, 0));
   total_bytes_ += buffer_.size() - kept;
+  replace_hard_spaces(buffer_, kept > 0 ? kept - 1 : 0);
   if (total_bytes_ > max_bytes) {
     throw bad_input("{} is larger than the limit of {} GiB; capture a shorter run", name_,
                     max_bytes >> 30U);

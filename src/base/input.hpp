@@ -12,7 +12,7 @@ struct gzFile_s;
 
 namespace assay {
 
-/// A file's bytes, gzipped or not, without a byte-order mark. It may be a pipe.
+/// A file's bytes, gzipped or not, without a byte-order mark or no-break spaces. It may be a pipe.
 class Input {
  public:
   static constexpr std::size_t block_bytes = 1 << 20;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <string_view>
+#include <type_traits>
+#include <unordered_map>
 #include <vector>
 
 namespace assay {
@@ -29,7 +31,21 @@ class Interned {
   [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(values_.size()); }
 
  private:
-  std::map<T, std::uint32_t, std::less<>> ids_;
+  struct Hash {
+    using is_transparent = void;
+
+    template <class Key>
+    std::size_t operator()(const Key& key) const {
+      if constexpr (std::is_convertible_v<Key, std::string_view>) {
+        return std::hash<std::string_view>()(key);
+      } else {
+        static_assert(std::has_unique_object_representations_v<Key>);
+        return std::hash<std::string_view>()({reinterpret_cast<const char*>(&key), sizeof key});
+      }
+    }
+  };
+
+  std::unordered_map<T, std::uint32_t, Hash, std::equal_to<>> ids_;
   std::vector<const T*> values_;
 };
 

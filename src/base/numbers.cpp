@@ -55,6 +55,9 @@ std::string without_group_spaces(std::string_view text) {
 }  // namespace
 
 std::optional<std::int64_t> scale_decimal(std::string_view text, int power) {
+  if (const std::int64_t bare = bare_digits(text); bare >= 0 && power == 0) {
+    return bare;
+  }
   if (const std::size_t at = text.find_first_of("eE"); at != std::string_view::npos) {
     const std::size_t sign = text.substr(at + 1).starts_with('+') ? 1 : 0;
     const auto exponent = parse_whole_text<std::int16_t>(text.substr(at + 1 + sign));
@@ -100,21 +103,25 @@ std::optional<int> nanosecond_power(std::string_view unit) {
 }
 
 void NumberStyle::observe(std::string_view text) {
-  if (has_comma_ || text.empty() || !is_digit(text.back()) || is_ambiguous(text) ||
+  if (text.empty() || !is_digit(text.back()) || is_ambiguous(text) ||
       text.find_first_of(has_point_ ? "," : ",.") == std::string_view::npos) {
     return;
   }
   const std::string number = without_group_spaces(text);
-  has_comma_ = has_decimal_comma(number);
-  has_point_ |= has_decimal_point(number);
+  has_comma_ |= has_decimal_comma(number);
+  if (has_decimal_point(number)) {
+    has_point_ = true;
+    has_comma_groups_ |= contains(number, ",");
+  }
 }
 
 std::string NumberStyle::plain(std::string_view text) const {
   std::string number = without_group_spaces(text.substr(text.starts_with('+') ? 1 : 0));
   const bool could_be_either = is_ambiguous(number);
-  if (could_be_either && !has_comma_ && !has_point_) {
+  if (could_be_either && (has_comma_ ? has_comma_groups_ : !has_point_)) {
     throw bad_input(
-        "{}: {} could be a decimal or thousands, and no other number shows which; save the file "
+        "{}: {} could be a decimal or thousands, and the other numbers do not settle it; save the "
+        "file "
         "with decimal points and no thousands separators",
         origin_, text);
   }
@@ -136,9 +143,8 @@ std::optional<double> NumberStyle::real(std::string_view text) const {
 }
 
 std::optional<std::int64_t> NumberStyle::scaled(std::string_view text, int power) const {
-  if (const auto whole = parse_whole_text<std::int64_t>(text);
-      (whole && power == 0) || text.empty()) {
-    return whole;
+  if (text.empty()) {
+    return std::nullopt;
   }
   const auto value = is_ambiguous(text) ? std::nullopt : scale_decimal(text, power);
   return value ? value : scale_decimal(plain(text), power);

@@ -8,6 +8,19 @@
 
 namespace assay {
 
+/// The value of up to 18 bare digits, else -1. Nearly every cell of a large trace is one, and this
+/// is several times quicker than the general way.
+inline std::int64_t bare_digits(std::string_view text) {
+  std::uint64_t value = 0;
+  bool is_bare = !text.empty() && text.size() <= 18;
+  for (const char c : text) {
+    const auto digit = static_cast<unsigned char>(c - '0');
+    is_bare &= digit <= 9;
+    value = 10 * value + digit;
+  }
+  return is_bare ? static_cast<std::int64_t>(value) : -1;
+}
+
 /// `text`, a plain decimal such as "249.216" or "1.5e3", times ten to the `power`, rounded once.
 /// It never passes through a double, which would lose the end of a timestamp.
 std::optional<std::int64_t> scale_decimal(std::string_view text, int power);
@@ -36,6 +49,7 @@ class NumberStyle {
 
   std::string origin_;
   bool has_point_;
+  bool has_comma_groups_ = false;
   bool has_comma_ = false;  ///< It prevails: Nsight Compute mixes plain numbers into German ones.
 };
 

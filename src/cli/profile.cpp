@@ -18,6 +18,13 @@ struct ProfileCommand {
   ReportOptions report;
 };
 
+bool holds_files(const fs::path& folder) {
+  std::error_code ignored;
+  return std::ranges::any_of(
+      fs::recursive_directory_iterator(folder, ignored),
+      [](const fs::directory_entry& entry) { return !entry.is_directory(); });
+}
+
 void check_before_running(const ProfileCommand& options) {
   const Command& program = options.profile.program;
   if (program.empty()) {
@@ -29,7 +36,8 @@ void check_before_running(const ProfileCommand& options) {
         "folder",
         program.front());
   }
-  if (const auto& out = options.report.output.out; out && fs::exists(*out / diagnose::raw_folder)) {
+  if (const auto& out = options.report.output.out;
+      out && holds_files(*out / diagnose::raw_folder)) {
     throw bad_input("{} holds an earlier capture; name another folder with --out", out->string());
   }
   if (const auto& model = options.report.explain.model) {

@@ -32,7 +32,7 @@ std::vector<std::string> settling_commands(const Kernel& kernel, const Sample& s
                                         kernel.report.count > 1 ? "2-4" : "1", "counters");
   } else if (gpu.info.kind == DeviceKind::cuda) {
     const Command filter = trace::ncu_filter({trace::function_name(kernel.spelling)}, false,
-                                             sample.launches > 1 ? 2 : 1);
+                                             sample.launches > 1 ? 2 : 1, kernel.shapes.size() > 1);
     commands = {trace::ncu_command("ncu", filter, trace::Metrics::full, "counters.csv")};
   }
   std::vector<std::string> texts;

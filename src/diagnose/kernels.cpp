@@ -73,7 +73,8 @@ Kernel finish(Launches& launches) {
         static_cast<double>(first_ns) > slow_first_ratio * static_cast<double>(usual_ns) &&
         first_ns > usual_ns + slow_first_margin_ns;
   }
-  if (const trace::Launch& launch = launches.kernel.main_shape().launch; launch.block_threads > 0) {
+  if (const trace::Launch& launch = launches.kernel.main_shape().launch;
+      launch.threads > 0 && launch.block_threads > 0) {
     report.launch = {(launch.threads - 1) / launch.block_threads + 1, launch.block_threads,
                      launch.shared_bytes, launch.scratch_bytes, launch.registers};
   }

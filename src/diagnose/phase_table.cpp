@@ -51,8 +51,15 @@ std::vector<Row> rows_of(std::string_view text, char separator) {
   std::vector<Row> rows;
   Cells cells;
   for (std::size_t number = 1; !text.empty(); ++number) {
-    std::string line = trim(text.substr(0, text.find('\n')));
-    const std::string_view untrimmed = text.substr(0, text.find('\n'));
+    std::size_t end = text.find('\n');
+    // A spreadsheet quotes a name that has a line break in it.
+    if (end != std::string_view::npos && separator != typed &&
+        !cells.split(text.substr(0, end), separator) &&
+        cells.split(text.substr(0, text.find('\n', end + 1)), separator)) {
+      end = text.find('\n', end + 1);
+    }
+    const std::string_view untrimmed = text.substr(0, end);
+    const std::string line = trim(untrimmed);
     text.remove_prefix(std::min(untrimmed.size() + 1, text.size()));
     if (line.starts_with('#') || line.find_first_not_of("-=+:|,; \t\"") == std::string::npos) {
       continue;
@@ -198,7 +205,8 @@ class TableParser {
     }
     Part part{
         .name = row.at(layout.name), .short_name = row.at(layout.name), .time_ns = time_of(row)};
-    if (const std::string effort = row.at(layout.effort); !effort.empty() && effort != "-") {
+    if (const std::string effort = row.at(layout.effort);
+        !effort.empty() && effort != "-" && lower_case(effort) != "n/a") {
       std::string number;
       part.effort =
           RE2::FullMatch(effort, quantity(), &number) ? style_.real(number) : std::nullopt;

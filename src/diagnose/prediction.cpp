@@ -1,12 +1,28 @@
 #include "diagnose/prediction.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace assay::diagnose {
 namespace {
 
 // No kernel is quicker than this: it must start, make one trip to memory, and drain.
 constexpr double kernel_floor_ns = 2000;
+
+/// A kernel's units are idle while it starts and drains, so a short one's figures understate how
+/// busy they are in between. The correction is capped, since the floor is only roughly known.
+double busy_fraction(const Signals& signals) {
+  constexpr double least = 0.8;
+  return std::max(1 - kernel_floor_ns / signals[Signal::duration].value_or(INFINITY), least);
+}
+
+/// L2's figure includes what it merely passes on: 1.1 to 1.4 times DRAM's for a plain stream.
+void drop_l2_if_passing(Loads& loads) {
+  constexpr double passing_ratio = 1.5;
+  if (load_among(loads, {Signal::l2}) < passing_ratio * load_among(loads, {Signal::dram})) {
+    loads.erase(Signal::l2);
+  }
+}
 
 void scale(Loads& loads, std::initializer_list<Signal> units, double factor) {
   for (const Signal unit : units) {
@@ -70,16 +86,17 @@ std::optional<double> fused_speedup(const Signals& signals, const Loads& loads) 
     return std::nullopt;
   }
   // With no counters, all that is known to go is the gap.
-  double work_ns = loads.empty()
-                       ? *duration_ns
-                       : *duration_ns * load_among(loads, {Signal::dram, Signal::compute});
-  // One short launch leaves its writes in the cache; all of them together would not.
-  if (const auto moved = signals[Signal::dram_bytes]; moved > 0.0 && loads.contains(Signal::dram)) {
-    work_ns = std::max(work_ns, *duration_ns * loads.at(Signal::dram) *
-                                    signals[Signal::useful_bytes].value_or(0) / moved.value());
+  double work_ns = *duration_ns;
+  if (!loads.empty()) {
+    // One short launch leaves its writes in the cache; all of them together would not.
+    const double moved = signals[Signal::dram_bytes].value_or(0);
+    const double unseen =
+        moved > 0 ? std::max(signals[Signal::useful_bytes].value_or(0) / moved, 1.0) : 1;
+    work_ns *= busy_fraction(signals) * std::max(unseen * load_among(loads, {Signal::dram}),
+                                                 load_among(loads, {Signal::compute}));
   }
-  return (*duration_ns + *gap_ns) /
-         (work_ns + kernel_floor_ns / static_cast<double>(signals.launches));
+  const double fused_ns = work_ns + kernel_floor_ns / static_cast<double>(signals.launches);
+  return std::max((*duration_ns + *gap_ns) / fused_ns, 1.0);
 }
 
 /// The time that is left, as a fraction of today's.
@@ -89,11 +106,7 @@ double remaining_time(Bottleneck cause, const Signals& signals, const Loads& bef
   for (const auto& [unit, load] : before) {
     relief = std::max(relief, load - after.at(unit));
   }
-  // L2's figure includes the traffic that it passes on, and overstates a light load.
-  if (cause != Bottleneck::dram_bandwidth && cause != Bottleneck::compute &&
-      load_among(after, {Signal::l2}) < 2 * load_among(after, {Signal::dram})) {
-    after.erase(Signal::l2);
-  }
+  drop_l2_if_passing(after);
   if (signals.indirect.contains(Signal::l1)) {
     after.erase(Signal::l1);
   }
@@ -102,10 +115,10 @@ double remaining_time(Bottleneck cause, const Signals& signals, const Loads& bef
     case Bottleneck::bank_conflicts:
     case Bottleneck::divergence:
     case Bottleneck::register_spill:
-      // A unit that is saturated holds up everything else as well.
-      return std::max(highest_load(after), highest_load(before) < saturated_load
-                                               ? 1 - relief
-                                               : 1 - relief / highest_load(before));
+      if (highest_load(before) >= saturated_load) {
+        return highest_load(after) / highest_load(before);
+      }
+      return std::max(highest_load(after), 1 - relief);
     case Bottleneck::low_parallelism:
       return std::max(highest_load(after), std::min({signals[Signal::grid_fill].value_or(100),
                                                      signals[Signal::occupancy_limit].value_or(100),
@@ -122,10 +135,11 @@ Loads loads_of(const Signals& signals) {
   for (const Signal unit :
        {Signal::dram, Signal::l2, Signal::l1, Signal::shared, Signal::compute}) {
     if (const auto percent = signals[unit]) {
-      loads[unit] =
-          *percent / (unit == Signal::dram ? signals.attainable_dram_percent : attainable_percent);
+      loads[unit] = *percent / busy_fraction(signals) /
+                    (unit == Signal::dram ? signals.attainable_dram_percent : attainable_percent);
     }
   }
+  drop_l2_if_passing(loads);
   return loads;
 }
 
@@ -151,7 +165,8 @@ std::optional<double> predict_speedup(Bottleneck cause, const Signals& signals) 
     return std::nullopt;
   }
   const double left = std::clamp(remaining_time(cause, signals, loads), 1e-4, 1.0);
-  const double floor = std::min(kernel_floor_ns / signals[Signal::duration].value_or(1e18), 1.0);
+  const double floor =
+      std::min(kernel_floor_ns / signals[Signal::duration].value_or(INFINITY), 1.0);
   return 1 / (left + floor * (1 - left));
 }
 

@@ -20,9 +20,9 @@ Loads loads_of(const Signals& signals);
 double load_among(const Loads& loads, std::initializer_list<Signal> units);
 double highest_load(const Loads& loads);
 
-/// The fix takes load off some units. The kernel then lasts as long as its busiest unit needs, but
-/// gains no more than the time for which the relieved unit was busy. Nothing if the counters do
-/// not tell.
+/// The fix takes load off some units, and the kernel then lasts as long as its busiest unit needs.
+/// If none was saturated, it gains no more than the time for which the relieved unit was busy.
+/// Nothing if the counters do not tell.
 std::optional<double> predict_speedup(Bottleneck cause, const Signals& signals);
 
 }  // namespace assay::diagnose

@@ -95,8 +95,11 @@ bool is_launch_bound(const Signals& s) {
   const bool waits_more_than_it_runs = below(s, S::duration, short_kernel_ns) &&
                                        s.launches >= many_launches &&
                                        s[S::launch_gap] >= s[S::duration];
+  // With no counters, only gaps show that it is the launches that the program waits for.
   const bool is_tiny =
-      below(s, S::duration, tiny_kernel_ns) && (s.has_counters || s.launches >= many_launches);
+      below(s, S::duration, tiny_kernel_ns) &&
+      (s.has_counters ||
+       (s.launches >= many_launches && above(s, S::launch_gap, s[S::duration].value_or(0) / 4)));
   return (waits_more_than_it_runs || is_tiny) && saturates_nothing(s);
 }
 
@@ -195,11 +198,11 @@ bool is_to_blame(const Rule& rule, const Signals& signals) {
       : rule.cause == uncoalesced_access ? above(signals, S::access_waste, severe_factor)
       : rule.cause == divergence         ? below(signals, S::active_lanes, 100 / severe_factor)
                                          : true;
-  if (!speedup && own && loads.at(*own) >= saturated_load) {
+  if (!speedup && own && load_among(loads, {*own}) >= saturated_load) {
     return true;
   }
   return is_severe && saturates_nothing(signals) &&
-         (!own || loads.at(*own) >= highest_load(loads) / 2);
+         (!own || load_among(loads, {*own}) >= highest_load(loads) / 2);
 }
 
 Bottleneck busiest_saturated(const Signals& signals) {
@@ -312,9 +315,10 @@ Diagnosis diagnose(const Signals& signals) {
                       .doubts = signals.doubts,
                       .figures = signals.all()};
   for (const Rule& rule : rules) {
-    // L2 is busy whenever DRAM is, and latency is only what remains.
-    const bool is_implied = rule.cause == latency ||
-                            (rule.cause == cache_bandwidth && diagnosis.verdict == dram_bandwidth);
+    // Latency is only what remains, and few waves are enough if they saturate a unit.
+    const bool is_implied =
+        rule.cause == latency || (rule.cause == low_parallelism && !saturates_nothing(signals) &&
+                                  !below(signals, S::processors_used, 90));
     if (rule.cause != diagnosis.verdict && !is_implied && rule.applies(signals)) {
       diagnosis.symptoms.push_back(rule.cause);
     }

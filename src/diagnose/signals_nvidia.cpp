@@ -85,7 +85,8 @@ void read_access_waste(Counters& counters, Signals& signals) {
     return;
   }
   if (sectors || rule_was_silent(counters)) {
-    signals.set(Signal::access_waste, 1, "no excessive sectors reported");
+    signals.set(Signal::access_waste, 1,
+                sectors ? sectors->name + " is 0" : "no rule reports excessive sectors");
     return;
   }
 
@@ -136,7 +137,8 @@ void read_bank_conflicts(Counters& counters, Signals& signals) {
   counters.divide(Signal::bank_ways, passes,
                   ideal ? ideal : minus(passes, counters.count({"advice.excessive_wavefronts"})));
   if (passes || rule_was_silent(counters)) {
-    signals.set(Signal::bank_ways, 1, "no excessive wavefronts reported");
+    signals.set(Signal::bank_ways, 1,
+                passes ? passes->name + " is 0" : "no rule reports excessive wavefronts");
   }
   const auto either = [&](const char* whole, Counters::Names parts) {
     const Value value = counters.count({whole});

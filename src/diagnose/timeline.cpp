@@ -164,12 +164,13 @@ struct Tally {
 
 using Tallies = std::array<Tally, activity_names.size()>;
 
-Tallies tally_activities(const trace::Trace& timeline, const Activities& activities,
-                         Breakdown& result) {
+/// Host calls may begin before `from_ns`, where the warm-up was cut off.
+Tallies tally_activities(const trace::Trace& timeline, std::int64_t from_ns,
+                         const Activities& activities, Breakdown& result) {
   Tallies tallies;
   for (const Event& event : timeline.events) {
     const std::size_t activity = activities.of(event);
-    if (activity > host_calls) {
+    if (activity > host_calls || (event.is_placed() && event.end_ns() < from_ns)) {
       continue;
     }
     Tally& tally = tallies.at(activity);
@@ -189,9 +190,13 @@ Tallies tally_activities(const trace::Trace& timeline, const Activities& activit
       result.kernel_gap_ns[event.name] +=
           static_cast<double>(std::max<std::int64_t>(event.start_ns - idle_since_ns, 0));
     }
-    tally.own.add(event.start_ns, event.end_ns());
-    for (std::size_t later = activity; later < tallies.size(); ++later) {
-      tallies[later].with_earlier.add(event.start_ns, event.end_ns());
+    const std::int64_t start_ns = std::max(event.start_ns, from_ns);
+    tally.own.add(start_ns, event.end_ns());
+    // Each later union holds the earlier ones, so once one has the event, all have.
+    for (std::size_t later = activity;
+         later < tallies.size() && tallies[later].with_earlier.reach_ns() < event.end_ns();
+         ++later) {
+      tallies[later].with_earlier.add(start_ns, event.end_ns());
     }
   }
   return tallies;
@@ -205,7 +210,9 @@ Breakdown break_down(const trace::Recording& recording) {
   const Activities activities(timeline);
   Breakdown result{.kernel_share_ns = std::vector<double>(timeline.names.size()),
                    .kernel_gap_ns = std::vector<double>(timeline.names.size())};
-  const Tallies tallies = tally_activities(timeline, activities, result);
+  const Tallies tallies =
+      tally_activities(timeline, has_timeline ? recording.spans.front().start_ns : trace::no_time,
+                       activities, result);
 
   std::int64_t covered_ns = 0;
   for (std::size_t activity = 0; activity < tallies.size(); ++activity) {

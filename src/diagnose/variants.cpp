@@ -4,7 +4,6 @@
 #include "bench/worker/replay.hpp"
 #include "diagnose/explain.hpp"
 #include "diagnose/rules.hpp"
-#include "trace/capture/commands.hpp"
 #include "trace/capture/profilers.hpp"
 #include "trace/read.hpp"
 
@@ -66,54 +65,77 @@ std::vector<Case> cases_of(const Batch& batch, const Plan& plan) {
   return cases;
 }
 
-std::int64_t launches_of(const Kernel& kernel, const Sample& sample, const Result& row) {
-  std::int64_t count = row.launches.empty() ? 1 : 0;
+/// How often `row` launches each shape of a kernel. If that is not known, once.
+std::map<ShapeKey, std::int64_t> launches_of(const Kernel& kernel, const Result& row) {
+  std::map<ShapeKey, std::int64_t> counts;
   for (const Dispatch& dispatch : row.launches) {
     const std::int64_t block =
         trace::volume_of(dispatch.block[0], dispatch.block[1], dispatch.block[2]);
     const std::int64_t blocks =
         trace::volume_of(dispatch.grid[0], dispatch.grid[1], dispatch.grid[2]);
-    if (dispatch.name == kernel.report.name &&
-        sample.launch.shape() == std::pair(trace::volume_of(blocks, block), block)) {
-      count += static_cast<std::int64_t>(dispatch.count);
+    if (dispatch.name == kernel.report.name) {
+      counts[{trace::volume_of(blocks, block), block}] += static_cast<std::int64_t>(dispatch.count);
     }
   }
-  return count;
+  for (auto shape = kernel.shapes.begin(); row.launches.empty() && shape != kernel.shapes.end();
+       ++shape) {
+    counts[shape->first] = 1;
+  }
+  return counts;
 }
 
-void diagnose_rows(const Batch& batch, const trace::Recording& recording) {
-  const std::vector<Kernel> kernels = list_kernels(recording, break_down(recording));
-  const Sampler sampler(recording, kernels, 0);
-  for (Result* row : batch.rows) {
-    std::optional<std::pair<std::size_t, Sample>> longest;
-    const auto time_of = [](const Sample& sample) {
-      return static_cast<double>(sample.launches) * sample.duration_ns.value_or(0);
-    };
-    double busy_ns = 0;
-    double launches = 0;
-    for (std::size_t index = 0; index < kernels.size(); ++index) {
-      Sample sample = sampler.sample_of(index);
-      sample.launches = launches_of(kernels[index], sample, *row);
-      busy_ns += time_of(sample);
-      launches += static_cast<double>(sample.launches);
-      if (time_of(sample) > (longest ? time_of(longest->second) : 0)) {
-        longest = {index, std::move(sample)};
+/// The row's kernels, with its counts of launches at the times that the profiler saw.
+std::vector<Kernel> as_launched_by(const Result& row, std::vector<Kernel> kernels,
+                                   bool& is_complete) {
+  for (Kernel& kernel : kernels) {
+    std::map<ShapeKey, ShapeTotals> shapes;
+    for (const auto& [key, count] : launches_of(kernel, row)) {
+      const auto seen = kernel.shapes.find(key);
+      is_complete &= seen != kernel.shapes.end();
+      if (seen != kernel.shapes.end()) {
+        shapes[key] = {seen->second.launch, count,
+                       seen->second.total_ns / seen->second.count * count};
       }
     }
-    if (!longest) {
-      continue;
-    }
-    auto& [index, sample] = *longest;
-    const double whole_ns = std::max(row->median_ns.value(), busy_ns);
-    sample.gap_ns = launches > 1 ? std::optional((whole_ns - busy_ns) / launches) : std::nullopt;
-    Diagnosis diagnosis = diagnose(signals_of(sample, recording.gpu));
-    diagnosis.kernel = kernels[index].report.short_name;
-    const double gaps_ns = diagnosis.verdict == Bottleneck::launch_overhead
-                               ? static_cast<double>(sample.launches) * sample.gap_ns.value_or(0)
-                               : 0;
-    add_end_to_end_worth(diagnosis, time_of(sample) + gaps_ns, whole_ns);
-    row->diagnosis = std::move(diagnosis);
+    kernel.shapes = std::move(shapes);
   }
+  return kernels;
+}
+
+void diagnose_row(Result& row, const trace::Recording& recording,
+                  const std::vector<Kernel>& profiled) {
+  bool is_complete = true;
+  const std::vector<Kernel> kernels = as_launched_by(row, profiled, is_complete);
+  double busy_ns = 0;
+  double launches = 0;
+  std::int64_t longest_ns = 0;
+  std::size_t longest = 0;
+  for (std::size_t index = 0; index < kernels.size(); ++index) {
+    for (const auto& [key, shape] : kernels[index].shapes) {
+      busy_ns += static_cast<double>(shape.total_ns);
+      launches += static_cast<double>(shape.count);
+      longest = shape.total_ns > longest_ns ? index : longest;
+      longest_ns = std::max(longest_ns, shape.total_ns);
+    }
+  }
+  if (longest_ns == 0) {
+    return;
+  }
+  Sample sample = Sampler(recording, kernels, 0).sample_of(longest);
+  const double whole_ns = std::max(row.median_ns.value(), busy_ns);
+  if (!is_complete) {
+    sample.doubts.emplace_back(
+        "some of the variant's launches have no counters, and may take longer than this one");
+  }
+  // Time that copies or unseen launches may account for is no gap.
+  const bool has_gaps = launches > 1 && is_complete && std::ranges::all_of(row.launches, is_kernel);
+  sample.gap_ns = has_gaps ? std::optional((whole_ns - busy_ns) / launches) : std::nullopt;
+  Diagnosis& diagnosis = row.diagnosis.emplace(diagnose(signals_of(sample, recording.gpu)));
+  diagnosis.kernel = kernels[longest].report.short_name;
+  const double gaps_ns = diagnosis.verdict == Bottleneck::launch_overhead
+                             ? static_cast<double>(sample.launches) * sample.gap_ns.value_or(0)
+                             : 0;
+  add_end_to_end_worth(diagnosis, static_cast<double>(longest_ns) + gaps_ns, whole_ns);
 }
 
 fs::path unused_log(const fs::path& folder) {
@@ -145,11 +167,10 @@ void explain_variants(const Session& session, const fs::path& folder, const Obse
     observer.progress(fmt::format("[{}/{}] collecting counters", index + 1, batches.size()));
     const Command replay = prepare_replay(cases_of(batches[index], session.plan()), device.id,
                                           session.settings(), requests.path() / "replay.json");
-    Command filter = trace::ncu_filter({}, true);
-    filter.insert(filter.end(), {"--profile-from-start", "off", "--cache-control",
-                                 session.settings().cache == CacheState::cold ? "all" : "none"});
+    const Command options{"--profile-from-start", "off", "--cache-control",
+                          session.settings().cache == CacheState::cold ? "all" : "none"};
     const fs::path log = unused_log(folder);
-    const trace::CounterRun run = trace::run_ncu(filter, replay, log);
+    const trace::CounterRun run = trace::run_ncu({}, options, replay, log);
     if (run.was_interrupted) {
       throw Error(ExitStatus::interrupted, "interrupted");
     }
@@ -161,7 +182,10 @@ void explain_variants(const Session& session, const fs::path& folder, const Obse
       trace::Recording recording = trace::load_recording({log});
       identify_gpu(recording.gpu, std::nullopt);
       recording.gpu.measured = session.ceilings();
-      diagnose_rows(batches[index], recording);
+      const std::vector<Kernel> kernels = list_kernels(recording, break_down(recording));
+      for (Result* row : batches[index].rows) {
+        diagnose_row(*row, recording, kernels);
+      }
     } catch (const trace::UnknownFormat& error) {
       notify(fmt::format("--explain got no counters: {}", error.what()));
     }

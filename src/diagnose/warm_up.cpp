@@ -38,10 +38,9 @@ void cut_before(trace::Recording& recording, std::int64_t cut_ns) {
       event.start_ns = host_cut_ns;
     }
   }
-  std::erase_if(recording.spans,
-                [&](const trace::Interval& span) { return span.end_ns < host_cut_ns; });
+  std::erase_if(recording.spans, [&](const trace::Interval& span) { return span.end_ns < cut_ns; });
   if (!recording.spans.empty()) {
-    recording.spans.front().start_ns = std::max(recording.spans.front().start_ns, host_cut_ns);
+    recording.spans.front().start_ns = std::max(recording.spans.front().start_ns, cut_ns);
   }
 }
 
@@ -50,13 +49,19 @@ void cut_before(trace::Recording& recording, std::int64_t cut_ns) {
 void skip_warm_up(trace::Recording& recording, std::size_t count) {
   std::vector<Event>& events = recording.timeline.events;
   std::vector<std::size_t> seen(recording.timeline.names.size());
-  std::erase_if(events, [&](const Event& event) {
+  for (Event& event : events) {
     if (event.kind == Kind::kernel && event.count > 1) {
       throw bad_input("--skip needs each launch, and {} has only totals; explain a trace",
                       recording.timeline.origin);
     }
-    return event.kind == Kind::kernel && ++seen[event.name] <= count;
-  });
+    // One that ran after the cut still took its time, which must not pass for idleness.
+    if (event.kind == Kind::kernel && ++seen[event.name] <= count) {
+      event.kind = Kind::unlisted_kernels;
+    }
+  }
+  if (recording.spans.empty()) {
+    std::erase_if(events, [](const Event& event) { return event.kind == Kind::unlisted_kernels; });
+  }
   const auto first = std::ranges::find(events, Kind::kernel, &Event::kind);
   if (first == events.end()) {
     throw bad_input("--skip {} leaves no launch; no kernel has more than {}", count,

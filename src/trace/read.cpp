@@ -81,7 +81,8 @@ void read_text(Input& input, Trace& trace) {
       complaint = fmt::format(", only \"{}\"", lines.line().substr(0, 400));
     }
   }
-  throw unknown_format(trace.origin, "holds no profiler's table" + complaint);
+  throw unknown_format(trace.origin,
+                       "has no header with the columns that a profiler writes" + complaint);
 }
 
 void read_json(Input& input, Trace& trace) {

@@ -14,7 +14,7 @@ namespace assay::trace {
 
 enum class Kind : std::uint8_t {
   kernel,
-  unlisted_kernels,  ///< Such as a graph launch that the profiler did not look into.
+  unlisted_kernels,  ///< A graph launch that the profiler did not look into, or a skipped launch.
   copy_to_device,
   copy_to_host,
   copy_on_device,

@@ -9,6 +9,12 @@
 
 namespace assay::test {
 
+std::string assay_path() { return layout::executable().replace_filename("assay"); }
+
+void CommandTest::write_script(const fs::path& name, const std::string& text) const {
+  fs::permissions(folder.write(name, "#!/bin/sh\n" + text + "\n"), fs::perms::owner_all);
+}
+
 Outcome CommandTest::run(const Command& command,
                          const std::function<void(pid_t)>& meanwhile) const {
   // Shared between tests, so that each fixture is compiled once.
@@ -29,7 +35,7 @@ Outcome CommandTest::run(const Command& command,
 }
 
 Outcome CommandTest::assay(const Command& arguments) const {
-  Command command{layout::executable().replace_filename("assay")};
+  Command command{assay_path()};
   command.insert(command.end(), arguments.begin(), arguments.end());
   return run(command);
 }

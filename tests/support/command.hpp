@@ -21,6 +21,8 @@ struct Outcome {
   [[nodiscard]] Json json() const { return Json::parse(out); }
 };
 
+std::string assay_path();
+
 /// A test that runs programs in a folder of its own.
 class CommandTest : public testing::Test {
  protected:
@@ -29,6 +31,9 @@ class CommandTest : public testing::Test {
                             const std::function<void(pid_t)>& meanwhile = {}) const;
 
   [[nodiscard]] Outcome assay(const Command& arguments) const;
+
+  /// A shell script in this test's folder.
+  void write_script(const fs::path& name, const std::string& text) const;
 
   /// `assay bench --json` on this test's device, with few rounds.
   [[nodiscard]] Outcome bench(const Command& arguments) const;

@@ -105,10 +105,14 @@ Command ncu_command(const std::string& ncu, const Command& filter, Metrics metri
   return command;
 }
 
-Command ncu_filter(const std::vector<std::string>& names, bool are_mangled, int launch) {
+Command ncu_filter(const std::vector<std::string>& names, bool are_mangled, int launch,
+                   bool by_shape) {
   Command filter{"--kernel-id",
                  names.empty() ? fmt::format(":::{}", launch)
                                : fmt::format("::regex:^{}$:{}", any_of_pattern(names), launch)};
+  if (by_shape) {
+    filter.insert(filter.end(), {"--filter-mode", "per-launch-config"});
+  }
   if (are_mangled) {
     filter.insert(filter.end(),
                   {"--kernel-name-base", "mangled", "--print-kernel-base", "mangled"});

@@ -20,8 +20,9 @@ Command ncu_command(const std::string& ncu, const Command& filter, Metrics metri
                     const std::string& log);
 
 /// Picks kernels by their mangled names, or by their functions' names. `launch` counts from 1,
-/// for each grid and block apart.
-Command ncu_filter(const std::vector<std::string>& names, bool are_mangled, int launch = 2);
+/// and with `by_shape` for each grid and block apart.
+Command ncu_filter(const std::vector<std::string>& names, bool are_mangled, int launch,
+                   bool by_shape);
 
 /// The counters that exist on an AMD architecture, in lists that each fit one pass. For one that
 /// is unknown or empty, those that every GCN and CDNA part has.

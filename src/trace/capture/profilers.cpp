@@ -136,16 +136,18 @@ CounterRun capture_counters(Profiler profiler, const Command& program,
                             const std::string& architecture,
                             const std::vector<std::string>& kernels, const fs::path& folder) {
   make_folder(folder, "name another with --out");
-  return profiler == Profiler::cupti
-             ? run_ncu(ncu_filter(kernels, true), program, folder / "counters.csv")
-             : count_with_rocprof(program, architecture, kernels, folder);
+  return profiler == Profiler::cupti ? run_ncu(kernels, {}, program, folder / "counters.csv")
+                                     : count_with_rocprof(program, architecture, kernels, folder);
 }
 
-CounterRun run_ncu(const Command& filter, const Command& program, const fs::path& log) {
+CounterRun run_ncu(const std::vector<std::string>& kernels, const Command& options,
+                   const Command& program, const fs::path& log) {
   const auto ncu = find_nvidia_program("ncu");
   if (!ncu) {
     return {"ncu was not found; install Nsight Compute and put it on PATH"};
   }
+  const bool knows_shapes = contains(run_process({*ncu, "--help"}).text, "per-launch-config");
+  const Command filter = followed_by(ncu_filter(kernels, true, 2, knows_shapes), options);
   const ForegroundRun run = run_in_foreground(
       followed_by(ncu_command(*ncu, filter, Metrics::needed, fs::absolute(log)), program));
   const auto error = fs::exists(log) ? first_ncu_error(log) : std::nullopt;

@@ -37,7 +37,9 @@ CounterRun capture_counters(Profiler profiler, const Command& program,
                             const std::string& architecture,
                             const std::vector<std::string>& kernels, const fs::path& folder);
 
-/// Runs `program` under Nsight Compute, which writes `log`.
-CounterRun run_ncu(const Command& filter, const Command& program, const fs::path& log);
+/// Runs `program` under Nsight Compute, which writes `log`, for the second launch of each shape of
+/// `kernels`. Their names are mangled, and none stands for all.
+CounterRun run_ncu(const std::vector<std::string>& kernels, const Command& options,
+                   const Command& program, const fs::path& log);
 
 }  // namespace assay::trace

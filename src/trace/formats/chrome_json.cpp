@@ -127,7 +127,10 @@ class ChromeReader {
     const auto kind = kineto_kind(item["cat"], name);
     const auto start_ns = scale_decimal(item["ts"], 3);
     const auto duration_ns = scale_decimal(item["dur"], 3);
-    if (!kind || !start_ns || !duration_ns) {
+    if (!kind || !start_ns || duration_ns.value_or(-1) < 0) {
+      if (kind && !std::exchange(has_untimed_, true)) {
+        trace_.warn("some events have no usable time, and were left out");
+      }
       return;
     }
     if (trace_.format.empty()) {
@@ -145,7 +148,7 @@ class ChromeReader {
       launch.threads = volume_of(volume_in(item.all("args.grid")), launch.block_threads);
     }
     trace_.add({.start_ns = *start_ns,
-                .duration_ns = *duration_ns,
+                .duration_ns = duration_ns.value(),
                 .correlation = integer_of(item["args.correlation"]),
                 .bytes = integer_of(item["args.bytes"]),
                 .name = trace_.names.id_of(name),
@@ -156,6 +159,7 @@ class ChromeReader {
 
   Trace& trace_;
   std::map<std::int64_t, std::string> lane_names_;
+  bool has_untimed_ = false;
 };
 
 }  // namespace

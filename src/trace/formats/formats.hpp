@@ -5,6 +5,8 @@
 #include "base/json_stream.hpp"
 #include "trace/formats/table.hpp"
 
+#include <algorithm>
+
 namespace assay::trace {
 
 struct TableFormat {
@@ -71,9 +73,9 @@ std::optional<Number> if_positive(Number value) {
 
 /// The number in "Agent 4" or "Tesla V100 (0)"; 0 if there is none.
 inline std::int64_t last_number_in(std::string_view text) {
-  constexpr std::string_view digits = "0123456789";
-  text = text.substr(0, text.find_last_of(digits) + 1);
-  return integer_of(text.substr(text.find_last_not_of(digits) + 1));
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const auto last = std::find_if(text.rbegin(), text.rend(), is_digit);
+  return integer_of({std::find_if_not(last, text.rend(), is_digit).base(), last.base()});
 }
 
 }  // namespace assay::trace

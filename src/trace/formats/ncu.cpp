@@ -4,6 +4,7 @@
 #include "trace/formats/formats.hpp"
 
 #include <re2/re2.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <cmath>
@@ -31,7 +32,9 @@ double factor_of_word(const std::string& word) {
 }
 
 bool is_any_of(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, name) != names.end();
+  return std::ranges::any_of(names, [&](std::string_view other) {
+    return name.size() == other.size() && strncasecmp(name.data(), other.data(), name.size()) == 0;
+  });
 }
 
 }  // namespace

@@ -52,9 +52,6 @@ void read_raw(Table& table, Trace& trace) {
   NcuResults results(trace, table.style());
   table.expect(name, name);
   while (table.next()) {
-    if (table.take_units(name)) {
-      continue;
-    }
     results.begin(identity_of(table, trace));
     for (Column column = 0; column < header.size(); ++column) {
       if (contains(header[column].text, "_")) {

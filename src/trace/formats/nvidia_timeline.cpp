@@ -15,9 +15,7 @@ class TimelineReader {
   void read() {
     table_.expect(name_, std::max(start_, duration_));
     while (table_.next()) {
-      if (!table_.take_units(name_)) {
-        read_row();
-      }
+      read_row();
     }
   }
 

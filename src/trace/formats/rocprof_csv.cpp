@@ -108,6 +108,9 @@ class DispatchReader {
     const Column last =
         counter_value_ != no_column ? std::max(counter_name_, counter_value_) : name_;
     table_.expect(name_, ends_.last_with(last));
+    if (counter_value_ == no_column) {
+      trace_.events.reserve(table_.likely_rows());
+    }
     while (table_.next()) {
       if (const auto event = find_or_add_dispatch()) {
         add_counters(*event);

@@ -16,10 +16,12 @@ namespace {
 void read_totals(Table& table, Trace& trace, Column name, Column count, Column total,
                  const std::function<std::optional<Kind>(std::string_view)>& kind_of) {
   table.expect(name, std::max(count, total));
+  double calls = 0;
   while (table.next()) {
-    if (table.take_units(name)) {
+    if (calls > 0 && table.real(count) == calls && is_total(table.text(name))) {
       continue;
     }
+    calls += table.real(count).value_or(0);
     const auto total_ns = table.nanoseconds(total);
     if (!total_ns || table.integer(count) <= 0 || table.text(name).empty()) {
       table.reject();

@@ -25,6 +25,8 @@ bool has_open_bracket(std::string_view name) {
 
 }  // namespace
 
+bool is_total(std::string_view cell) { return cell.size() == 5 && lower_case(cell) == "total"; }
+
 Heading::Heading(std::string_view cell) {
   // TCC_HIT[3] is a channel, not a unit.
   static const RE2 with_unit(R"((.*?)\s*[(\[]([^()\[\]\d]+)[)\]])");
@@ -62,7 +64,15 @@ Table::Table(Lines& lines, Header header, IsHeader is_header, Trace& trace)
   for (Column column = 0; column < header_.size(); ++column) {
     set_unit(column, header_[column].unit);
   }
-  for (std::string_view rest = lines.look_ahead(); !rest.empty();) {
+  const std::string_view sample = lines.look_ahead();
+  if (std::error_code ignored;
+      sample.size() > Input::block_bytes / 2 && fs::is_regular_file(lines.name(), ignored)) {
+    constexpr std::size_t least_row_bytes = 100;
+    const std::size_t row_bytes =
+        sample.size() / (1 + std::ranges::count(sample, lines.terminator()));
+    likely_rows_ = fs::file_size(lines.name()) / std::max(row_bytes, least_row_bytes);
+  }
+  for (std::string_view rest = sample; !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find(lines.terminator()));
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
     cells_.split(line.substr(0, line.find('\r')), header_.separator());
@@ -84,7 +94,8 @@ void Table::expect(Column name, Column last_needed) {
 
 bool Table::split_line() {
   bool is_closed = cells_.split(lines_.line(), header_.separator());
-  for (int count = 1; !is_closed && cells_.size() > 1 && count < max_lines_in_row; ++count) {
+  for (int count = 1; !is_closed && (cells_.size() > 1 || name_ == 0) && count < max_lines_in_row;
+       ++count) {
     const bool has_more = lines_.extend();
     is_closed = cells_.split(lines_.line(), header_.separator());
     if (!has_more) {
@@ -98,6 +109,11 @@ bool Table::is_usable() {
   const bool is_closed = split_line();
   if (is_closed && cells_.size() > header_.size() && has_open_bracket(cells_[name_])) {
     cells_.rejoin(name_, cells_.size() - header_.size() + 1);
+  }
+  // A spreadsheet's user may have added a row of totals.
+  if (cells_.size() == 0 || (!std::exchange(has_rows_, true) && take_units()) ||
+      (name_ != 0 && is_total(cells_[0]))) {
+    return false;
   }
   const bool is_whole = is_closed && cells_.size() > last_needed_;
   if (!is_whole && !lines_.is_terminated() && (cells_.size() > 1 || !is_closed)) {
@@ -135,17 +151,20 @@ std::optional<std::int64_t> Table::nanoseconds(Column column) const {
     throw bad_input("{}: the column {} is in '{}', which is not a unit of time", lines_.name(),
                     header_[column].text, units_[column]);
   }
-  return style_.scaled(text(column), *power);
+  const std::int64_t bare = *power == 0 ? bare_digits(text(column)) : -1;
+  return bare >= 0 ? bare : style_.scaled(text(column), *power);
 }
 
-bool Table::take_units(Column name) {
-  if (!text(name).empty() || std::ranges::any_of(cells_, [&](std::string_view cell) {
-        return style_.real(cell).has_value();
-      })) {
+bool Table::take_units() {
+  if (name_ == no_column || (!text(name_).empty() && text(name_) != "-") ||
+      std::ranges::any_of(cells_,
+                          [&](std::string_view cell) { return style_.real(cell).has_value(); })) {
     return false;
   }
-  for (Column column = 0; column < cells_.size(); ++column) {
-    set_unit(column, cells_[column]);
+  for (Column column = 0; column < header_.size(); ++column) {
+    if (!cells_[column].empty() && cells_[column] != "-") {
+      set_unit(column, cells_[column]);
+    }
   }
   return true;
 }

@@ -23,6 +23,8 @@ struct Heading {
   std::string unit;
 };
 
+bool is_total(std::string_view cell);
+
 /// An index past every cell stands for a column that the file lacks, which then reads as empty.
 using Column = std::size_t;
 constexpr Column no_column = SIZE_MAX;
@@ -57,6 +59,9 @@ class Table {
 
   [[nodiscard]] const Header& header() const { return header_; }
 
+  /// A guess from the file's size and its first rows, which may be too low.
+  [[nodiscard]] std::size_t likely_rows() const { return likely_rows_; }
+
   /// Says which column holds names, whose commas some profilers leave unquoted, and which is the
   /// last that a whole row must have.
   void expect(Column name, Column last_needed);
@@ -74,14 +79,14 @@ class Table {
     return style_.real(text(column));
   }
   [[nodiscard]] std::int64_t integer(Column column, std::int64_t otherwise = 0) const {
-    return style_.scaled(text(column), 0).value_or(otherwise);
+    const std::int64_t bare = bare_digits(text(column));
+    return bare >= 0 ? bare : style_.scaled(text(column), 0).value_or(otherwise);
   }
 
   /// A time in the column's unit, as nanoseconds.
   [[nodiscard]] std::optional<std::int64_t> nanoseconds(Column column) const;
 
-  /// If this row gives the columns' units, takes them and returns true.
-  bool take_units(Column name);
+  /// From the heading, or from a row of units under it.
   [[nodiscard]] const std::string& unit(Column column) const { return units_.at(column); }
 
   /// Counts this row as one that could not be read.
@@ -93,6 +98,7 @@ class Table {
  private:
   bool split_line();
   bool is_usable();
+  bool take_units();
   void set_unit(Column column, std::string_view unit);
 
   Lines& lines_;
@@ -107,6 +113,8 @@ class Table {
   Column last_needed_ = 0;
   bool is_at_header_ = false;
   bool is_cut_ = false;
+  bool has_rows_ = false;
+  std::size_t likely_rows_ = 0;
   std::size_t events_before_;
   std::size_t rejected_ = 0;
   std::size_t first_rejected_line_ = 0;
