@@ -71,12 +71,14 @@ bool has_contended_atomics(const Signals& s) {
     return above(s, S::atomic_share, 30) && !saturates_dram(s) && !saturates_compute(s);
   }
   // With no counter for atomics: everything idles while writes queue at one slice of L2.
-  return above(s, S::hot_spot, 4) && saturates_nothing(s) &&
+  constexpr double idle_load = 0.1;
+  return above(s, S::hot_spot, 2) && highest_load(loads_of(s)) < idle_load &&
          (above(s, S::drain_share, 50) || above(s, S::grid_fill, 50));
 }
 
 bool spills(const Signals& s) {
-  return s[S::local_share] ? above(s, S::local_share, 30) : above(s, S::scratch_bytes, 128);
+  return s[S::local_share] ? above(s, S::local_share, 30)
+                           : above(s, S::local_cost, 25) || above(s, S::scratch_bytes, 128);
 }
 
 bool lacks_parallelism(const Signals& s) {
@@ -119,11 +121,11 @@ struct Rule {
 // clang-format off
 const std::array<Rule, 11> rules{{
     {atomic_contention, has_contended_atomics,
-     {S::atomic_unit, S::atomic_share, S::drain_share, S::hot_spot}, {S::dram, S::l2, S::shared, S::compute},
+     {S::atomic_unit, S::atomic_share, S::hot_spot}, {S::dram, S::l2, S::shared, S::compute},
      {low_parallelism, dram_bandwidth, compute},
      "Combine updates in registers or shared memory first, and send one atomic for each block."},
     {register_spill, spills,
-     {S::local_share, S::scratch_bytes}, {S::dram, S::l2, S::l1}, {uncoalesced_access, compute},
+     {S::local_share, S::local_cost, S::scratch_bytes}, {S::dram, S::l2, S::l1}, {uncoalesced_access, compute},
      "Index private arrays only by constants, keep fewer values live, or allow more registers with launch bounds."},
     {bank_conflicts, [](const Signals& s) { return above(s, S::bank_ways, wasteful_factor); },
      {S::bank_ways}, {S::shared, S::l1}, {uncoalesced_access, dram_bandwidth, compute},
@@ -290,7 +292,7 @@ std::vector<std::string> lacks_of(const Diagnosis& diagnosis, Signal primary,
   const Bottleneck verdict = diagnosis.verdict;
   const bool is_inferred = (verdict == atomic_contention && primary != S::atomic_unit &&
                             primary != S::shared_atomic_share) ||
-                           primary == S::scratch_bytes ||
+                           primary == S::local_cost || primary == S::scratch_bytes ||
                            (signals.indirect.contains(primary) && primary != S::l1);
   note(is_inferred, "a counter that measures the cause directly");
   note(!diagnosis.corroboration.value().figure, "a figure against the ceiling");

@@ -38,6 +38,7 @@ constexpr std::array<Meaning, signal_count> meanings{{
     {"the busiest L2 slice over the mean", "x"},
     {"time waiting for writes to drain", "%"},
     {"local memory among L1's traffic", "%"},
+    {"the profiler's estimate of the time lost to local memory", "%"},
     {"scratch memory for each thread", "bytes"},
     {"achieved occupancy", "%"},
     {"occupancy that its resources allow", "%"},

@@ -34,6 +34,7 @@ enum class Signal : std::uint8_t {
   hot_spot,
   drain_share,
   local_share,
+  local_cost,
   scratch_bytes,
 
   // Parallelism.

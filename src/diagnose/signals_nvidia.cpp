@@ -180,6 +180,7 @@ void read_atomics_and_spills(Counters& counters, Signals& signals) {
   set_share(Signal::local_share, counters.count({"memory_l2_theoretical_sectors_local"}),
             counters.count({"memory_l2_theoretical_sectors_global"}));
   counters.copy(Signal::local_share, {"advice.local_sector_share", "local_memory_overhead"});
+  counters.copy(Signal::local_cost, {"advice.local_memory_speedup"});
 
   counters.copy(Signal::atomic_unit,
                 {"lts__d_atomic_input_cycles_active.max.pct_of_peak_sustained_elapsed"});

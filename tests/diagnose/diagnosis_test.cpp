@@ -138,6 +138,36 @@ TEST(Diagnosis, DeadAndImpossibleCountersAreNoFindings) {
   EXPECT_THAT(inflated.doubts, has_notice("GRBM_GUI_ACTIVE is implausible"));
 }
 
+TEST(Diagnosis, TheDetailsPageShowsSpillsAndAtomicsOnlyIndirectly) {
+  const std::string page = read_file(trace_fixture("ncu.txt"));
+  const auto with_advice = [&](const std::string& text, const std::string& advice) {
+    return explained_text(text.substr(0, text.find("OPT")) + "OPT   " + advice + "\n")
+        .kernels.at(0)
+        .diagnosis;
+  };
+  const Diagnosis spill = with_advice(
+      page, "Est. Speedup: 65.7%\n   The memory access pattern for local stores is poor.");
+  EXPECT_EQ(spill.verdict, register_spill);
+  EXPECT_TRUE(spill.is_hypothesis);
+  EXPECT_EQ(
+      with_advice(page, "Est. Speedup: 3%\n   The memory access pattern for local stores is poor.")
+          .verdict,
+      cache_bandwidth);
+
+  std::string idle = replace_all(replace_all(replace_all(page, "22.50", "0.50"), " 90\n", "1.5\n"),
+                                 "8.59", "0.31");
+  idle = replace_all(
+      idle, "    Elapsed Cycles",
+      "    Waves Per SM     7.5\n    Theoretical Occupancy    %    100\n    Elapsed Cycles");
+  EXPECT_EQ(
+      with_advice(
+          idle,
+          "L2 Slices have a much higher number of cycles. Maximum instance value is 67.37% above")
+          .verdict,
+      atomic_contention);
+  EXPECT_EQ(with_advice(idle, "Nothing stands out.").verdict, latency);
+}
+
 TEST(Diagnosis, ATimelineAloneGivesAHypothesisAndItsCommand) {
   const Diagnosis diagnosis =
       kernel_named(explained({trace_fixture("pytorch.json")}), "gemm").diagnosis;

@@ -134,7 +134,9 @@ void NcuResults::add_advice(std::string_view text) {
     RE2 pattern;
     const char* counter;
   };
-  static const std::array<Figure, 10> figures{{
+  static const std::array<Figure, 11> figures{{
+      {R"(Est. Speedup: ([\d.]+)% The memory access pattern for local )",
+       "advice.local_memory_speedup"},
       {R"(global accesses resulting in a total of (\d+) excessive sectors)",
        "advice.excessive_sectors"},
       {R"(excessive sectors \(\d+% of the total (\d+) sectors)", "advice.total_sectors"},
@@ -142,12 +144,12 @@ void NcuResults::add_advice(std::string_view text) {
        "advice.excessive_wavefronts"},
       {R"(excessive wavefronts \(\d+% of the total (\d+) wavefronts)", "advice.total_wavefronts"},
       {R"(on average a ([\d.]+) ?- ?way bank conflict)", "advice.bank_conflict_ways"},
-      {R"(only ([\d.]+) of the 32 bytes transmitted per sector)", "advice.bytes_used_per_sector"},
+      {R"(pattern for global .*? only ([\d.]+) of the 32 bytes transmitted per sector)",
+       "advice.bytes_used_per_sector"},
       {R"(spends ([\d.]+) cycles being stalled after EXIT)", "advice.drain_stall_cycles"},
       {R"(L2 Slices have a much higher number.*? Maximum instance value is ([\d.]+)% above)",
        "advice.l2_slice_imbalance"},
-      {R"(local memory accounts for ([\d.]+)% of all sectors requested in L1)",
-       "advice.local_sector_share"},
+      {R"(accounting for ([\d.]+)% of all sectors requested in L1)", "advice.local_sector_share"},
       {R"(spends ([\d.]+) cycles being stalled waiting for a scoreboard dependency on a L1TEX)",
        "advice.memory_stall_cycles"},
   }};

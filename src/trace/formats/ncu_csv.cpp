@@ -3,6 +3,8 @@
 #include "trace/formats/formats.hpp"
 #include "trace/formats/ncu.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace assay::trace {
@@ -39,7 +41,10 @@ void read_details(Table& table, Trace& trace) {
       results.begin(identity_of(table, trace));
     }
     if (table.text(metric).empty()) {
-      results.add_advice(table.text(advice));
+      // As the text page has it.
+      const auto estimate = table.real(header.find({"estimatedspeedup"}));
+      results.add_advice(
+          fmt::format("Est. Speedup: {:f}% {}", estimate.value_or(0), table.text(advice)));
     } else {
       results.add_metric(table.text(metric), table.text(unit), table.text(value));
     }
