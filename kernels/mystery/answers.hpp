@@ -28,7 +28,10 @@ constexpr unsigned tapped_words = 1U << 20U;
 constexpr unsigned tap_stride = 32'800;
 
 constexpr unsigned output_words(std::size_t number) {
-  return number == 7 ? bins : number == 9 ? summed_columns : words;
+  if (number == 7) {
+    return bins;
+  }
+  return number == 9 ? summed_columns : words;
 }
 
 ASSAY_HOST_DEVICE inline Word walk_path(Word value, unsigned path) {

@@ -10,7 +10,8 @@
 namespace assay {
 namespace {
 
-// NOLINTBEGIN(readability-identifier-naming): RapidJSON chooses the names.
+// NOLINTBEGIN(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
+// RapidJSON chooses the names.
 class Stream {
  public:
   using Ch = char;
@@ -121,7 +122,7 @@ class Walker : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Walker> {
   std::size_t item_prefix_ = 0;
   JsonItem item_;
 };
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 #include "cli/console.hpp"
 #include "cli/explain_options.hpp"
 #include "cli/values.hpp"
+#include "diagnose/gpu.hpp"
 #include "record/document.hpp"
 #include "record/record_file.hpp"
 #include "report/terminal.hpp"

@@ -1,5 +1,6 @@
 #include "diagnose/amdahl.hpp"
 
+#include "base/collect.hpp"
 #include "base/error.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
@@ -53,10 +54,7 @@ std::optional<double> speedup_from(double saved_ns, double total_ns) {
 
 std::vector<std::optional<double>> factors_of(const Program& program,
                                               const std::vector<ChosenSpeedup>& speedups) {
-  std::vector<std::string> names;
-  for (const Part& part : program.parts) {
-    names.push_back(part.name);
-  }
+  auto names = collect<std::string>(program.parts, &Part::name);
   std::vector<std::optional<double>> factors(names.size());
   for (const ChosenSpeedup& speedup : speedups) {
     std::vector<std::size_t> matches = match_names(names, speedup.pattern);

@@ -1,13 +1,13 @@
 #include "diagnose/explain.hpp"
 
+#include "base/collect.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "diagnose/attribution.hpp"
 #include "diagnose/comparison.hpp"
+#include "diagnose/gpu.hpp"
 #include "diagnose/rules.hpp"
 #include "diagnose/warm_up.hpp"
-#include "hardware/names.hpp"
-#include "hardware/peaks.hpp"
 #include "hardware/roofline.hpp"
 #include "trace/capture/commands.hpp"
 #include "trace/names.hpp"
@@ -35,10 +35,8 @@ std::vector<std::string> settling_commands(const Kernel& kernel, const Sample& s
                                              sample.launches > 1 ? 2 : 1, kernel.shapes.size() > 1);
     commands = {trace::ncu_command("ncu", filter, trace::Metrics::full, "counters.csv")};
   }
-  std::vector<std::string> texts;
-  for (const Command& command : commands) {
-    texts.push_back(shell_text(command) + " " + program);
-  }
+  const auto texts = collect<std::string>(
+      commands, [&](const Command& command) { return shell_text(command) + " " + program; });
   return texts.empty() ? std::vector{"assay profile --counters -- " + program} : texts;
 }
 
@@ -59,13 +57,9 @@ class Study {
 
   /// The indices of the kernels that `pattern` means, or of all.
   [[nodiscard]] std::vector<std::size_t> find(const std::optional<std::string>& pattern) const {
-    std::vector<std::string> names;
-    for (const Kernel& kernel : kernels_) {
-      names.push_back(kernel.report.name);
-    }
-    std::vector<std::size_t> all(names.size());
+    std::vector<std::size_t> all(kernels_.size());
     std::iota(all.begin(), all.end(), 0U);
-    return pattern ? match_names(names, *pattern) : all;
+    return pattern ? match_kernels(kernels_, *pattern) : all;
   }
 
   [[nodiscard]] std::string choices() const {
@@ -224,42 +218,6 @@ KernelComparison compare_with_other(const Study& study, std::size_t subject,
 }
 
 }  // namespace
-
-DeviceReport identify_gpu(trace::Gpu& gpu, const std::optional<std::string>& model) {
-  const hardware::Catalogue catalogue = hardware::load_catalogue();
-  const hardware::Part* part = model ? hardware::find_parts(catalogue, *model, true).front()
-                                     : hardware::identify(catalogue, gpu.info);
-  DeviceInfo& info = gpu.info;
-  if (model && info.is_gpu() && part->is_nvidia() != (info.kind == DeviceKind::cuda)) {
-    throw bad_input("--model {} is another vendor's than the profiler that wrote these files",
-                    *model);
-  }
-  if (part != nullptr) {
-    const DeviceInfo listed = hardware::derive_peaks(*part).info;
-    info.kind = listed.kind;
-    info.name = model ? listed.name : info.name;
-    info.architecture = info.architecture.empty() ? listed.architecture : info.architecture;
-    info.multiprocessors = info.multiprocessors > 0 ? info.multiprocessors : listed.multiprocessors;
-    info.clock_mhz = info.clock_mhz ? info.clock_mhz : listed.clock_mhz;
-    info.wave_size = info.wave_size ? info.wave_size : listed.wave_size;
-  }
-  if (info.kind == DeviceKind::hip && gpu.dies == 0) {
-    // GRBM_GUI_ACTIVE is summed over the dies, which have 38 compute units on CDNA3 and 32 on
-    // CDNA4.
-    gpu.dies = info.architecture.starts_with("gfx94")   ? info.multiprocessors / 38
-               : info.architecture.starts_with("gfx95") ? info.multiprocessors / 32
-                                                        : 1;
-  }
-  DeviceReport report =
-      model ? hardware::derive_peaks(*part) : hardware::derive_peaks(catalogue, info);
-  gpu.peak_gbs = gpu.peak_gbs && !model ? gpu.peak_gbs : report.peak("bandwidth_gbs").value;
-  if (!model && part == nullptr) {
-    for (Peak& peak : report.peaks) {
-      peak.derivation = peak.value ? peak.derivation : "the GPU is not known; name it with --model";
-    }
-  }
-  return report;
-}
 
 void add_end_to_end_worth(Diagnosis& diagnosis, double diagnosed_ns, double whole_ns) {
   if (diagnosis.predicted_speedup && whole_ns > 0) {

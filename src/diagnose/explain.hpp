@@ -25,9 +25,6 @@ struct ExplainOptions {
 /// Fills in all of `record` but its command and program.
 void explain(trace::Recording recording, const ExplainOptions& options, Explanation& record);
 
-/// Adds to a file's word on a GPU what the catalogue knows of it, or of `model`.
-DeviceReport identify_gpu(trace::Gpu& gpu, const std::optional<std::string>& model);
-
 /// What a diagnosis saves of `whole_ns`, given the time that the diagnosed launches take of it.
 void add_end_to_end_worth(Diagnosis& diagnosis, double diagnosed_ns, double whole_ns);
 

@@ -1,5 +1,6 @@
 #include "diagnose/kernels.hpp"
 
+#include "base/collect.hpp"
 #include "base/text.hpp"
 #include "trace/names.hpp"
 
@@ -180,6 +181,13 @@ std::vector<std::size_t> match_names(const std::vector<std::string>& names,
     }
   }
   return matches;
+}
+
+std::vector<std::size_t> match_kernels(const std::vector<Kernel>& kernels,
+                                       const std::string& pattern) {
+  return match_names(
+      collect<std::string>(kernels, [](const Kernel& kernel) { return kernel.report.name; }),
+      pattern);
 }
 
 }  // namespace assay::diagnose

@@ -36,4 +36,7 @@ std::vector<Kernel> list_kernels(const trace::Recording& recording, const Breakd
 std::vector<std::size_t> match_names(const std::vector<std::string>& names,
                                      const std::string& pattern);
 
+std::vector<std::size_t> match_kernels(const std::vector<Kernel>& kernels,
+                                       const std::string& pattern);
+
 }  // namespace assay::diagnose

@@ -15,14 +15,10 @@ std::vector<std::string> kernels_to_count(const trace::Recording& recording,
                                           const ExplainOptions& options,
                                           std::vector<std::string>& notices) {
   const std::vector<Kernel> kernels = list_kernels(recording, break_down(recording));
-  std::vector<std::string> names;
-  for (const Kernel& kernel : kernels) {
-    names.push_back(kernel.report.name);
-  }
   std::vector<std::size_t> named;
   for (const auto& pattern : {options.kernel, options.other}) {
     if (pattern) {
-      std::ranges::copy(match_names(names, *pattern), std::back_inserter(named));
+      std::ranges::copy(match_kernels(kernels, *pattern), std::back_inserter(named));
     }
   }
   std::vector<std::string> chosen;

@@ -168,22 +168,35 @@ std::optional<Signal> busiest_of(const std::vector<Signal>& units, const Signals
   return signals[*busiest] ? std::optional(*busiest) : std::nullopt;
 }
 
+std::optional<Signal> first_known(const std::vector<Signal>& candidates, const Signals& signals) {
+  const auto known =
+      std::ranges::find_if(candidates, [&](Signal signal) { return signals[signal].has_value(); });
+  return known != candidates.end() ? std::optional(*known) : std::nullopt;
+}
+
 std::optional<Signal> primary_signal(const Rule& rule, const Signals& signals) {
   if (rule.cause == low_parallelism) {
     if (below(signals, S::processors_used, 50) || below(signals, S::grid_fill, 50)) {
       return below(signals, S::processors_used, 50) ? S::processors_used : S::grid_fill;
     }
     return signals[S::occupancy_limit] ? S::occupancy_limit
-           : signals[S::occupancy]     ? S::occupancy
-                                       : S::grid_fill;
+                                       : first_known({S::occupancy, S::grid_fill}, signals);
   }
   if (rule.cause == atomic_contention && above(signals, S::shared_atomic_share, 50) &&
       !above(signals, S::atomic_unit, 15)) {
     return S::shared_atomic_share;
   }
-  const auto known = std::ranges::find_if(
-      rule.counters, [&](Signal signal) { return signals[signal].has_value(); });
-  return known != rule.counters.end() ? std::optional(*known) : busiest_of(rule.units, signals);
+  const auto known = first_known(rule.counters, signals);
+  return known ? known : busiest_of(rule.units, signals);
+}
+
+bool is_severe(Bottleneck waste, const Signals& signals) {
+  switch (waste) {
+    case bank_conflicts: return above(signals, S::bank_ways, severe_factor);
+    case uncoalesced_access: return above(signals, S::access_waste, severe_factor);
+    case divergence: return below(signals, S::active_lanes, 100 / severe_factor);
+    default: return true;  // The others are not seen until they are.
+  }
 }
 
 /// A waste is the verdict if removing it would pay, or if it is severe and nothing else is to
@@ -195,15 +208,10 @@ bool is_to_blame(const Rule& rule, const Signals& signals) {
   }
   const Loads loads = loads_of(signals);
   const auto own = busiest_of(rule.units, signals);
-  const bool is_severe =
-      rule.cause == bank_conflicts       ? above(signals, S::bank_ways, severe_factor)
-      : rule.cause == uncoalesced_access ? above(signals, S::access_waste, severe_factor)
-      : rule.cause == divergence         ? below(signals, S::active_lanes, 100 / severe_factor)
-                                         : true;
   if (!speedup && own && load_among(loads, {*own}) >= saturated_load) {
     return true;
   }
-  return is_severe && saturates_nothing(signals) &&
+  return is_severe(rule.cause, signals) && saturates_nothing(signals) &&
          (!own || load_among(loads, {*own}) >= highest_load(loads) / 2);
 }
 

@@ -199,19 +199,7 @@ void Sampler::add_counters(std::size_t pass_index, const std::vector<std::uint32
   }
 }
 
-Sample Sampler::sample_of(std::size_t kernel) const {
-  ShapeKey key;
-  Sample sample{.gap_ns = kernels_[kernel].gap_ns};
-  if (const ShapeTotals* shape = shape_for(kernel, key)) {
-    sample.launch = shape->launch;
-    sample.launches = shape->count;
-    sample.timeline_duration_ns =
-        shape->total_ns > 0 ? std::optional(mean_of(shape->total_ns, shape->count)) : std::nullopt;
-  } else {
-    sample.doubts.emplace_back("its counters are of a grid that the timeline does not have");
-  }
-  summarise(kernel, sample);
-
+void Sampler::join_passes(std::size_t kernel, const ShapeKey& key, Sample& sample) const {
   std::map<std::size_t, std::vector<std::uint32_t>> chosen;
   for (std::size_t index = 0; index < passes_.size(); ++index) {
     const Pass& pass = passes_[index];
@@ -226,25 +214,42 @@ Sample Sampler::sample_of(std::size_t kernel) const {
       }
     }
   }
-  if (!chosen.empty()) {
-    const auto extremes = std::ranges::minmax_element(
-        chosen, {}, [](const auto& pass) { return pass.second.size(); });
-    const std::size_t fewest = extremes.min->second.size();
-    const std::size_t most = extremes.max->second.size();
-    if (fewest != most) {
-      sample.doubts.push_back(
-          fmt::format("its passes saw from {} to {} launches, so the first {} of each were joined",
-                      fewest, most, fewest));
-    }
-    for (auto& [index, events] : chosen) {
-      events.resize(fewest);
-      // A first launch is cold. A pass that has every launch of the shape can do without it.
-      if (fewest > 1 && std::cmp_equal(most, sample.launches) && !has_skipped_) {
-        events.erase(events.begin());
-      }
-      add_counters(index, events, sample);
-    }
+  if (chosen.empty()) {
+    return;
   }
+  const auto extremes =
+      std::ranges::minmax_element(chosen, {}, [](const auto& pass) { return pass.second.size(); });
+  const std::size_t fewest = extremes.min->second.size();
+  const std::size_t most = extremes.max->second.size();
+  if (fewest != most) {
+    sample.doubts.push_back(
+        fmt::format("its passes saw from {} to {} launches, so the first {} of each were joined",
+                    fewest, most, fewest));
+  }
+  for (auto& [index, events] : chosen) {
+    events.resize(fewest);
+    // A first launch is cold. A pass that has every launch of the shape can do without it.
+    if (fewest > 1 && std::cmp_equal(most, sample.launches) && !has_skipped_) {
+      events.erase(events.begin());
+    }
+    add_counters(index, events, sample);
+  }
+}
+
+Sample Sampler::sample_of(std::size_t kernel) const {
+  ShapeKey key;
+  Sample sample{.gap_ns = kernels_[kernel].gap_ns};
+  if (const ShapeTotals* shape = shape_for(kernel, key)) {
+    sample.launch = shape->launch;
+    sample.launches = shape->count;
+    sample.timeline_duration_ns =
+        shape->total_ns > 0 ? std::optional(mean_of(shape->total_ns, shape->count)) : std::nullopt;
+  } else {
+    sample.doubts.emplace_back("its counters are of a grid that the timeline does not have");
+  }
+  summarise(kernel, sample);
+
+  join_passes(kernel, key, sample);
   if (sample.duration_ns && sample.timeline_duration_ns) {
     const auto [shorter, longer] = std::minmax(*sample.duration_ns, *sample.timeline_duration_ns);
     if (longer > max_duration_ratio * shorter && longer > least_compared_ns) {

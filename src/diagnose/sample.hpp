@@ -56,6 +56,7 @@ class Sampler {
   void add_pass(const trace::Trace& trace, std::size_t skip);
   [[nodiscard]] const ShapeTotals* shape_for(std::size_t kernel, ShapeKey& key) const;
   void summarise(std::size_t kernel, Sample& sample) const;
+  void join_passes(std::size_t kernel, const ShapeKey& key, Sample& sample) const;
   void add_counters(std::size_t pass, const std::vector<std::uint32_t>& events,
                     Sample& sample) const;
 

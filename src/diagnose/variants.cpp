@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "bench/worker/replay.hpp"
 #include "diagnose/explain.hpp"
+#include "diagnose/gpu.hpp"
 #include "diagnose/rules.hpp"
 #include "trace/capture/profilers.hpp"
 #include "trace/read.hpp"

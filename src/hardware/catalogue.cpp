@@ -37,10 +37,12 @@ bool has_decimal_commas(const DelimitedTable& table) {
 double parse_cell(const std::string& column, const std::string& cell, bool decimal_commas,
                   const std::string& where) {
   static const RE2 number(R"(\+?(\d+\.?\d*(?:[eE][-+]?\d+)?))");
+  static const RE2 whole_column("^opc_|_mhz$|_bits$");
+  static const RE2 three_places(R"(\d{1,3}\.\d{3})");
   double value = 0;
   // As a clock or a width, 2.100 is far likelier to be thousands than a fraction.
   const bool may_be_thousands =
-      RE2::PartialMatch(column, "^opc_|_mhz$|_bits$") && RE2::FullMatch(cell, R"(\d{1,3}\.\d{3})");
+      RE2::PartialMatch(column, whole_column) && RE2::FullMatch(cell, three_places);
   const bool is_ambiguous =
       may_be_thousands || (decimal_commas && cell.find('.') != std::string::npos);
   if (is_ambiguous ||

@@ -1,3 +1,4 @@
+#include "base/collect.hpp"
 #include "base/enum_names.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -14,11 +15,16 @@ std::string measure_text(const Evidence& measure) {
 }
 
 std::string names_of(const std::vector<Bottleneck>& causes) {
-  std::vector<std::string> names;
-  for (const Bottleneck cause : causes) {
-    names.emplace_back(name_of(cause));
-  }
-  return join(names, ", ");
+  return join(collect<std::string>(causes, name_of<Bottleneck>), ", ");
+}
+
+std::string prediction_text(const Diagnosis& diagnosis) {
+  const std::string launches =
+      diagnosis.launches > 1 ? fmt::format("these {} launches", diagnosis.launches) : "this launch";
+  const std::string whole = diagnosis.end_to_end_speedup
+                                ? fmt::format(", {:.2f}x end to end", *diagnosis.end_to_end_speedup)
+                                : "";
+  return fmt::format("{:.2f}x for {}{}", diagnosis.predicted_speedup.value(), launches, whole);
 }
 
 }  // namespace
@@ -51,13 +57,7 @@ std::string diagnosis_text(const std::string& title, const Diagnosis& diagnosis,
     part("Fix", *diagnosis.fix);
   }
   if (diagnosis.predicted_speedup) {
-    part("Predicted",
-         fmt::format("{:.2f}x for {}{}", *diagnosis.predicted_speedup,
-                     diagnosis.launches > 1 ? fmt::format("these {} launches", diagnosis.launches)
-                                            : "this launch",
-                     diagnosis.end_to_end_speedup
-                         ? fmt::format(", {:.2f}x end to end", *diagnosis.end_to_end_speedup)
-                         : ""));
+    part("Predicted", prediction_text(diagnosis));
   }
   for (const Evidence& figure : diagnosis.figures) {
     if (!is_named && figure.unit != "ns" && figure.unit != "bytes") {

@@ -1,3 +1,4 @@
+#include "base/collect.hpp"
 #include "base/enum_names.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -99,11 +100,10 @@ std::string phases_text(const Explanation& record, std::size_t rows) {
                     : ""});
     }
   }
-  std::vector<Cells> operators;
-  for (const TimelinePhase& phase : record.operators) {
-    operators.push_back({phase.name, count_text(phase.count), time_text(phase.gpu_ns),
-                         count_text(phase.dispatches)});
-  }
+  const auto operators = collect<Cells>(record.operators, [](const TimelinePhase& phase) {
+    return Cells{phase.name, count_text(phase.count), time_text(phase.gpu_ns),
+                 count_text(phase.dispatches)};
+  });
   const bool is_kernels_alone = activities.size() == 1 && !record.kernels.empty();
   return section({"Range", "Count", "Host time", "Share", "GPU time", "Dispatches"}, ranges, rows) +
          (is_kernels_alone ? ""
@@ -177,11 +177,10 @@ std::string comparison_text(const KernelComparison& comparison, std::size_t rows
                : side.short_name;
   };
   const auto table = [&](const char* title, const std::vector<MovedFigure>& figures) {
-    std::vector<Cells> lines;
-    for (const MovedFigure& figure : figures) {
-      lines.push_back({figure.name, format_quantity(figure.before, figure.unit),
-                       format_quantity(figure.after, figure.unit)});
-    }
+    const auto lines = collect<Cells>(figures, [](const MovedFigure& figure) {
+      return Cells{figure.name, format_quantity(figure.before, figure.unit),
+                   format_quantity(figure.after, figure.unit)};
+    });
     return section({title, "Before", "After"}, lines, rows);
   };
   const auto side_text = [&](const ComparedKernel& side) {

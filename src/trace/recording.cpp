@@ -242,6 +242,7 @@ class Combiner {
       }
     }
     std::vector<std::uint32_t> launches;
+    launches.reserve(trace.launches.size());
     for (std::uint32_t id = 0; id < trace.launches.size(); ++id) {
       launches.push_back(timeline.launches.id_of(trace.launches[id]));
     }

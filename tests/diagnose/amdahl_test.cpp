@@ -49,8 +49,7 @@ TEST(PhaseTable, ReadsAsPeopleTypeAndSaveIt) {
            "copy in, 1.5\nattention, 21\n",
            "copy in: 1500 us\nattention: 0.021 s\n",
            "copy in 1,5\nattention 21\n",
-           "Step 3 of the run\n\nPhase;Time (ms);Notes\ncopy "
-           "in;1,5;slow\n;;\nattention;21;\nTotal;22,5\n",
+           "Run 3\n\nPhase;ms;Notes\ncopy in;1,5;slow\n;;\nattention;21;\nTotal;22,5\n",
            "Duration [us]\tKernel\n1,500.0\tcopy in\n21,000.0\tattention\n",
            "| Name | ms |\n|---|---:|\n| copy in | 1.5 |\n| attention | 21 |\n",
            "# mine\nphase   time (s)  effort\ncopy in 0.0015  2\nattention 2.1e-2 3\n",

@@ -1,5 +1,6 @@
 #include "bench/worker/replay.hpp"
 
+#include "base/collect.hpp"
 #include "base/layout.hpp"
 #include "bench/check/rig.hpp"
 #include "bench/worker/protocol.hpp"
@@ -9,10 +10,9 @@ namespace assay {
 
 Command prepare_replay(const std::vector<Case>& cases, const std::string& device,
                        const Settings& settings, const fs::path& file) {
-  std::vector<Request> requests;
-  for (const Case& planned : cases) {
-    requests.push_back({.run = planned, .settings = settings, .device = device});
-  }
+  const auto requests = collect<Request>(cases, [&](const Case& planned) {
+    return Request{.run = planned, .settings = settings, .device = device};
+  });
   write_file_atomically(file, to_text(requests));
   return {layout::executable(), replay_command, file};
 }

@@ -74,8 +74,8 @@ std::optional<Number> if_positive(Number value) {
 /// The number in "Agent 4" or "Tesla V100 (0)"; 0 if there is none.
 inline std::int64_t last_number_in(std::string_view text) {
   const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
-  const auto last = std::find_if(text.rbegin(), text.rend(), is_digit);
-  return integer_of({std::find_if_not(last, text.rend(), is_digit).base(), last.base()});
+  const auto last = std::ranges::find_if(text.rbegin(), text.rend(), is_digit);
+  return integer_of({std::ranges::find_if_not(last, text.rend(), is_digit).base(), last.base()});
 }
 
 }  // namespace assay::trace

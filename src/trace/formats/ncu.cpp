@@ -4,7 +4,6 @@
 #include "trace/formats/formats.hpp"
 
 #include <re2/re2.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <cmath>
@@ -33,7 +32,7 @@ double factor_of_word(const std::string& word) {
 
 bool is_any_of(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::ranges::any_of(names, [&](std::string_view other) {
-    return name.size() == other.size() && strncasecmp(name.data(), other.data(), name.size()) == 0;
+    return name.size() == other.size() && lower_case(name) == lower_case(other);
   });
 }
 
@@ -95,7 +94,8 @@ void NcuResults::add_metric(std::string_view name, std::string_view unit, std::s
   if (!name.starts_with("device__attribute")) {
     // The details page has this name twice: as a percentage, and as a rate.
     const bool is_rate = name == "Memory Throughput" && unit != "%";
-    trace_.add_counter(*event_, is_rate ? "Memory Throughput (byte/s)" : name, in_base_units);
+    trace_.add_counter(event_.value(), is_rate ? "Memory Throughput (byte/s)" : name,
+                       in_base_units);
   }
 }
 
