@@ -1,4 +1,4 @@
-// What each case of the mystery problem computes. docs/tutorial.md gives the bottlenecks away.
+// What each case of the mystery problem computes. docs/performance.md gives the bottlenecks away.
 #pragma once
 
 #include "calibration/chain.hpp"

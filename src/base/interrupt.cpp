@@ -2,12 +2,13 @@
 
 #include "base/error.hpp"
 
+#include <atomic>
 #include <csignal>
 
 namespace assay {
 namespace {
 
-volatile std::sig_atomic_t interrupted = 0;
+std::atomic<int> interrupted = 0;  // Other threads read it too.
 volatile std::sig_atomic_t is_from_terminal = 0;
 
 }  // namespace

@@ -9,23 +9,6 @@
 #include <cctype>
 
 namespace assay::trace {
-namespace {
-
-// A quoted name may hold line ends; a stray quote must not swallow the file.
-constexpr int max_lines_in_row = 64;
-
-bool has_digit(std::string_view text) {
-  return std::ranges::any_of(text, [](unsigned char c) { return std::isdigit(c) != 0; });
-}
-
-bool has_open_bracket(std::string_view name) {
-  const auto count = [&](char c) { return std::ranges::count(name, c); };
-  return count('(') + count('<') > count(')') + count('>');
-}
-
-}  // namespace
-
-bool is_total(std::string_view cell) { return cell.size() == 5 && lower_case(cell) == "total"; }
 
 Heading::Heading(std::string_view cell) {
   // TCC_HIT[3] is a channel, not a unit.
@@ -51,10 +34,12 @@ Column Header::find(std::initializer_list<std::string_view> keys) const {
   return no_column;
 }
 
-Table::Table(Lines& lines, Header header, IsHeader is_header, Trace& trace)
+Table::Table(Lines& lines, Header header, RowLayout::IsHeader is_header, Trace& trace)
     : lines_(lines),
       header_(std::move(header)),
-      is_header_(std::move(is_header)),
+      layout_{.columns = header_.size(),
+              .separator = header_.separator(),
+              .is_header = std::move(is_header)},
       trace_(trace),
       // Semicolons are what a spreadsheet writes where the comma is the decimal mark.
       style_(lines.name(), header_.separator() != ';'),
@@ -72,11 +57,12 @@ Table::Table(Lines& lines, Header header, IsHeader is_header, Trace& trace)
         sample.size() / (1 + std::ranges::count(sample, lines.terminator()));
     likely_rows_ = fs::file_size(lines.name()) / std::max(row_bytes, least_row_bytes);
   }
+  Cells cells;
   for (std::string_view rest = sample; !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find(lines.terminator()));
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-    cells_.split(line.substr(0, line.find('\r')), header_.separator());
-    for (const std::string_view cell : cells_) {
+    cells.split(line.substr(0, line.find('\r')), header_.separator());
+    for (const std::string_view cell : cells) {
       style_.observe(cell);
     }
   }
@@ -88,55 +74,21 @@ void Table::set_unit(Column column, std::string_view unit) {
 }
 
 void Table::expect(Column name, Column last_needed) {
-  name_ = name;
-  last_needed_ = last_needed;
-}
-
-bool Table::split_line() {
-  bool is_closed = cells_.split(lines_.line(), header_.separator());
-  for (int count = 1; !is_closed && (cells_.size() > 1 || name_ == 0) && count < max_lines_in_row;
-       ++count) {
-    const bool has_more = lines_.extend();
-    is_closed = cells_.split(lines_.line(), header_.separator());
-    if (!has_more) {
-      break;
-    }
-  }
-  return is_closed;
-}
-
-bool Table::is_usable() {
-  const bool is_closed = split_line();
-  if (is_closed && cells_.size() > header_.size() && has_open_bracket(cells_[name_])) {
-    cells_.rejoin(name_, cells_.size() - header_.size() + 1);
-  }
-  // A spreadsheet's user may have added a row of totals.
-  if (cells_.size() == 0 || (!std::exchange(has_rows_, true) && take_units()) ||
-      (name_ != 0 && is_total(cells_[0]))) {
-    return false;
-  }
-  const bool is_whole = is_closed && cells_.size() > last_needed_;
-  if (!is_whole && !lines_.is_terminated() && (cells_.size() > 1 || !is_closed)) {
-    is_cut_ = true;
-    return false;
-  }
-  // No header has a cell that is a bare number, and nearly every row begins or ends with one.
-  if (cells_.size() > 1 && !has_digit(cells_[0]) && !has_digit(cells_[cells_.size() - 2]) &&
-      is_header_(lines_.line())) {
-    is_at_header_ = true;
-    return false;
-  }
-  if (cells_.size() > header_.size() || (!is_whole && 2 * cells_.size() > last_needed_ + 2)) {
-    reject();
-    return false;
-  }
-  return is_whole && cells_.size() > 1;
+  layout_.name = name;
+  layout_.last_needed = last_needed;
 }
 
 bool Table::next() {
-  while (!is_at_header_ && lines_.next()) {
-    if (is_usable()) {
+  Rows& rows = rows_ ? *rows_ : rows_.emplace(lines_, layout_);
+  while ((row_ = rows.next()) != nullptr) {
+    if (!std::exchange(has_rows_, true) && take_units()) {
+      continue;
+    }
+    if (row_->fit == Row::Fit::whole) {
       return true;
+    }
+    if (row_->fit == Row::Fit::broken) {
+      reject();
     }
   }
   return false;
@@ -156,24 +108,24 @@ std::optional<std::int64_t> Table::nanoseconds(Column column) const {
 }
 
 bool Table::take_units() {
-  if (name_ == no_column || (!text(name_).empty() && text(name_) != "-") ||
-      std::ranges::any_of(cells_,
+  if (layout_.name == no_column || (!text(layout_.name).empty() && text(layout_.name) != "-") ||
+      std::ranges::any_of(row_->cells,
                           [&](std::string_view cell) { return style_.real(cell).has_value(); })) {
     return false;
   }
   for (Column column = 0; column < header_.size(); ++column) {
-    if (!cells_[column].empty() && cells_[column] != "-") {
-      set_unit(column, cells_[column]);
+    if (!text(column).empty() && text(column) != "-") {
+      set_unit(column, text(column));
     }
   }
   return true;
 }
 
 void Table::reject() {
-  if (!lines_.is_terminated()) {
+  if (!row_->is_terminated) {
     is_cut_ = true;
   } else if (rejected_++ == 0) {
-    first_rejected_line_ = lines_.number();
+    first_rejected_line_ = row_->line;
   }
 }
 

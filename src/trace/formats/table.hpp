@@ -1,12 +1,10 @@
 // A profiler's CSV, read by column name and a row at a time.
 #pragma once
 
-#include "base/cells.hpp"
-#include "base/input.hpp"
 #include "base/numbers.hpp"
+#include "trace/formats/rows.hpp"
 #include "trace/trace.hpp"
 
-#include <functional>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -22,12 +20,6 @@ struct Heading {
   std::string key;
   std::string unit;
 };
-
-bool is_total(std::string_view cell);
-
-/// An index past every cell stands for a column that the file lacks, which then reads as empty.
-using Column = std::size_t;
-constexpr Column no_column = SIZE_MAX;
 
 class Header {
  public:
@@ -51,11 +43,8 @@ class Header {
 /// The rows under a header. Faults in them become the trace's notices.
 class Table {
  public:
-  /// Tells whether a line is the header of another table.
-  using IsHeader = std::function<bool(std::string_view)>;
-
   /// `lines` stands at the header.
-  Table(Lines& lines, Header header, IsHeader is_header, Trace& trace);
+  Table(Lines& lines, Header header, RowLayout::IsHeader is_header, Trace& trace);
 
   [[nodiscard]] const Header& header() const { return header_; }
 
@@ -63,17 +52,17 @@ class Table {
   [[nodiscard]] std::size_t likely_rows() const { return likely_rows_; }
 
   /// Says which column holds names, whose commas some profilers leave unquoted, and which is the
-  /// last that a whole row must have.
+  /// last that a whole row must have. Call it before next().
   void expect(Column name, Column last_needed);
 
   /// Moves to the next row, past blank ones, comments and the program's output.
   bool next();
 
   /// Whether next() stopped at another table's header, where `lines` now stands.
-  [[nodiscard]] bool is_at_header() const { return is_at_header_; }
+  [[nodiscard]] bool is_at_header() const { return rows_ && rows_->is_at_header(); }
 
-  [[nodiscard]] std::string_view text(Column column) const { return cells_[column]; }
-  [[nodiscard]] std::size_t cell_count() const { return cells_.size(); }
+  [[nodiscard]] std::string_view text(Column column) const { return row_->cells[column]; }
+  [[nodiscard]] std::size_t cell_count() const { return row_->cells.size(); }
   [[nodiscard]] const NumberStyle& style() const { return style_; }
   [[nodiscard]] std::optional<double> real(Column column) const {
     return style_.real(text(column));
@@ -96,22 +85,18 @@ class Table {
   void finish();
 
  private:
-  bool split_line();
-  bool is_usable();
   bool take_units();
   void set_unit(Column column, std::string_view unit);
 
   Lines& lines_;
   Header header_;
-  IsHeader is_header_;
+  RowLayout layout_;
   Trace& trace_;
-  Cells cells_;
   NumberStyle style_;
   std::vector<std::string> units_;
   std::vector<std::optional<int>> time_powers_;
-  Column name_ = no_column;
-  Column last_needed_ = 0;
-  bool is_at_header_ = false;
+  std::optional<Rows> rows_;
+  const Row* row_ = nullptr;
   bool is_cut_ = false;
   bool has_rows_ = false;
   std::size_t likely_rows_ = 0;
