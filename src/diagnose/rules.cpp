@@ -310,6 +310,8 @@ std::vector<std::string> lacks_of(const Diagnosis& diagnosis, Signal primary,
       verdict == dram_bandwidth || verdict == cache_bandwidth || verdict == latency;
   note(rests_on_no_waste && !signals[S::access_waste], "a counter for coalescing");
   note(verdict == compute && !signals[S::active_lanes], "a counter for divergence");
+  note(verdict == latency && below(signals, S::memory_wait, 30),
+       "a sign of what its threads wait for, since it is not memory");
   return lacks;
 }
 

@@ -168,6 +168,17 @@ TEST(Diagnosis, TheDetailsPageShowsSpillsAndAtomicsOnlyIndirectly) {
   EXPECT_EQ(with_advice(idle, "Nothing stands out.").verdict, latency);
 }
 
+TEST(Diagnosis, LatencyIsAHypothesisIfThreadsHardlyWaitForMemory) {
+  // Another reason's counter takes the place of the one for memory.
+  const std::string swapped = replace_all(
+      replace_all(read_file(trace_fixture("mystery.csv")), "stalled_long_scoreboard", "unknown"),
+      "stalled_drain", "stalled_long_scoreboard");
+  const Diagnosis diagnosis = kernel_named(explained_text(swapped), "mystery_9<false>").diagnosis;
+  EXPECT_EQ(diagnosis.verdict, latency);
+  EXPECT_TRUE(diagnosis.is_hypothesis);
+  EXPECT_THAT(diagnosis.lacks, ElementsAre(HasSubstr("what its threads wait for")));
+}
+
 TEST(Diagnosis, ATimelineAloneGivesAHypothesisAndItsCommand) {
   const Diagnosis diagnosis =
       kernel_named(explained({trace_fixture("pytorch.json")}), "gemm").diagnosis;
