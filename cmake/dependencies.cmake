@@ -11,6 +11,7 @@ include_directories(SYSTEM ${ASSAY_BOOST_HEADERS})
 find_path(ASSAY_RAPIDJSON_HEADERS rapidjson/reader.h REQUIRED)
 include_directories(SYSTEM ${ASSAY_RAPIDJSON_HEADERS})
 
+find_library(ASSAY_BOOST_CONTEXT NAMES libboost_context.a boost_context REQUIRED)
 find_library(ASSAY_CSV NAMES libcsv.a csv REQUIRED)
 find_library(ASSAY_SQLITE NAMES libsqlite3.a sqlite3 REQUIRED)
 find_library(ASSAY_ZLIB NAMES libz.a z REQUIRED)

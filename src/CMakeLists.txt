@@ -21,11 +21,12 @@ const char* const assay::hardware::built_in_catalogue = R"tsv(@catalogue@)tsv";
 # Everything but the command line and the GPU back ends. It needs no GPU toolkit.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
   base/*.cpp stats/*.cpp record/*.cpp hardware/*.cpp toolchain/*.cpp device/cpu/*.cpp
-  trace/*.cpp bench/*.cpp diagnose/*.cpp report/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX /capture/injection/[^/]*$)
+  lanes/*.cpp trace/*.cpp bench/*.cpp diagnose/*.cpp report/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/(capture/injection|lanes/runtime)/[^/]*$")
 add_library(assay_core STATIC ${core_sources} device/open.cpp ${build_info}
   ${CMAKE_CURRENT_BINARY_DIR}/catalogue_text.cpp)
 add_dependencies(assay_core assay_build_info)
+assay_compile_by_folder(assay_core ${core_sources})
 target_include_directories(assay_core PUBLIC .)
 target_link_libraries(assay_core
   PUBLIC assay_options fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS}
@@ -34,11 +35,23 @@ target_link_libraries(assay_core
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX /sgemm_benchmark.cpp$)
 add_executable(assay ${cli_sources})
+assay_compile_by_folder(assay ${cli_sources})
 target_link_libraries(assay PRIVATE assay_core CLI11::CLI11)
 
 add_executable(sgemm_benchmark cli/sgemm_benchmark.cpp)
 target_link_libraries(sgemm_benchmark PRIVATE assay_core)
 add_dependencies(sgemm_benchmark assay)
+
+# What programs and kernel files link to when they are compiled for the lane model.
+file(GLOB lanes_sources CONFIGURE_DEPENDS lanes/runtime/*.cpp)
+add_library(lanes SHARED ${lanes_sources})
+assay_compile_by_folder(lanes ${lanes_sources})
+target_include_directories(lanes PRIVATE .)
+target_link_libraries(lanes PRIVATE assay_options fmt::fmt Threads::Threads ${ASSAY_BOOST_CONTEXT})
+target_compile_options(lanes PRIVATE -ftls-model=initial-exec -fno-semantic-interposition)
+target_link_options(lanes PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+set_target_properties(lanes PROPERTIES CXX_VISIBILITY_PRESET hidden)
+add_dependencies(assay lanes)
 
 if(ASSAY_HAS_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS device/cuda/*.cpp device/cuda/*.cu)

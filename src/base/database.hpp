@@ -21,6 +21,9 @@ class DatabaseRow {
   explicit DatabaseRow(sqlite3_stmt* statement);
 
   [[nodiscard]] std::optional<std::int64_t> integer(std::string_view column) const;
+  [[nodiscard]] std::int64_t integer_or_zero(std::string_view column) const {
+    return integer(column).value_or(0);
+  }
   [[nodiscard]] std::optional<double> real(std::string_view column) const;
   [[nodiscard]] std::string_view text(std::string_view column) const;
 

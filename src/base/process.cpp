@@ -122,7 +122,8 @@ ProcessOutput run_process(const Command& command, const fs::path& folder) {
 }
 
 ForegroundRun run_in_foreground(const Command& command,
-                                const std::map<std::string, std::string>& variables) {
+                                const std::map<std::string, std::string>& variables,
+                                Output output) {
   std::vector<std::string> environment;
   for (char* const* entry = environ; *entry != nullptr; ++entry) {
     if (!variables.contains(std::string(*entry, std::strcspn(*entry, "=")))) {
@@ -132,8 +133,9 @@ ForegroundRun run_in_foreground(const Command& command,
   for (const auto& [name, value] : variables) {
     environment.push_back(fmt::format("{}={}", name, value));
   }
+  const int destination = output == Output::kept ? STDOUT_FILENO : STDERR_FILENO;
   const pid_t id =
-      spawn(command, {{STDERR_FILENO, STDOUT_FILENO}}, {}, pointers_to(environment).data(), false);
+      spawn(command, {{destination, STDOUT_FILENO}}, {}, pointers_to(environment).data(), false);
   ForegroundRun run;
   while (waitpid(id, &run.status, WNOHANG) == 0) {
     // The terminal gives Ctrl-C to the program too; a signal sent to Assay alone is passed on.

@@ -27,6 +27,7 @@ Action add_ceilings(CLI::App& command);
 Action add_device(CLI::App& command);
 Action add_explain(CLI::App& command);
 Action add_profile(CLI::App& command);
+Action add_run(CLI::App& command);
 Action add_spec(CLI::App& command);
 
 }  // namespace assay::cli

@@ -40,6 +40,7 @@ ExitStatus run(const Command& typed) {
   app.option_defaults()->take_last();
   std::map<const CLI::App*, Action> actions;
   for (const auto& [name, add] : {std::pair{"bench", &add_bench},
+                                  {"run", &add_run},
                                   {"profile", &add_profile},
                                   {"explain", &add_explain},
                                   {"amdahl", &add_amdahl},

@@ -11,8 +11,6 @@
 namespace assay::cli {
 namespace {
 
-constexpr double max_seconds = 1e6;
-
 struct ProfileCommand {
   diagnose::ProfileOptions profile;
   std::optional<trace::Profiler> profiler;

@@ -6,7 +6,6 @@ namespace assay::cli {
 namespace {
 
 constexpr std::size_t max_launches = 1'000'000;
-constexpr double max_seconds = 1e6;
 
 }  // namespace
 

@@ -11,6 +11,8 @@
 
 namespace assay::cli {
 
+constexpr double max_seconds = 1e6;
+
 /// An option whose value is a number from `least` to `most`.
 template <class Number, class Destination>
 CLI::Option* add_number(CLI::App& command, const std::string& name, Destination& destination,

@@ -21,7 +21,8 @@ namespace {
 
 // With more counters than this, a record lists only those that the diagnosis read.
 constexpr std::size_t max_listed_counters = 64;
-constexpr std::size_t max_names_in_message = 12;
+constexpr std::size_t max_kernels_in_message = 12;
+constexpr std::size_t max_kernels_on_request = 12;
 
 std::vector<std::string> settling_commands(const Kernel& kernel, const Sample& sample,
                                            const trace::Gpu& gpu, const std::string& program) {
@@ -64,7 +65,8 @@ class Study {
 
   [[nodiscard]] std::string choices() const {
     std::vector<std::string> names;
-    for (std::size_t index = 0; index < std::min(kernels_.size(), max_names_in_message); ++index) {
+    for (std::size_t index = 0; index < std::min(kernels_.size(), max_kernels_in_message);
+         ++index) {
       names.push_back(kernels_[index].report.short_name);
     }
     return names.empty() ? "it has no kernels" : "the longest are " + join(names, ", ");
@@ -239,7 +241,7 @@ void explain(trace::Recording recording, const ExplainOptions& options, Explanat
   for (const std::size_t index : chosen) {
     KernelReport& kernel = record.kernels.emplace_back(
         study.examine(index, index == chosen.front() ? options.bytes : std::nullopt).report);
-    kernel.matters |= options.kernel.has_value() && record.kernels.size() <= max_names_in_message;
+    kernel.matters |= options.kernel.has_value() && record.kernels.size() <= max_kernels_on_request;
     record.dispatches += kernel.count;
     if (kernel.total_ns) {
       record.kernel_ns = record.kernel_ns.value_or(0) + *kernel.total_ns;

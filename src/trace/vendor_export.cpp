@@ -10,7 +10,7 @@
 namespace assay::trace {
 namespace {
 
-struct Exporter {
+struct VendorTool {
   const char* program;
   std::string_view magic;
   const char* extension;
@@ -19,28 +19,28 @@ struct Exporter {
 };
 
 const std::array exporters{
-    Exporter{"ncu",
-             {"NVR\0", 4},
-             ".ncu-rep",
-             ".csv",
-             [](const std::string& report, const std::string& result) -> Command {
-               return {"--import",      report, "--csv",      "--page", "raw",
-                       "--print-units", "base", "--log-file", result};
-             }},
-    Exporter{"nsys", "NVIDIA Tegra Profiler Report", ".nsys-rep", ".sqlite",
-             [](const std::string& report, const std::string& result) -> Command {
-               return {"export", "--type", "sqlite", "--output", result, report};
-             }},
+    VendorTool{"ncu",
+               {"NVR\0", 4},
+               ".ncu-rep",
+               ".csv",
+               [](const std::string& report, const std::string& result) -> Command {
+                 return {"--import",      report, "--csv",      "--page", "raw",
+                         "--print-units", "base", "--log-file", result};
+               }},
+    VendorTool{"nsys", "NVIDIA Tegra Profiler Report", ".nsys-rep", ".sqlite",
+               [](const std::string& report, const std::string& result) -> Command {
+                 return {"export", "--type", "sqlite", "--output", result, report};
+               }},
 };
 
-const Exporter* exporter_for(const fs::path& file) {
+const VendorTool* exporter_for(const fs::path& file) {
   // Peeking would eat the start of a pipe.
   if (std::error_code ignored; !fs::is_regular_file(file, ignored)) {
     return nullptr;
   }
   std::string head(32, ' ');
   std::ifstream(file).read(head.data(), std::ssize(head));
-  for (const Exporter& exporter : exporters) {
+  for (const VendorTool& exporter : exporters) {
     if (head.starts_with(exporter.magic) || file.extension() == exporter.extension) {
       return &exporter;
     }
@@ -63,7 +63,7 @@ std::optional<fs::path> find_nvidia_program(const std::string& name) {
 }
 
 std::optional<ExportedReport> export_vendor_report(const fs::path& file) {
-  const Exporter* exporter = exporter_for(file);
+  const VendorTool* exporter = exporter_for(file);
   if (exporter == nullptr) {
     return std::nullopt;
   }

@@ -1,5 +1,6 @@
 #include "hardware/audit.hpp"
 #include "hardware/claim_text.hpp"
+#include "support/catalogue.hpp"
 #include "support/files.hpp"
 #include "support/property.hpp"
 
@@ -9,8 +10,6 @@ namespace {
 using namespace hardware;
 using enum Trap;
 using testing::ElementsAre;
-
-const Catalogue catalogue = parse_catalogue(built_in_catalogue, "");
 
 Audit audit(const std::string& claim) { return audit_claims(catalogue, {claim}).claims.front(); }
 

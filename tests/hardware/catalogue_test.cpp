@@ -1,3 +1,4 @@
+#include "support/catalogue.hpp"
 #include "base/text.hpp"
 #include "hardware/names.hpp"
 #include "hardware/peaks.hpp"
@@ -12,8 +13,6 @@ namespace {
 using namespace hardware;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-const Catalogue catalogue = parse_catalogue(built_in_catalogue, "");
 
 DeviceReport model(const std::string& name) {
   return survey_model(catalogue, name).devices.front();

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "hardware/names.hpp"
 #include "hardware/survey.hpp"
+#include "support/catalogue.hpp"
 #include "support/files.hpp"
 #include "support/property.hpp"
 
@@ -10,8 +11,6 @@ namespace assay::test {
 namespace {
 
 using namespace hardware;
-
-const Catalogue catalogue = parse_catalogue(built_in_catalogue, "");
 
 DeviceRecord read(const std::string& text, const char* model = nullptr) {
   const TempFolder folder;

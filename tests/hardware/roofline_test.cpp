@@ -1,6 +1,7 @@
 #include "hardware/roofline.hpp"
 #include "hardware/peaks.hpp"
 #include "record/claim.hpp"
+#include "support/catalogue.hpp"
 #include "support/h100.hpp"
 
 #include <gmock/gmock.h>
@@ -16,7 +17,6 @@ Result timed(Work work, double time_ns, std::vector<Ceiling> measured = {},
              .median_ns = time_ns,
              .verdict = stats::Verdict::faster,
              .work = std::move(work)};
-  const auto catalogue = hardware::parse_catalogue(hardware::built_in_catalogue, "");
   hardware::Roofline(hardware::derive_peaks(catalogue, device), std::move(measured)).apply(row);
   return row;
 }

@@ -8,10 +8,6 @@
 namespace assay::trace {
 namespace {
 
-std::int64_t number(const DatabaseRow& row, std::string_view column) {
-  return row.integer(column).value_or(0);
-}
-
 std::uint32_t add(Trace& trace, const DatabaseRow& row, Event event, std::string_view name,
                   const Lane& lane) {
   event.name = trace.names.id_of(name);
@@ -28,14 +24,14 @@ void read_agents(Database& database, Trace& trace) {
   }
   database.for_each(
       query + " FROM rocpd_info_agent WHERE type = 'GPU'", [&](const DatabaseRow& row) {
-        const auto count = [&](const char* key) { return small_count(number(row, key)); };
+        const auto count = [&](const char* key) { return small_count(row.integer_or_zero(key)); };
         trace.gpus.push_back({.info = {.kind = DeviceKind::hip,
                                        .name = std::string(row.text("product_name")),
                                        .architecture = std::string(row.text("name")),
                                        .multiprocessors = count("cu_count"),
                                        .clock_mhz = if_positive(count("max_engine_clk_fcompute")),
                                        .wave_size = if_positive(count("wave_front_size"))},
-                              .device = number(row, "absolute_index"),
+                              .device = row.integer_or_zero("absolute_index"),
                               .dies = count("num_xcc"),
                               .max_waves_per_multiprocessor = count("max_waves_per_cu")});
       });
@@ -52,33 +48,38 @@ void read_rocpd(Database& database, Trace& trace) {
   std::map<std::pair<std::int64_t, std::int64_t>, std::uint32_t> dispatches;
   database.for_each("SELECT * FROM kernels", [&](const DatabaseRow& row) {
     const auto volume = [&](const std::string& key) {
-      return volume_of(number(row, key + "_x"), number(row, key + "_y"), number(row, key + "_z"));
+      return volume_of(row.integer_or_zero(key + "_x"), row.integer_or_zero(key + "_y"),
+                       row.integer_or_zero(key + "_z"));
     };
-    const Launch launch{volume("grid"), volume("workgroup"), number(row, "lds_size"),
-                        number(row, "scratch_size"), number(row, "vgpr_count")};
-    const Lane lane{number(row, "pid"), number(row, "tid"), number(row, "agent_abs_index")};
+    const Launch launch{volume("grid"), volume("workgroup"), row.integer_or_zero("lds_size"),
+                        row.integer_or_zero("scratch_size"), row.integer_or_zero("vgpr_count")};
+    const Lane lane{row.integer_or_zero("pid"), row.integer_or_zero("tid"),
+                    row.integer_or_zero("agent_abs_index")};
     trace.process_id = lane.process;
-    dispatches[{lane.process, number(row, "dispatch_id")}] =
-        add(trace, row,
-            {.correlation = number(row, "stack_id"), .launch = trace.launches.id_of(launch)},
-            row.text("name"), lane);
+    dispatches[{lane.process, row.integer_or_zero("dispatch_id")}] = add(
+        trace, row,
+        {.correlation = row.integer_or_zero("stack_id"), .launch = trace.launches.id_of(launch)},
+        row.text("name"), lane);
   });
   query("counters_collection",
         "SELECT pid, dispatch_id, counter_name, value FROM counters_collection",
         [&](const DatabaseRow& row) {
-          if (const auto found = dispatches.find({number(row, "pid"), number(row, "dispatch_id")});
+          if (const auto found =
+                  dispatches.find({row.integer_or_zero("pid"), row.integer_or_zero("dispatch_id")});
               found != dispatches.end()) {
             trace.add_counter(found->second, row.text("counter_name"), row.real("value"));
           }
         });
   query("memory_copies", "SELECT * FROM memory_copies", [&](const DatabaseRow& row) {
-    const std::int64_t source = number(row, "src_agent_abs_index");
-    const std::int64_t destination = number(row, "dst_agent_abs_index");
+    const std::int64_t source = row.integer_or_zero("src_agent_abs_index");
+    const std::int64_t destination = row.integer_or_zero("dst_agent_abs_index");
     const Kind kind = transfer_kind(row.text("name"), source != destination);
     add(trace, row,
-        {.correlation = number(row, "stack_id"), .bytes = number(row, "size"), .kind = kind},
+        {.correlation = row.integer_or_zero("stack_id"),
+         .bytes = row.integer_or_zero("size"),
+         .kind = kind},
         row.text("name"),
-        {number(row, "pid"), number(row, "tid"),
+        {row.integer_or_zero("pid"), row.integer_or_zero("tid"),
          kind == Kind::copy_to_device ? destination : source});
   });
   query("regions",
@@ -86,9 +87,9 @@ void read_rocpd(Database& database, Trace& trace) {
         "FROM regions",
         [&](const DatabaseRow& row) {
           if (const auto kind = host_domain_kind(row.text("category"))) {
-            add(trace, row, {.correlation = number(row, "stack_id"), .kind = *kind},
+            add(trace, row, {.correlation = row.integer_or_zero("stack_id"), .kind = *kind},
                 row.text(row.text("message").empty() ? "name" : "message"),
-                {number(row, "pid"), number(row, "tid")});
+                {row.integer_or_zero("pid"), row.integer_or_zero("tid")});
           }
         });
 }
@@ -104,9 +105,9 @@ void read_rpd(Database& database, Trace& trace) {
             contains(type, "Kernel") || type == "Task" || (type.empty() && !description.empty());
         if (is_kernel || contains(type, "Copy") || contains(type, "Fill")) {
           add(trace, row,
-              {.correlation = number(row, "api_id"),
+              {.correlation = row.integer_or_zero("api_id"),
                .kind = is_kernel ? Kind::kernel : transfer_kind(type)},
-              is_kernel ? description : type, {.device = number(row, "gpuId")});
+              is_kernel ? description : type, {.device = row.integer_or_zero("gpuId")});
         }
       });
   database.for_each("SELECT * FROM api", [&](const DatabaseRow& row) {
@@ -114,8 +115,9 @@ void read_rpd(Database& database, Trace& trace) {
     // The rest are the tracer's own doings.
     if (is_marker || is_runtime_call(row.text("apiName"))) {
       add(trace, row,
-          {.correlation = number(row, "id"), .kind = is_marker ? Kind::range : Kind::host_call},
-          row.text(is_marker ? "args" : "apiName"), {.thread = number(row, "tid")});
+          {.correlation = row.integer_or_zero("id"),
+           .kind = is_marker ? Kind::range : Kind::host_call},
+          row.text(is_marker ? "args" : "apiName"), {.thread = row.integer_or_zero("tid")});
     }
   });
 }

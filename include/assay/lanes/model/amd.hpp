@@ -1,0 +1,95 @@
+// What only AMD has: its own cross-lane calls, and the compiler's builtins that kernels commonly
+// use.
+#pragma once
+
+#include "atomics.hpp"
+#include "math.hpp"
+#include "vector_arithmetic.hpp"
+#include "wave.hpp"
+
+inline unsigned __lane_id() { return assay::lanes::abi::lane(); }
+inline unsigned long long __ballot64(int predicate) { return __ballot(predicate); }
+inline unsigned long long __lanemask_eq() { return 1ULL << __lane_id(); }
+inline unsigned long long __lanemask_lt() { return __lanemask_eq() - 1; }
+inline unsigned long long __lanemask_gt() { return ~(__lanemask_lt() | __lanemask_eq()); }
+inline long long wall_clock64() { return clock64(); }
+
+template <class T>
+unsigned long long __match_any(T value) {
+  return assay::lanes::match({"__match_any"}, value).in_favour;
+}
+
+template <class T>
+unsigned long long __match_all(T value, int* predicate) {
+  return assay::lanes::match_all({"__match_all"}, value, predicate);
+}
+
+template <class T>
+T unsafeAtomicAdd(T* address, assay::lanes::Exactly<T> value) {
+  return atomicAdd(address, value);
+}
+
+inline void __builtin_amdgcn_wave_barrier() { __syncwarp(); }
+inline void __builtin_amdgcn_s_barrier() { __syncthreads(); }
+inline void __builtin_amdgcn_sched_barrier(int /*mask*/) {}
+inline void __builtin_amdgcn_s_sleep(int /*duration*/) {}
+inline void __builtin_amdgcn_fence(int /*order*/, const char* /*scope*/) { __threadfence(); }
+inline unsigned __builtin_amdgcn_wavefrontsize() { return 64; }
+inline unsigned long long __builtin_amdgcn_ballot_w64(bool predicate) {
+  return __ballot(predicate);
+}
+inline int __builtin_amdgcn_readlane(int value, int lane) { return __shfl(value, lane); }
+inline int __builtin_amdgcn_ds_bpermute(int byte, int value) { return __shfl(value, byte >> 2); }
+
+inline int __builtin_amdgcn_readfirstlane(int value) {
+  return assay::lanes::reduce({"readfirstlane"}, value, [](int first, int) { return first; });
+}
+
+inline unsigned __builtin_amdgcn_mbcnt_lo(unsigned mask, unsigned base) {
+  return base + __popc(mask & static_cast<unsigned>(__lanemask_lt()));
+}
+
+inline unsigned __builtin_amdgcn_mbcnt_hi(unsigned mask, unsigned base) {
+  return base + __popc(mask & static_cast<unsigned>(__lanemask_lt() >> 32U));
+}
+
+/// v_sqrt_f64 is good to about single precision. Its last bits are not modelled.
+inline double __builtin_amdgcn_sqrt(double value) {
+  int exponent = 0;
+  const auto fraction = static_cast<float>(std::frexp(std::sqrt(value), &exponent));
+  return std::ldexp(static_cast<double>(fraction), exponent);
+}
+
+namespace assay::lanes {
+
+/// A lane holds one column of the result, in runs of four rows.
+template <unsigned side, class Sums>
+Sums mfma(const char* name, float a, float b, Sums sums, int modifiers) {
+  if (modifiers != 0) {
+    abi::refuse("MFMA's broadcast modifiers");
+  }
+  constexpr abi::MatrixShape shape{side, side, wave_size / side};
+  const double operands[] = {a, b};
+  abi::share_operands(name, shape, operands);
+  for (unsigned i = 0; i < side * side / wave_size; ++i) {
+    const unsigned row = (i / 4 * shape.k + __lane_id() / side) * 4 + i % 4;
+    sums[i] = static_cast<float>(sums[i] + abi::shared_product(shape, row, __lane_id() % side));
+  }
+  return sums;
+}
+
+}  // namespace assay::lanes
+
+template <class Sums>
+Sums __builtin_amdgcn_mfma_f32_16x16x4f32(float a, float b, Sums sums, int cbsz, int abid,
+                                          int blgp) {
+  static_assert(sizeof(Sums) == 4 * sizeof(float), "declare the sums with vector_size(16)");
+  return assay::lanes::mfma<16>("v_mfma_f32_16x16x4_f32", a, b, sums, cbsz | abid | blgp);
+}
+
+template <class Sums>
+Sums __builtin_amdgcn_mfma_f32_32x32x2f32(float a, float b, Sums sums, int cbsz, int abid,
+                                          int blgp) {
+  static_assert(sizeof(Sums) == 16 * sizeof(float), "declare the sums with vector_size(64)");
+  return assay::lanes::mfma<32>("v_mfma_f32_32x32x2_f32", a, b, sums, cbsz | abid | blgp);
+}

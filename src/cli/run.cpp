@@ -1,0 +1,80 @@
+#include "base/layout.hpp"
+#include "cli/commands.hpp"
+#include "cli/values.hpp"
+#include "lanes/compile.hpp"
+#include "toolchain/compiler.hpp"
+
+#include <sys/wait.h>
+
+namespace assay::cli {
+namespace {
+
+struct RunCommand {
+  std::vector<std::string> files;
+  std::vector<std::string> include_folders;
+  std::vector<std::string> macros;
+  lanes::Job job;
+};
+
+ExitStatus run_program(const RunCommand& options, const Command& arguments) {
+  lanes::Job job = options.job;
+  for (const fs::path file : options.files) {
+    if (std::error_code ignored; !fs::is_regular_file(file, ignored)) {
+      throw bad_input(
+          "there is no file {}; check the path, and put the program's arguments after --",
+          file.string());
+    }
+    if (!toolchain::language_of(file) && file.extension() != ".c") {
+      throw bad_input("{} is not a source file; name .cu, .hip, .cpp or .c files", file.string());
+    }
+    job.sources.push_back(file);
+  }
+  for (const std::string& folder : options.include_folders) {
+    job.flags.insert(job.flags.end(), {"-I", folder});
+  }
+  for (const std::string& macro : options.macros) {
+    job.flags.insert(job.flags.end(), {"-D", macro});
+  }
+  const TemporaryFolder scratch;
+  Command command{scratch.path() / job.sources.front().stem()};
+  lanes::compile(job, command.front(), layout::cache_folder());
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  const int status = run_in_foreground(command, {}, Output::kept).status;
+  if (WIFSIGNALED(status)) {
+    constexpr int as_shells_do = 128;
+    throw Error(static_cast<ExitStatus>(as_shells_do + WTERMSIG(status)),
+                "the program " + describe_wait_status(status));
+  }
+  return static_cast<ExitStatus>(WEXITSTATUS(status));
+}
+
+}  // namespace
+
+Action add_run(CLI::App& command) {
+  const auto options = std::make_shared<RunCommand>();
+  command.description("Run a CUDA or HIP program on the CPU, in waves of 32 or 64 lanes");
+  command.add_option("files", options->files, "The program's sources")
+      ->type_name("FILE")
+      ->required()
+      ->take_all();
+  add_choice(
+      command, "--wave", {"32", "64"},
+      [options](const std::string& text) { options->job.wave_size = std::stoi(text); },
+      "32 follows sm_90, and 64 gfx942 (default 32)");
+  const auto add_list = [&](const char* name, Command& words, const char* type, const char* help) {
+    command.add_option(name, words, help)->type_name(type)->allow_extra_args(false)->take_all();
+  };
+  add_list("-I", options->include_folders, "DIR", "Look for headers here");
+  add_list("-D", options->macros, "NAME[=VALUE]", "Define a macro");
+  add_list("--flag", options->job.flags, "FLAG",
+           "Another flag, as in --flag=-lpng or --flag=-std=c++17");
+  command.footer(
+      "The program's arguments follow --. Its output and exit status are its own.\n\nExamples:\n"
+      "  assay run reduce.cu --wave 64\n  assay run main.cpp kernels.hip -I include --wave 64 -- "
+      "4096");
+  return [options](const Invocation& invocation) {
+    return run_program(*options, invocation.passed_through);
+  };
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace assay::lanes {
+
+enum class Product : std::uint8_t {
+  program,
+  module,       ///< A kernel file, for the harness to check.
+  host_module,  ///< The same, optimised and unchecked, for its host variants.
+};
+
+struct Job {
+  std::vector<fs::path> sources;
+  int wave_size = 32;
+  Product product = Product::program;
+
+  /// As for nvcc or hipcc. Those about headers, macros, the standard and libraries are used.
+  Command flags;
+  fs::path folder;  ///< Where the compiler runs.
+};
+
+/// The flags that a GPU compiler gives a file and that matter to the model, as g++ takes them.
+Command preprocessor_flags(const Job& job, const fs::path& source);
+
+/// Compiles with g++ and links `output`. Objects are kept in `cache`, by their rewritten source.
+/// Throws: as missing if the code needs what is not modelled, as bad input if it does not compile.
+void compile(const Job& job, const fs::path& output, const fs::path& cache);
+
+}  // namespace assay::lanes

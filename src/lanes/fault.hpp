@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+namespace assay::lanes {
+
+enum class FaultKind : std::uint8_t {
+  out_of_bounds,
+  divergent_barrier,
+  bad_mask,
+  deadlock,
+  crash,
+  refusal,  ///< No fault of the kernel's: the model cannot say what a GPU would do.
+};
+
+/// Ends a launch in the lane model. Its text opens with the file and line.
+class __attribute__((visibility("default"))) Fault : public std::runtime_error {
+ public:
+  Fault(FaultKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
+
+  [[nodiscard]] FaultKind kind() const { return kind_; }
+
+ private:
+  FaultKind kind_;
+};
+
+}  // namespace assay::lanes

@@ -1,0 +1,108 @@
+#include "lanes/runtime/access.hpp"
+
+#include <fmt/core.h>
+
+namespace assay::lanes {
+
+void fail_access(Lane& lane, std::uintptr_t address, std::size_t bytes, Access access) {
+  SharedMemory& shared = lane.block.shared();
+  lane.fail(
+      FaultKind::out_of_bounds,
+      fmt::format("it {} {} bytes {}", access == Access::read ? "reads" : "writes", bytes,
+                  shared.is_near(address) ? shared.describe(address) : memory().describe(address)));
+}
+
+void fail_shared_limit(Lane& lane) {
+  const Launch& launch = lane.block.launch();
+  lane.fail(FaultKind::crash,
+            fmt::format("it uses {} bytes of static shared memory and {} of dynamic, and {} allows "
+                        "it {} static and {} in all",
+                        lane.block.shared().static_bytes(), launch.dynamic_shared_bytes,
+                        launch.target.architecture, launch.target.shared_bytes,
+                        launch.allowed_shared_bytes));
+}
+
+void begin_watched_access(Lane& lane, const volatile void* pointer, std::size_t bytes) {
+  if (!is_on_stack(lane, address_of(pointer))) {
+    lane.wait({});
+    check_access(lane, pointer, bytes, Access::read);
+  }
+}
+
+void end_watched_access(Lane& lane, const volatile void* pointer, bool has_changed) {
+  const std::uintptr_t address = address_of(pointer);
+  if (is_on_stack(lane, address)) {
+    return;
+  }
+  if (has_changed) {
+    lane.polled = {};
+    lane.block.note_progress();
+  } else if (std::ranges::count(lane.polled, address) > 0) {
+    lane.block.note_idle_poll(lane);
+  } else {
+    std::shift_right(lane.polled.begin(), lane.polled.end(), 1);
+    lane.polled.front() = address;
+  }
+}
+
+namespace abi {
+
+std::uint64_t update(volatile void* address, std::size_t bytes,
+                     std::uint64_t (*next)(std::uint64_t, const void*),
+                     const void* state) noexcept {
+  const auto apply = [&]<class Word>(Word /*type*/) -> std::uint64_t {
+    return update_word(static_cast<volatile Word*>(address),
+                       [&](Word old) { return static_cast<Word>(next(old, state)); });
+  };
+  switch (bytes) {
+    case 1: return apply(std::uint8_t{});
+    case 2: return apply(std::uint16_t{});
+    case 4: return apply(std::uint32_t{});
+    default: return apply(std::uint64_t{});
+  }
+}
+
+void* shared_variable(const void* key, const char* name, std::size_t bytes) noexcept {
+  try {
+    return storage_of_thread().shared.variable(key, name, bytes);
+  } catch (const std::length_error& error) {
+    refuse(error.what());
+  }
+}
+
+void* dynamic_shared() noexcept { return storage_of_thread().shared.dynamic(); }
+
+bool add_variable(const char* name, const volatile void* address, std::size_t bytes) noexcept {
+  memory().add({{address_of(address), address_of(address) + bytes},
+                fmt::format("'{}'", name),
+                nullptr,
+                true});
+  return true;
+}
+
+void copy_later(void* to, const void* from, std::size_t bytes, std::size_t zero_bytes) noexcept {
+  Lane& lane = calling_lane();
+  if (address_of(to) % bytes != 0 || address_of(from) % bytes != 0) {
+    lane.fail(FaultKind::crash, fmt::format("a copy of {} bytes has a misaligned address", bytes));
+  }
+  check_access(lane, to, bytes, Access::write);
+  if (zero_bytes < bytes) {
+    check_access(lane, from, bytes - zero_bytes, Access::read);
+  }
+  lane.copies.push_back({to, from, bytes - zero_bytes, zero_bytes, lane.copy_groups});
+}
+
+void commit_copies() noexcept { ++calling_lane().copy_groups; }
+
+void finish_copies(std::size_t groups_left) noexcept {
+  Lane& lane = calling_lane();
+  auto copy = lane.copies.begin();
+  for (; copy != lane.copies.end() && copy->group + groups_left < lane.copy_groups; ++copy) {
+    std::memcpy(copy->to, copy->from, copy->bytes);
+    std::memset(static_cast<std::byte*>(copy->to) + copy->bytes, 0, copy->zero_bytes);
+  }
+  lane.copies.erase(lane.copies.begin(), copy);
+}
+
+}  // namespace abi
+}  // namespace assay::lanes

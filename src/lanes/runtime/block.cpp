@@ -1,0 +1,118 @@
+#include "lanes/runtime/block.hpp"
+
+#include "lanes/runtime/grid.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace assay::lanes {
+namespace {
+
+// A wave that waits for another must let it run.
+constexpr int steps_per_turn = 8;
+
+}  // namespace
+
+__thread abi::Extent thread_index;
+__thread abi::Extent block_index;
+__thread abi::Extent block_extent;
+__thread abi::Extent grid_extent;
+
+Block::Block(Grid& grid, BlockStorage& storage)
+    : grid_(grid), launch_(grid.launch()), shared_(storage.shared) {
+  block_extent = launch_.block;
+  grid_extent = launch_.grid;
+  const std::uintptr_t arguments = address_of(launch_.kernel.arguments);
+  reachable_ = {{arguments, arguments + launch_.kernel.argument_bytes}};
+  for (unsigned thread = 0; thread < count_of(launch_.block); ++thread) {
+    const unsigned number = thread % launch_.target.wave_size;
+    Wave& wave = number == 0 ? waves_.emplace_back(launch_.target.is_amd()) : waves_.back();
+    wave.add(lanes_.emplace_back(*this, wave, number, index_in(launch_.block, thread),
+                                 storage.stacks + thread * Lane::stack_bytes));
+  }
+}
+
+void Block::run(std::uint64_t number) {
+  block_index = index_in(launch_.grid, number);
+  shared_.start_block(launch_.dynamic_shared_bytes);
+  for (Wave& wave : waves_) {
+    wave.start();
+  }
+  for (bool has_threads = true; has_threads && !grid_.is_stopped();) {
+    bool is_busy = false;
+    for (Wave& wave : waves_) {
+      int steps = 0;
+      while (steps < steps_per_turn && wave.step()) {
+        ++steps;
+      }
+      is_busy |= steps == steps_per_turn;
+    }
+    if (idle_polls_ >= Grid::polls_between_reports) {
+      report_spinning();
+    }
+    has_threads = is_busy || pass_barrier();
+  }
+}
+
+// Threads that returned early are not waited for, on either vendor's hardware.
+bool Block::pass_barrier() {
+  const auto leader = std::ranges::find(lanes_, false, &Lane::has_exited);
+  if (leader == lanes_.end()) {
+    return false;
+  }
+  barrier_leader_ = &*leader;
+  barrier_count_ = {};
+  for (const Lane& lane : lanes_) {
+    if (lane.has_exited && lane.has_reached_end) {
+      throw leader->fault(FaultKind::divergent_barrier,
+                          lane.name() + " went past it to the kernel's end; all must come to it");
+    }
+    if (lane.has_exited) {
+      continue;
+    }
+    if (compare_places(lane, *leader) != 0) {
+      throw leader->fault(FaultKind::divergent_barrier,
+                          fmt::format("{} waits {}; all must come to the same one", lane.name(),
+                                      lane.place() == leader->place()
+                                          ? "at this line in another call or turn of a loop"
+                                          : "at " + lane.place()));
+    }
+    ++barrier_count_.members;
+    barrier_count_.in_favour += *static_cast<const bool*>(lane.event.operand) ? 1 : 0;
+  }
+  for (Wave& wave : waves_) {
+    wave.leave_barrier();
+  }
+  return true;
+}
+
+void Block::report_spinning() {
+  idle_polls_ = 0;
+  if (!grid_.is_deadlocked(std::exchange(has_progressed_, false))) {
+    return;
+  }
+  const Lane* held = spinner_->wave.held_back_by(*spinner_);
+  throw spinner_->fault(
+      FaultKind::deadlock,
+      held != nullptr
+          ? fmt::format("it spins while {} of the same wave waits for it at {}; on AMD a wave's "
+                        "lanes do not advance apart",
+                        held->name(), held->place())
+          : "it spins on a value that no running thread changes");
+}
+
+Span Block::look_up(std::uintptr_t address) {
+  auto next = std::ranges::upper_bound(reachable_, address, {}, &Span::begin);
+  if (next == reachable_.begin() || !std::prev(next)->holds(address, 1)) {
+    const Span span = memory().reach(address);
+    if (span.bytes() == 0) {
+      return span;
+    }
+    next = reachable_.insert(next, span) + 1;
+  }
+  latest_ = {*std::prev(next), latest_[0]};
+  return latest_[0];
+}
+
+}  // namespace assay::lanes

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "lanes/runtime/launch.hpp"
+
+#include <atomic>
+#include <condition_variable>
+#include <exception>
+#include <map>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace assay::lanes {
+
+/// Spreads the blocks of a launch over the cores, in order. A thread runs a block to its end, so
+/// when all the running blocks wait for later ones, more threads are started.
+class Grid {
+ public:
+  /// How many fruitless polls a block makes between calls of is_deadlocked.
+  static constexpr std::uint64_t polls_between_reports = 2048;
+
+  explicit Grid(const Launch& launch) : launch_(launch), block_count_(count_of(launch.grid)) {}
+
+  /// Returns when all blocks have ended, or throws the first fault.
+  void run();
+
+  [[nodiscard]] const Launch& launch() const { return launch_; }
+  [[nodiscard]] bool is_stopped() const { return is_stopped_; }
+
+  /// For a block that spins, from its own thread. True if nothing can end its wait.
+  bool is_deadlocked(bool has_progressed);
+
+  /// Blocks that have come to a barrier of the whole grid, over all its barriers.
+  std::atomic<std::uint64_t> arrivals = 0;
+
+ private:
+  void work();
+  void add_threads(std::size_t count);
+
+  const Launch& launch_;
+  std::uint64_t block_count_;
+  std::atomic<std::uint64_t> next_block_ = 0;
+  std::atomic<bool> is_stopped_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable worker_ended_;
+  std::vector<std::jthread> threads_;
+  std::size_t workers_ = 1;
+  std::map<std::thread::id, std::uint64_t> reports_;  ///< Since the last progress anywhere.
+  std::exception_ptr fault_;
+};
+
+}  // namespace assay::lanes

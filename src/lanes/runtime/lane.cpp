@@ -1,0 +1,115 @@
+#include "lanes/runtime/lane.hpp"
+
+#include "lanes/runtime/block.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <tuple>
+
+namespace assay::lanes {
+namespace {
+
+struct BorrowedStack {
+  void deallocate(boost::context::stack_context& /*stack*/) {}
+};
+
+const char* title_of(FaultKind kind) {
+  constexpr std::array titles{
+      "out-of-bounds access", "divergent barrier", "bad mask", "deadlock", "crash", "refused"};
+  return titles.at(static_cast<std::size_t>(kind));
+}
+
+}  // namespace
+
+Lane::Lane(Block& its_block, Wave& its_wave, unsigned its_number, abi::Extent its_index,
+           std::byte* its_stack)
+    : block(its_block), wave(its_wave), number(its_number), index(its_index), stack(its_stack) {
+  boost::context::stack_context extent;
+  extent.size = stack_bytes;
+  extent.sp = stack + stack_bytes;
+  own_.fiber = {std::allocator_arg, boost::context::preallocated(extent.sp, extent.size, extent),
+                BorrowedStack(), [this](boost::context::fiber&& caller) -> boost::context::fiber {
+                  scheduler_.fiber = std::move(caller);
+                  serve();
+                }};
+}
+
+void Lane::serve() {
+  const abi::Kernel& kernel = block.launch().kernel;
+  for (;;) {
+    has_exited = false;
+    has_reached_end = false;
+    polled = {};
+    copies.clear();
+    kernel.run(kernel.arguments);
+    has_exited = true;
+    give_way();
+  }
+}
+
+void Lane::resume() {
+  running_lane = this;
+  thread_index = index;
+  own_.fiber = std::move(own_.fiber).resume();
+  running_lane = nullptr;
+}
+
+void Lane::give_way() { scheduler_.fiber = std::move(scheduler_.fiber).resume(); }
+
+void Lane::wait(const Event& wanted) {
+  event = wanted;
+  give_way();
+}
+
+void Lane::fail(FaultKind kind, const std::string& text) {
+  block.stop(fault(kind, text));
+  for (;;) {
+    give_way();
+  }
+}
+
+std::string Lane::place() const {
+  return path.empty() ? block.launch().place
+                      : fmt::format("{}:{}", path.back().file, path.back().line);
+}
+
+std::string Lane::name() const { return "thread " + text_of(index); }
+
+Fault Lane::fault(FaultKind kind, const std::string& text) const {
+  return {kind, fmt::format("{}: {}: {} (in {}, block {}, {}, wave {})", place(), title_of(kind),
+                            text, block.launch().kernel.name, text_of(block_index), name(),
+                            block.launch().target.wave_size)};
+}
+
+std::strong_ordering compare_places(const Lane& one, const Lane& other) {
+  const auto is_memory = [](const Lane& lane) { return lane.event.kind == Event::Kind::memory; };
+  // Within one statement the order is not known. A memory event is safe to do early, since no
+  // other lane takes part. Otherwise a call comes before the operation that takes its result.
+  const auto by_kind = is_memory(other) <=> is_memory(one);
+  for (std::size_t depth = 0; depth < std::min(one.path.size(), other.path.size()); ++depth) {
+    const Frame& mine = one.path[depth];
+    const Frame& theirs = other.path[depth];
+    if (mine.number != theirs.number) {
+      return by_kind != 0 ? by_kind : mine.number <=> theirs.number;
+    }
+    if (const auto order =
+            std::tie(mine.turn, mine.statement) <=> std::tie(theirs.turn, theirs.statement);
+        order != 0) {
+      return order;
+    }
+  }
+  return by_kind != 0 ? by_kind : other.path.size() <=> one.path.size();
+}
+
+Lane& calling_lane() {
+  if (running_lane == nullptr) {
+    std::fputs("assay: the host calls a function that only device code may call\n", stderr);
+    std::exit(1);
+  }
+  return *running_lane;
+}
+
+}  // namespace assay::lanes

@@ -1,0 +1,144 @@
+// Takes a launch from the host, holds it to the target's limits, and reports how it ended.
+#include "lanes/runtime/launch.hpp"
+
+#include "base/error.hpp"
+#include "lanes/runtime/grid.hpp"
+#include "lanes/runtime/lane.hpp"
+#include "lanes/runtime/runtime_api.hpp"
+
+#include <unwind.h>
+
+#include <cstdio>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+
+namespace assay::lanes {
+namespace {
+
+Target chosen_target = target_of(32);
+bool throws_faults = false;
+thread_local std::optional<abi::Kernel> staged_kernel;
+
+/// One launch runs at a time, as on one stream.
+struct LaunchQueue {
+  std::mutex mutex;
+  std::map<const void*, std::size_t> raised_shared_limits;
+  std::set<std::string> explained;
+};
+
+LaunchQueue& launch_queue() {
+  static auto* const instance = new LaunchQueue;
+  return *instance;
+}
+
+bool fits(abi::Extent extent, const std::array<unsigned, 3>& limits) {
+  return extent.x - 1 < limits[0] && extent.y - 1 < limits[1] && extent.z - 1 < limits[2];
+}
+
+/// Why the target would not start this launch, if so.
+std::optional<std::string> obstacle_to(const Launch& launch, std::size_t dynamic_shared_limit) {
+  const Target& target = launch.target;
+  const auto [grid, block] = std::pair{launch.grid, launch.block};
+  if (!fits(block, target.block) || count_of(block) > Target::block_threads) {
+    return fmt::format("has no blocks of {} threads", text_of(block));
+  }
+  // HIP counts the threads along each axis in 32 bits.
+  const std::uint64_t longest =
+      std::max({std::uint64_t{grid.x} * block.x, std::uint64_t{grid.y} * block.y,
+                std::uint64_t{grid.z} * block.z});
+  if (!fits(grid, target.grid) || (target.is_amd() && longest > UINT32_MAX)) {
+    return fmt::format("has no grids of {} blocks", text_of(grid));
+  }
+  if (count_of(block) > launch.kernel.max_threads) {
+    return fmt::format("holds it to its launch bounds of {} threads", launch.kernel.max_threads);
+  }
+  if (launch.dynamic_shared_bytes > dynamic_shared_limit) {
+    return fmt::format("allows it {} bytes of dynamic shared memory, and it needs {}",
+                       dynamic_shared_limit, launch.dynamic_shared_bytes);
+  }
+  return std::nullopt;
+}
+
+/// A GPU only sets an error, which many programs never read, so the reason is also printed.
+void reject(const Launch& launch, const std::string& obstacle) {
+  const std::string text = fmt::format("{}: {} does not start: {} {}", launch.place,
+                                       launch.kernel.name, launch.target.architecture, obstacle);
+  if (launch_queue().explained.insert(text).second) {
+    fmt::print(stderr, "assay: {}\n", text);
+  }
+  note_error(cudaErrorInvalidValue);
+}
+
+[[noreturn]] void end_program(const Fault& fault) {
+  std::fflush(stdout);
+  fmt::print(stderr, "assay: {}\n", fault.what());
+  std::fflush(nullptr);
+  std::_Exit(static_cast<int>(fault.kind() == FaultKind::refusal ? ExitStatus::missing
+                                                                 : ExitStatus::check_failed));
+}
+
+}  // namespace
+
+std::string text_of(abi::Extent extent) {
+  return fmt::format("({}, {}, {})", extent.x, extent.y, extent.z);
+}
+
+const Target& current_target() { return chosen_target; }
+
+void raise_shared_limit(const void* kernel, std::size_t bytes) {
+  const std::scoped_lock lock(launch_queue().mutex);
+  launch_queue().raised_shared_limits[kernel] = bytes;
+}
+
+bool abi::set_target(int wave_size, bool is_module) noexcept {
+  chosen_target = target_of(wave_size);
+  throws_faults = is_module;
+  return true;
+}
+
+int abi::wave_size() noexcept { return static_cast<int>(chosen_target.wave_size); }
+
+void abi::stage(const Kernel& kernel) {
+  if (running_lane != nullptr) {
+    refuse("launches from device code");
+  }
+  staged_kernel = kernel;
+}
+
+void abi::dispatch(Extent grid, Extent block, std::size_t shared_bytes, const char* file,
+                   int line) {
+  const std::optional<Kernel> kernel = std::exchange(staged_kernel, std::nullopt);
+  if (!kernel) {
+    return;  // As for the second launch in `c ? a<<<...>>>() : b<<<...>>>()`.
+  }
+  const std::unique_ptr<void, void (*)(void*)> arguments(kernel->arguments, kernel->destroy);
+  const std::scoped_lock lock(launch_queue().mutex);
+  const auto& limits = launch_queue().raised_shared_limits;
+  const auto raised =
+      limits.find(_Unwind_FindEnclosingFunction(const_cast<void*>(kernel->address)));
+  const bool is_raised = raised != limits.end() && !chosen_target.is_amd();
+  const Launch launch{chosen_target,
+                      *kernel,
+                      grid,
+                      block,
+                      shared_bytes,
+                      is_raised ? chosen_target.asked_shared_bytes : chosen_target.shared_bytes,
+                      fmt::format("{}:{}", file, line)};
+  if (const auto obstacle =
+          obstacle_to(launch, is_raised ? raised->second : chosen_target.shared_bytes)) {
+    reject(launch, *obstacle);
+    return;
+  }
+  try {
+    Grid(launch).run();
+  } catch (const Fault& fault) {
+    if (throws_faults) {
+      throw;
+    }
+    end_program(fault);
+  }
+}
+
+}  // namespace assay::lanes

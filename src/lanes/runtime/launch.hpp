@@ -1,0 +1,39 @@
+#pragma once
+
+#include "lanes/target.hpp"
+
+#include <assay/lanes/model/abi.hpp>
+
+#include <string>
+
+namespace assay::lanes {
+
+struct Launch {
+  Target target;
+  abi::Kernel kernel;
+  abi::Extent grid;
+  abi::Extent block;
+  std::size_t dynamic_shared_bytes;
+  std::size_t allowed_shared_bytes;  ///< Static and dynamic together.
+  std::string place;                 ///< The file and line of the launch.
+};
+
+constexpr std::uint64_t count_of(abi::Extent extent) {
+  return std::uint64_t{extent.x} * extent.y * extent.z;
+}
+
+constexpr abi::Extent index_in(abi::Extent extent, std::uint64_t number) {
+  return {static_cast<unsigned>(number % extent.x),
+          static_cast<unsigned>(number / extent.x % extent.y),
+          static_cast<unsigned>(number / extent.x / extent.y)};
+}
+
+/// "(1, 0, 0)".
+std::string text_of(abi::Extent extent);
+
+const Target& current_target();
+
+/// Lets `kernel` have this much dynamic shared memory.
+void raise_shared_limit(const void* kernel, std::size_t bytes);
+
+}  // namespace assay::lanes

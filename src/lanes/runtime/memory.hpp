@@ -1,0 +1,61 @@
+// The memory that kernels may touch, other than their stacks and shared memory.
+#pragma once
+
+#include "lanes/runtime/mapping.hpp"
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+namespace assay::lanes {
+
+struct Span {
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+
+  [[nodiscard]] std::size_t bytes() const { return end - begin; }
+  [[nodiscard]] bool holds(std::uintptr_t address, std::size_t count) const {
+    return address >= begin && address <= end && count <= end - address;
+  }
+};
+
+/// "at byte 4096 of 'x', which has 4096 bytes".
+std::string describe_place(std::uintptr_t address, Span span, const std::string& name);
+
+struct Region {
+  Span span;
+  std::string name;
+  std::shared_ptr<Mapping> mapping;  ///< If it was allocated here.
+  bool is_variable = false;
+};
+
+class Memory {
+ public:
+  /// Zeroed, and far from every other allocation. Throws std::bad_alloc.
+  void* allocate(std::size_t bytes);
+  void add(Region region);
+
+  /// Forgets the regions that begin within `span`, and frees those that were allocated here.
+  bool remove(Span span);
+
+  [[nodiscard]] std::optional<Region> region_at(const volatile void* pointer) const;
+
+  /// Memory around `address` that a kernel may touch; empty if it may not touch that.
+  [[nodiscard]] Span reach(std::uintptr_t address) const;
+
+  /// Where a forbidden address lies, for a message.
+  [[nodiscard]] std::string describe(std::uintptr_t address) const;
+
+ private:
+  /// The last region to begin at or before the address, and the next. Either may be null.
+  [[nodiscard]] std::pair<const Region*, const Region*> neighbours(std::uintptr_t address) const;
+
+  mutable std::mutex mutex_;
+  std::map<std::uintptr_t, Region> regions_;
+};
+
+Memory& memory();
+
+}  // namespace assay::lanes

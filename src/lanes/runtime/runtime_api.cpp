@@ -1,0 +1,191 @@
+// The runtime's calls about errors, the device, streams and events.
+#include "lanes/runtime/runtime_api.hpp"
+
+#include "lanes/runtime/launch.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <map>
+#include <mutex>
+#include <utility>
+
+struct CUstream_st {};  // NOLINT(readability-identifier-naming)
+
+struct CUevent_st {  // NOLINT(readability-identifier-naming)
+  std::uint64_t recorded_ns = 0;
+};
+
+namespace assay::lanes {
+namespace {
+
+thread_local cudaError_t last_error = cudaSuccess;
+
+struct ErrorText {
+  cudaError_t error;
+  const char* name;
+  const char* meaning;
+};
+
+ErrorText text_of(cudaError_t error) {
+  constexpr std::array<ErrorText, 6> texts{{
+      {cudaSuccess, "cudaSuccess", "no error"},
+      {cudaErrorInvalidValue, "cudaErrorInvalidValue", "invalid argument"},
+      {cudaErrorMemoryAllocation, "cudaErrorMemoryAllocation", "out of memory"},
+      {cudaErrorInvalidSymbol, "cudaErrorInvalidSymbol", "invalid device symbol"},
+      {cudaErrorInvalidDevice, "cudaErrorInvalidDevice", "invalid device ordinal"},
+      {cudaErrorInvalidResourceHandle, "cudaErrorInvalidResourceHandle", "invalid resource handle"},
+  }};
+  const auto* const found = std::ranges::find(texts, error, &ErrorText::error);
+  return found != texts.end() ? *found : ErrorText{error, "cudaErrorUnknown", "unknown error"};
+}
+
+}  // namespace
+
+cudaError_t note_error(cudaError_t error) { return last_error = error; }
+
+}  // namespace assay::lanes
+
+// NOLINTBEGIN(readability-identifier-naming)
+inline namespace assay_lanes {
+
+using namespace assay::lanes;
+
+cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
+cudaError_t cudaPeekAtLastError() { return last_error; }
+const char* cudaGetErrorName(cudaError_t error) { return text_of(error).name; }
+const char* cudaGetErrorString(cudaError_t error) { return text_of(error).meaning; }
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  *count = 1;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  *device = 0;
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) {
+  return device == 0 ? cudaSuccess : note_error(cudaErrorInvalidDevice);
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  const Target& target = current_target();
+  cudaDeviceProp& p = *properties;
+  p = {.totalConstMem = 64 << 10,
+       .sharedMemPerBlock = target.shared_bytes,
+       .sharedMemPerBlockOptin = target.asked_shared_bytes,
+       .sharedMemPerMultiprocessor = target.asked_shared_bytes,
+       .regsPerBlock = 65536,
+       .regsPerMultiprocessor = 65536,
+       .warpSize = static_cast<int>(target.wave_size),
+       .maxThreadsPerBlock = Target::block_threads,
+       .maxThreadsPerMultiProcessor = Target::multiprocessor_threads,
+       .multiProcessorCount = Target::multiprocessors,
+       .major = 9,
+       .minor = target.is_amd() ? 4 : 0,
+       .canMapHostMemory = 1,
+       .managedMemory = 1,
+       .unifiedAddressing = 1,
+       .concurrentManagedAccess = 1,
+       .cooperativeLaunch = 1};
+  std::ranges::copy(target.block, p.maxThreadsDim);
+  std::ranges::copy(target.grid, p.maxGridSize);
+  std::snprintf(p.name, sizeof(p.name), "Assay lane model");
+  std::snprintf(p.gcnArchName, sizeof(p.gcnArchName), "%s",
+                target.is_amd() ? target.architecture : "");
+  std::size_t free = 0;
+  cudaMemGetInfo(&free, &p.totalGlobalMem);
+  return cudaSetDevice(device);
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  cudaDeviceProp p{};
+  const cudaError_t status = cudaGetDeviceProperties(&p, device);
+  const std::map<cudaDeviceAttr, std::size_t> values{
+      {cudaDevAttrMaxThreadsPerBlock, p.maxThreadsPerBlock},
+      {cudaDevAttrMaxBlockDimX, p.maxThreadsDim[0]},
+      {cudaDevAttrMaxGridDimX, p.maxGridSize[0]},
+      {cudaDevAttrMaxSharedMemoryPerBlock, p.sharedMemPerBlock},
+      {cudaDevAttrMaxSharedMemoryPerBlockOptin, p.sharedMemPerBlockOptin},
+      {cudaDevAttrMaxSharedMemoryPerMultiprocessor, p.sharedMemPerMultiprocessor},
+      {cudaDevAttrTotalConstantMemory, p.totalConstMem},
+      {cudaDevAttrWarpSize, p.warpSize},
+      {cudaDevAttrMaxRegistersPerBlock, p.regsPerBlock},
+      {cudaDevAttrMultiProcessorCount, p.multiProcessorCount},
+      {cudaDevAttrMaxThreadsPerMultiProcessor, p.maxThreadsPerMultiProcessor},
+      {cudaDevAttrComputeCapabilityMajor, p.major},
+      {cudaDevAttrComputeCapabilityMinor, p.minor},
+      {cudaDevAttrCanMapHostMemory, p.canMapHostMemory},
+      {cudaDevAttrManagedMemory, p.managedMemory},
+      {cudaDevAttrConcurrentManagedAccess, p.concurrentManagedAccess},
+      {cudaDevAttrCooperativeLaunch, p.cooperativeLaunch},
+  };
+  *value = values.contains(attribute) ? static_cast<int>(values.at(attribute)) : 0;
+  return status;
+}
+
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
+  if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) {
+    return cudaSuccess;
+  }
+  if (std::cmp_greater(value, current_target().asked_shared_bytes) || value < 0) {
+    return note_error(cudaErrorInvalidValue);
+  }
+  raise_shared_limit(kernel, value);
+  return cudaSuccess;
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* /*kernel*/,
+                                                          int threads, std::size_t shared_bytes) {
+  if (threads <= 0) {
+    return note_error(cudaErrorInvalidValue);
+  }
+  *blocks = static_cast<int>(std::min<std::size_t>(
+      {Target::multiprocessor_blocks, Target::multiprocessor_threads / threads,
+       current_target().asked_shared_bytes / std::max<std::size_t>(shared_bytes, 1)}));
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreate(cudaStream_t* stream) {
+  *stream = new CUstream_st;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  delete stream;
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned /*flags*/) {
+  *event = new CUevent_st;
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  delete event;
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t /*stream*/) {
+  event->recorded_ns = assay::lanes::abi::clock_ns();
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  if (start->recorded_ns == 0 || end->recorded_ns == 0) {
+    return note_error(cudaErrorInvalidResourceHandle);
+  }
+  static std::once_flag warned;
+  std::call_once(warned, [] {
+    fmt::print(stderr, "assay: the times that this program reads are the CPU's, not a GPU's\n");
+  });
+  *milliseconds =
+      static_cast<float>(static_cast<std::int64_t>(end->recorded_ns - start->recorded_ns)) / 1e6F;
+  return cudaSuccess;
+}
+
+}  // namespace assay_lanes
+// NOLINTEND(readability-identifier-naming)
