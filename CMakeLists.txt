@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 project(assay VERSION 0.1.0 LANGUAGES CXX)
 
 option(ASSAY_CUDA "Build the CUDA back end and kernels if a toolkit is found" ON)
+option(ASSAY_HIP "Build the HIP back end and kernels for AMD if a compiler is found" ON)
+option(ASSAY_HIP_NVIDIA "Build them for HIP's NVIDIA platform too" OFF)
 option(ASSAY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ASSAY_FUZZ "Build the fuzzer, as scripts/fuzz does" OFF)
 option(ASSAY_WERROR "Treat warnings as errors" OFF)
@@ -26,10 +28,21 @@ file(CREATE_LINK ${headers_from_build} ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 
 include(cmake/dependencies.cmake)
 include(cmake/cuda.cmake)
+include(cmake/hip.cmake)
 include(cmake/targets.cmake)
+include(cmake/kernels.cmake)
 
 add_subdirectory(src)
 add_subdirectory(kernels)
+
+# A module of an earlier configuration would otherwise still be loaded.
+file(GLOB built_modules ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/*-*.so)
+foreach(module IN LISTS built_modules)
+  cmake_path(GET module STEM name)
+  if(NOT TARGET ${name})
+    file(REMOVE ${module})
+  endif()
+endforeach()
 
 if(ASSAY_TESTS)
   enable_testing()

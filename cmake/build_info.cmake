@@ -33,5 +33,7 @@ const char* const host_compiler = "@HOST_COMPILER@";
 const char* const host_flags = "@HOST_FLAGS@";
 const char* const cuda_compiler = "@CUDA_COMPILER@";
 const char* const cuda_flags = "@CUDA_FLAGS@";
+const char* const hip_compiler = "@HIP_COMPILER@";
+const char* const hip_flags = "@HIP_FLAGS@";
 }
 ]])

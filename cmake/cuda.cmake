@@ -1,5 +1,15 @@
 # Enables CUDA if there is a toolkit of version 12 or later, and sets ASSAY_HAS_CUDA.
 set(ASSAY_HAS_CUDA OFF)
+
+function(assay_add_cuda_module name)
+  assay_add_module(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE CUDA::cudart_static)
+  target_include_directories(${name} SYSTEM PRIVATE ${ASSAY_CUPTI_HEADERS} ${CUDAToolkit_INCLUDE_DIRS})
+  # cuBLAS and CUPTI are loaded by name; this finds them where the toolkit is not on the library path.
+  set_property(TARGET ${name} APPEND PROPERTY BUILD_RPATH
+    ${CUDAToolkit_LIBRARY_DIR} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/lib64)
+endfunction()
+
 if(NOT ASSAY_CUDA)
   return()
 endif()

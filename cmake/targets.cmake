@@ -15,6 +15,9 @@ target_compile_options(assay_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CUDA>:${ASSAY_CUDA_FLAGS};-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers>"
   "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${ASSAY_WERROR}>>:-Werror=all-warnings>")
 
+# All that the binary loads. They are no dependency of it, so that they are built side by side.
+add_custom_target(modules ALL)
+
 # A library in lib/assay that the worker loads on demand.
 function(assay_add_module name)
   add_library(${name} MODULE ${ARGN})
@@ -22,7 +25,7 @@ function(assay_add_module name)
   target_link_options(${name} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
   set_target_properties(${name} PROPERTIES
     PREFIX "" CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
-  add_dependencies(assay ${name})
+  add_dependencies(modules ${name})
 endfunction()
 
 # Compiles each folder of a target as one unit. Most of a file's time goes to the same few headers.

@@ -4,6 +4,13 @@
 #include <cstddef>
 #include <stdexcept>
 
+// ASSAY_GPU(MemcpyAsync) is cudaMemcpyAsync or hipMemcpyAsync, and so for any name that they share.
+#if defined(__HIPCC__) || defined(__HIP__) || defined(ASSAY_HIP)
+#define ASSAY_GPU(name) hip##name
+#else
+#define ASSAY_GPU(name) cuda##name
+#endif
+
 #if defined(__HIPCC__) || defined(__HIP__)
 #include <hip/hip_runtime.h>
 #elif defined(__CUDACC__)
@@ -20,28 +27,22 @@ struct CUstream_st;
 
 namespace assay {
 
-#if defined(__HIPCC__) || defined(__HIP__)
-using Stream = hipStream_t;
+#if defined(__CUDACC__) || defined(__HIPCC__) || defined(__HIP__)
+using Stream = ASSAY_GPU(Stream_t);
 
 /// Throws if a runtime call failed. Inside a variant, that fails the variant's row.
-inline void check(hipError_t status) {
-  if (status != hipSuccess) {
-    throw std::runtime_error(hipGetErrorString(status));
+inline void check(ASSAY_GPU(Error_t) status) {
+  if (status != ASSAY_GPU(Success)) {
+    throw std::runtime_error(ASSAY_GPU(GetErrorString)(status));
   }
 }
-inline void check_launch() { check(hipGetLastError()); }
-inline void forget_launch_error() { static_cast<void>(hipGetLastError()); }
-#elif defined(__CUDACC__)
-using Stream = cudaStream_t;
+inline void check_launch() { check(ASSAY_GPU(GetLastError)()); }
+inline void forget_launch_error() { static_cast<void>(ASSAY_GPU(GetLastError)()); }
 
-/// Throws if a runtime call failed. Inside a variant, that fails the variant's row.
-inline void check(cudaError_t status) {
-  if (status != cudaSuccess) {
-    throw std::runtime_error(cudaGetErrorString(status));
-  }
-}
-inline void check_launch() { check(cudaGetLastError()); }
-inline void forget_launch_error() { static_cast<void>(cudaGetLastError()); }
+#if defined(__HIP_PLATFORM_NVIDIA__) && !defined(ASSAY_LANES_WAVE)
+/// For CUDA's own libraries, which HIP code may call there.
+inline void check(cudaError_t status) { check(hipCUDAErrorTohipError(status)); }
+#endif
 #else
 using Stream = CUstream_st*;
 

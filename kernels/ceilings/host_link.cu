@@ -22,6 +22,15 @@ ASSAY_PROBLEM(_launch, p) {
 constexpr std::size_t transfer_floats = 16 << 20;
 constexpr std::size_t transfer_bytes = transfer_floats * sizeof(float);
 
+using AllocatePinned = ASSAY_GPU(Error_t) (*)(void**, std::size_t, unsigned);
+#ifdef __HIPCC__
+constexpr AllocatePinned allocate_pinned = hipHostMalloc;
+constexpr auto free_pinned = hipHostFree;
+#else
+constexpr AllocatePinned allocate_pinned = cudaHostAlloc;
+constexpr auto free_pinned = cudaFreeHost;
+#endif
+
 /// Host memory, allocated on first use: a problem is declared more often than it runs.
 class Staging {
  public:
@@ -34,7 +43,7 @@ class Staging {
     }
     if (!pinned_) {
       void* memory = nullptr;
-      check(cudaMallocHost(&memory, transfer_bytes));
+      check(allocate_pinned(&memory, transfer_bytes, 0));
       pinned_.reset(memory);
     }
     return pinned_.get();
@@ -43,7 +52,7 @@ class Staging {
  private:
   bool is_pinned_;
   std::vector<float> pageable_;
-  std::unique_ptr<void, cudaError_t (*)(void*)> pinned_{nullptr, cudaFreeHost};
+  std::unique_ptr<void, std::decay_t<decltype(free_pinned)>> pinned_{nullptr, free_pinned};
 };
 
 /// The input goes to the host and comes back as the output. Only one of the two legs is timed.
@@ -57,10 +66,12 @@ void declare_transfer(Problem& p, bool times_upload, bool is_pinned) {
 
   const auto staging = std::make_shared<Staging>(is_pinned);
   const auto download = [=](Stream stream) {
-    check(cudaMemcpyAsync(staging->data(), in, transfer_bytes, cudaMemcpyDeviceToHost, stream));
+    check(ASSAY_GPU(MemcpyAsync)(staging->data(), in, transfer_bytes, ASSAY_GPU(MemcpyDeviceToHost),
+                                 stream));
   };
   const auto upload = [=](Stream stream) {
-    check(cudaMemcpyAsync(out, staging->data(), transfer_bytes, cudaMemcpyHostToDevice, stream));
+    check(ASSAY_GPU(MemcpyAsync)(out, staging->data(), transfer_bytes,
+                                 ASSAY_GPU(MemcpyHostToDevice), stream));
   };
   if (times_upload) {
     p.baseline("memcpy", upload).prepare(download);

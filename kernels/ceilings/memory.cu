@@ -47,13 +47,21 @@ __device__ void add_to_total(unsigned sum, std::uint32_t* total) {
   }
 }
 
+__device__ uint4 load_past_first_cache(const uint4* address) {
+#ifdef __HIP_PLATFORM_AMD__
+  return *address;  // It holds 32 KiB at most, a fraction of what a compute unit reads in a pass.
+#else
+  return __ldcg(address);
+#endif
+}
+
 /// `vectors` is a power of two.
 __global__ void __launch_bounds__(threads)
     read_cache(const uint4* in, std::size_t vectors, std::size_t repeats, std::uint32_t* total) {
   unsigned sum = 0;
 #pragma unroll 4
   for (std::size_t i = thread_index(); i < repeats * vectors; i += grid_stride()) {
-    sum += sum_of(__ldcg(&in[i & (vectors - 1)]));  // Past L1.
+    sum += sum_of(load_past_first_cache(&in[i & (vectors - 1)]));
   }
   add_to_total(sum, total);
 }

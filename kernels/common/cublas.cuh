@@ -2,17 +2,18 @@
 
 #include "common/vendor_library.hpp"
 
-#include <assay/assay.hpp>
+#include <assay/gpu.hpp>
 
 #include <cublas_v2.h>
 
 #include <string>
 
-/// Calls a cuBLAS function on `stream`, with the handle as its first argument.
-#define ASSAY_CUBLAS(name, stream, ...) \
-  ::assay::kernels::cublas::call<decltype(name)>(#name, stream, __VA_ARGS__)
+namespace assay::kernels::blas {
 
-namespace assay::kernels::cublas {
+constexpr const char* library_name = "cuBLAS";
+constexpr const char* sgemm_name = "cublasSgemm";
+constexpr const char* sgeam_name = "cublasSgeam";
+constexpr const char* gemm_ex_name = "cublasGemmEx";
 
 inline VendorLibrary& library() {
   static VendorLibrary instance("libcublas.so." + std::to_string(CUBLAS_VER_MAJOR));
@@ -40,11 +41,31 @@ void call(const char* name, Stream stream, Arguments... arguments) {
   require(library().function<Function>(name)(handle_on(stream), arguments...));
 }
 
-/// Declares a baseline that is skipped where cuBLAS is not installed.
-template <class Launch>
-Variant add_baseline(Problem& problem, const char* name, Launch launch) {
-  return problem.baseline(name, launch)
-      .skip_if(problem.device().is_gpu && !library().is_installed(), "cuBLAS is not installed");
+inline void multiply(Stream stream, int m, int k, int n, const float* a, const float* b, float* c) {
+  const float one = 1;
+  const float zero = 0;
+  call<decltype(cublasSgemm_v2)>("cublasSgemm_v2", stream, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one,
+                                 b, n, a, k, &zero, c, n);
 }
 
-}  // namespace assay::kernels::cublas
+inline void multiply_halves(Stream stream, int m, int k, int n, const void* a, const void* b,
+                            float* c) {
+  // It is overloaded in C++, so its type is spelled out.
+  using GemmEx =
+      cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
+                     const void*, const void*, cudaDataType, int, const void*, cudaDataType, int,
+                     const void*, void*, cudaDataType, int, cublasComputeType_t, cublasGemmAlgo_t);
+  const float one = 1;
+  const float zero = 0;
+  call<GemmEx>(gemm_ex_name, stream, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &one, b, CUDA_R_16F, n, a,
+               CUDA_R_16F, k, &zero, c, CUDA_R_32F, n, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
+}
+
+inline void transpose(Stream stream, int rows, int columns, const float* in, float* out) {
+  const float one = 1;
+  const float zero = 0;
+  call<decltype(cublasSgeam)>(sgeam_name, stream, CUBLAS_OP_T, CUBLAS_OP_N, rows, columns, &one, in,
+                              columns, &zero, out, rows, out, rows);
+}
+
+}  // namespace assay::kernels::blas

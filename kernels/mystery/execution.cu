@@ -3,8 +3,10 @@
 
 #include <utility>
 
-namespace assay::kernels::mystery {
+namespace assay::kernels {
 namespace {
+
+using namespace mystery;
 
 // 3: compute.
 __global__ void mystery_3(const uint4* in, uint4* out) {
@@ -94,4 +96,4 @@ ASSAY_EXTEND(mystery, p) {
 }
 
 }  // namespace
-}  // namespace assay::kernels::mystery
+}  // namespace assay::kernels

@@ -1,8 +1,10 @@
 // The cases whose bottleneck is in how they use memory.
 #include "mystery/cases.cuh"
 
-namespace assay::kernels::mystery {
+namespace assay::kernels {
 namespace {
+
+using namespace mystery;
 
 // 1: dram-bandwidth.
 __global__ void mystery_1(const uint4* in, uint4* out) {
@@ -119,4 +121,4 @@ ASSAY_EXTEND(mystery, p) {
 }
 
 }  // namespace
-}  // namespace assay::kernels::mystery
+}  // namespace assay::kernels

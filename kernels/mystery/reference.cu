@@ -1,7 +1,9 @@
 #include "mystery/cases.cuh"
 
-namespace assay::kernels::mystery {
+namespace assay::kernels {
 namespace {
+
+using namespace mystery;
 
 __global__ void tabulate_answers(std::size_t number, const Word* in, std::uint64_t* expected) {
   expected[thread_number()] = answer(number, [=](unsigned i) { return in[i]; }, thread_number());
@@ -30,4 +32,4 @@ ASSAY_EXTEND(mystery, p) {
 }
 
 }  // namespace
-}  // namespace assay::kernels::mystery
+}  // namespace assay::kernels

@@ -1,24 +1,17 @@
-// cuBLAS on halves, summing in FP32, as its users call it: the matrices keep their shape and
-// layout.
-#include "common/cublas.cuh"
+// The vendor's BLAS on halves, summing in FP32, as its users call it: the matrices keep their shape
+// and layout.
+#include "common/blas.cuh"
 #include "common/grid.cuh"
+#include "common/half.cuh"
 
 #include <assay/problems.hpp>
 
-#include <cuda_fp16.h>
 #include <algorithm>
-#include <climits>
 
 namespace assay::kernels {
 namespace {
 
 constexpr unsigned threads = 512;
-
-// cublasGemmEx is overloaded in C++, so its type is spelled out.
-using GemmEx = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
-                              const void*, const void*, cudaDataType, int, const void*,
-                              cudaDataType, int, const void*, void*, cudaDataType, int,
-                              cublasComputeType_t, cublasGemmAlgo_t);
 
 struct alignas(8) FourHalves {
   __half2 low;
@@ -46,26 +39,22 @@ ASSAY_EXTEND(sgemm, p) {
     round_to_halves<<<grid_for(b.size() / 4, threads), threads, 0, stream>>>(g.b, b, b.size());
   };
   const auto multiply = [=](Stream stream) {
-    const float one = 1;
-    const float zero = 0;
-    const auto n = static_cast<int>(g.n);
-    const auto k = static_cast<int>(g.k);
-    cublas::call<GemmEx>("cublasGemmEx", stream, CUBLAS_OP_N, CUBLAS_OP_N, n, static_cast<int>(g.m),
-                         k, &one, b.data(), CUDA_R_16F, n, a.data(), CUDA_R_16F, k, &zero,
-                         g.c.data(), CUDA_R_32F, n, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
+    blas::multiply_halves(stream, static_cast<int>(g.m), static_cast<int>(g.k),
+                          static_cast<int>(g.n), a.data(), b.data(), g.c);
   };
   const auto both = [=](Stream stream) {
     convert(stream);
     multiply(stream);
   };
-  for (Variant variant :
-       {cublas::add_baseline(p, "vendor-fp16", both).note("conversion, then cublasGemmEx"),
-        cublas::add_baseline(p, "vendor-fp16-compute", multiply)
-            .prepare(convert)
-            .note("cublasGemmEx")}) {
-    variant.precision(Precision::fp16)
-        .skip_if(std::max({g.m, g.k, g.n}) > INT_MAX, "cuBLAS takes 32-bit sizes");
-  }
+  const std::size_t largest = std::max({g.m, g.k, g.n});
+  const std::string note = blas::note_on(blas::gemm_ex_name);
+  blas::add_baseline(p, "vendor-fp16", largest, both)
+      .precision(Precision::fp16)
+      .note("conversion, then " + note);
+  blas::add_baseline(p, "vendor-fp16-compute", largest, multiply)
+      .precision(Precision::fp16)
+      .prepare(convert)
+      .note(note);
 }
 
 }  // namespace

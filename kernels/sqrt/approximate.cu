@@ -11,7 +11,7 @@ struct ApproximateRoot {
   /// For positive, normal values only.
   __device__ double operator()(double value) const {
 #ifdef __HIP_PLATFORM_AMD__
-    return __builtin_amdgcn_sqrt(value);
+    return __builtin_amdgcn_sqrt(value);  // v_sqrt_f64.
 #else
     double reciprocal_root = 0;
     asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(reciprocal_root) : "d"(value));

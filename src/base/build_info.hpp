@@ -11,5 +11,7 @@ extern const char* const host_compiler;
 extern const char* const host_flags;
 extern const char* const cuda_compiler;  ///< Empty when built without a CUDA toolkit.
 extern const char* const cuda_flags;
+extern const char* const hip_compiler;
+extern const char* const hip_flags;
 
 }  // namespace assay::build_info

@@ -14,6 +14,8 @@ fs::path executable() { return fs::read_symlink("/proc/self/exe"); }
 
 fs::path include_folder() { return prefix() / "include"; }
 
+fs::path shared_folder() { return prefix() / "share" / "assay"; }
+
 fs::path module(std::string_view name) {
   return prefix() / "lib" / "assay" / fmt::format("{}.so", name);
 }

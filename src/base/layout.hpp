@@ -8,6 +8,9 @@ namespace assay::layout {
 fs::path executable();
 fs::path include_folder();
 
+/// Holds the sources of the built-in kernels.
+fs::path shared_folder();
+
 /// A library in lib/assay, such as "device-cuda". It may not exist.
 fs::path module(std::string_view name);
 

@@ -10,19 +10,30 @@
 namespace assay {
 namespace {
 
-Source built_in_source(bool on_gpu) {
+std::pair<const char*, const char*> compiler_and_flags_for(const DeviceInfo& device) {
+  if (!device.is_gpu()) {
+    return {build_info::host_compiler, build_info::host_flags};
+  }
+  return device.is_nvidia() ? std::pair{build_info::cuda_compiler, build_info::cuda_flags}
+                            : std::pair{build_info::hip_compiler, build_info::hip_flags};
+}
+
+Source built_in_source(const DeviceInfo& device) {
+  const auto [compiler, flags] = compiler_and_flags_for(device);
   const std::string commit = build_info::git_commit;
   return {.path = "built-in",
           .sha256 = build_info::kernels_sha256,
           .git_commit = commit.empty() ? std::nullopt : std::optional(commit),
           .git_dirty = build_info::git_dirty,
-          .compiler = on_gpu ? build_info::cuda_compiler : build_info::host_compiler,
-          .flags = split(on_gpu ? build_info::cuda_flags : build_info::host_flags, " ")};
+          .compiler = compiler,
+          .flags = split(flags, " ")};
 }
 
 bool is_within(const fs::path& file, const fs::path& folder) {
   return std::ranges::mismatch(folder, file).in1 == folder.end();
 }
+
+}  // namespace
 
 void add_git_state(Source& source) {
   const fs::path folder = fs::path(source.path).parent_path();
@@ -51,14 +62,12 @@ void add_git_state(Source& source) {
   source.git_dirty = !run_process(status, folder).text.empty();
 }
 
-}  // namespace
-
 Environment describe_environment(const DeviceInfo& device, const Command& command) {
   return {.assay_version = build_info::version,
           .os = host::operating_system(),
           .cpu = host::processor_name(),
           .devices = {device},
-          .sources = {built_in_source(device.is_gpu())},
+          .sources = {built_in_source(device)},
           .command = shell_text(command),
           .started = host::utc_now()};
 }

@@ -12,4 +12,7 @@ Environment describe_environment(const DeviceInfo& device, const Command& comman
 
 Source describe_source(const toolchain::CompileJob& job, const toolchain::CompiledModule& module);
 
+/// The commit that the source lies in, and whether it or its headers differ from that.
+void add_git_state(Source& source);
+
 }  // namespace assay

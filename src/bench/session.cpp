@@ -6,7 +6,6 @@
 #include "bench/ceiling_cache.hpp"
 #include "bench/provenance.hpp"
 #include "hardware/peaks.hpp"
-#include "toolchain/compile_database.hpp"
 
 #include <algorithm>
 
@@ -25,22 +24,6 @@ double default_budget_seconds(const DeviceInfo& device, Load load) {
   return device.is_gpu() ? gpu_budget_seconds : cpu_budget_seconds;
 }
 
-/// A problem's name is a C++ identifier, so anything else is meant as a file.
-bool names_file(const Target& target) {
-  return target.name.find_first_of("./") != std::string::npos;
-}
-
-toolchain::Language language_of_file(const fs::path& file) {
-  if (std::error_code ignored; !fs::is_regular_file(file, ignored)) {
-    throw bad_input("there is no file {}; check the path", file.string());
-  }
-  const auto language = toolchain::language_of(file);
-  if (!language) {
-    throw bad_input("{} is not a kernel file; name a .cu or .cpp file", file.string());
-  }
-  return *language;
-}
-
 std::size_t count_comparisons(const Plan& plan) {
   std::size_t comparisons = 0;
   for (const SubjectPlan& subject : plan.subjects) {
@@ -57,9 +40,12 @@ std::size_t count_comparisons(const Plan& plan) {
 Session::Session(SessionOptions options, Observer observer)
     : options_(std::move(options)), observer_(std::move(observer)) {
   std::vector<Target>& targets = options_.selection.targets;
-  if ((options_.project_build || !options_.compiler_flags.empty()) &&
+  if ((options_.compile.project_build || !options_.compile.flags.empty()) &&
       std::ranges::none_of(targets, names_file)) {
     throw bad_input("-p and flags after -- apply to a kernel file, and none was named");
+  }
+  if (lower_case(options_.device.value_or("")).starts_with("lanes")) {
+    throw bad_input("the lane model is not a device; use --device cpu, and --wave to choose");
   }
   open(options_.device);
   for (Target& target : targets) {
@@ -70,8 +56,8 @@ Session::Session(SessionOptions options, Observer observer)
   plan_ = worker_->plan(options_.selection);
   if (const auto& reason = worker_->no_gpu_reason()) {
     notify(fmt::format(
-        "no GPU was found: {}. Host variants run on the CPU, and GPU variants are skipped",
-        *reason));
+        "no GPU was found: {}. Host variants run on the CPU, and GPU variants are {}", *reason,
+        options_.wave_sizes.empty() ? "skipped" : "checked in the lane model or skipped"));
   } else if (plan_.subjects.empty() && !targets.empty() && !options_.device) {
     notify("there are only host variants to run, so they run on the CPU");
     open("cpu");
@@ -85,6 +71,18 @@ Session::Session(SessionOptions options, Observer observer)
   options_.settings.comparisons = count_comparisons(plan_);
   options_.settings.budget_seconds = options_.budget_seconds.value_or(
       default_budget_seconds(worker_->device(), options_.settings.load));
+  for (const int wave_size : options_.wave_sizes) {
+    if (!device_.info.is_gpu()) {
+      LaneChecker& checker = lane_checkers_.emplace_back(wave_size, options_.settings, observer_);
+      std::ranges::for_each(gpu_files_, [&](const KernelFile& file) { checker.add_file(file); });
+    }
+  }
+}
+
+void Session::check_in_lanes(const Case& planned, std::vector<Result>& rows) {
+  for (LaneChecker& checker : lane_checkers_) {
+    checker.check(planned, rows);
+  }
 }
 
 void Session::open(const std::optional<std::string>& device) {
@@ -99,18 +97,41 @@ void Session::notify(const std::string& notice) {
   observer_.message(notice);
 }
 
-void Session::compile(Target& target) {
-  const toolchain::Language language = language_of_file(target.name);
-  toolchain::CompileJob job{.source = fs::canonical(target.name), .folder = fs::current_path()};
-  Command flags = toolchain::with_absolute_paths(options_.compiler_flags, job.folder);
-  if (options_.project_build) {
-    const auto project = toolchain::flags_from_database(*options_.project_build, job.source);
-    job.folder = project.folder;
-    flags.insert(flags.begin(), project.flags.begin(), project.flags.end());
+/// Its host variants can then still run, and its GPU variants be listed. Code for one vendor alone
+/// compiles at only one wave size.
+UserModule Session::compile_without_toolkit(const KernelFile& file) {
+  if (!module_folder_) {
+    module_folder_.emplace();
   }
+  const fs::path path = module_folder_->path() / (sha256(file.path.string()) + ".so");
+  const auto compile_at = [&](int wave_size) {
+    return lanes::compile(file.lane_job(wave_size, lanes::Product::host_module), path,
+                          layout::cache_folder());
+  };
+  try {
+    sources_.push_back(compile_at(32));
+  } catch (const Error& first) {
+    try {
+      sources_.push_back(compile_at(64));
+    } catch (const Error&) {
+      throw first;
+    }
+  }
+  add_git_state(sources_.back());
+  return {path, file.path};
+}
+
+void Session::compile(Target& target) {
+  const KernelFile file(target.name, options_.compile);
   const DeviceInfo& device = worker_->device();
-  job.compiler = toolchain::find_compiler(language);
-  job.recipe = toolchain::make_recipe(language, flags, device.is_gpu() ? device.architecture : "");
+  if (file.language != toolchain::Language::cxx) {
+    gpu_files_.push_back(file);
+    if (!device.is_gpu() && (file.language == toolchain::Language::hip || !toolchain::has_nvcc())) {
+      target.module = compile_without_toolkit(file);
+      return;
+    }
+  }
+  const toolchain::CompileJob job = file.job_for(device.is_gpu() ? device.architecture : "");
   if (job.recipe.is_unoptimised) {
     notify(
         fmt::format("{} is compiled without optimisation, so its times say little", target.name));

@@ -2,10 +2,12 @@
 
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "bench/lane_checks.hpp"
 #include "bench/observer.hpp"
 #include "bench/worker/worker.hpp"
 #include "hardware/roofline.hpp"
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,8 +18,9 @@ namespace assay {
 struct SessionOptions {
   Selection selection;  ///< A target's name may be a kernel file.
   std::optional<std::string> device;
-  std::optional<fs::path> project_build;
-  Command compiler_flags;
+  CompileOptions compile;
+  std::vector<int>
+      wave_sizes;  ///< On the CPU, GPU variants are checked in the lane model at these.
   Settings settings;
   std::optional<double> budget_seconds;  ///< Absent: what suits the device.
   Command command;
@@ -45,15 +48,22 @@ class Session {
   /// `label` opens the progress line.
   std::vector<Result> run(const Case& planned, const Settings& settings, const std::string& label);
 
+  /// Settles the rows of a case that stand for GPU variants, as far as the lane model can.
+  void check_in_lanes(const Case& planned, std::vector<Result>& rows);
+
  private:
   void open(const std::optional<std::string>& device);
   void compile(Target& target);
+  UserModule compile_without_toolkit(const KernelFile& file);
   void notify(const std::string& notice);
 
   SessionOptions options_;
   Observer observer_;
   std::string label_;
   std::unique_ptr<Worker> worker_;
+  std::vector<KernelFile> gpu_files_;
+  std::optional<TemporaryFolder> module_folder_;
+  std::deque<LaneChecker> lane_checkers_;
   std::vector<Source> sources_;
   Plan plan_;
   DeviceReport device_;

@@ -1,5 +1,7 @@
 #include "bench/bench.hpp"
+#include "bench/compile_only.hpp"
 #include "cli/run_options.hpp"
+#include "cli/values.hpp"
 #include "diagnose/profile.hpp"
 #include "diagnose/variants.hpp"
 #include "record/claim.hpp"
@@ -13,6 +15,8 @@ namespace {
 struct BenchOptions {
   RunOptions run;
   std::optional<std::string> hypothesis;
+  std::optional<std::string> architecture;
+  bool compile_only = false;
   bool list = false;
   bool explain = false;
 };
@@ -52,7 +56,27 @@ std::vector<ListedProblem> listing_of(const Plan& plan) {
   return problems;
 }
 
+ExitStatus report_resources(const BenchOptions& options) {
+  const SessionOptions& session = options.run.session;
+  const DeviceInfo device =
+      options.architecture
+          ? DeviceInfo{.architecture = parse_architecture(*options.architecture)}
+          : Worker(session.device, session.settings.time_limit_seconds, [](const auto&) {
+            }).device();
+  if (!options.architecture && !device.is_gpu()) {
+    throw bad_input("with no GPU, --compile-only needs an architecture, as in --arch gfx942");
+  }
+  ResourceRecord record = compile_only(session.selection.targets, session.compile,
+                                       device.architecture, console_observer());
+  record.command = shell_text(session.command);
+  deliver(options.run.output, document_of(record), report::resources_text(record));
+  return ExitStatus::done;
+}
+
 ExitStatus run(const BenchOptions& options) {
+  if (options.compile_only) {
+    return report_resources(options);
+  }
   Session session(options.run.session, console_observer());
   if (options.list) {
     const std::vector<ListedProblem> problems = listing_of(session.plan());
@@ -72,11 +96,13 @@ ExitStatus run(const BenchOptions& options) {
         }
       },
       report::bench_text);
-  if (const auto& reason = session.plan().nothing_to_run) {
+  const Tally tally = tally_of(record.results);
+  if (const auto& reason = session.plan().nothing_to_run;
+      reason && tally.skipped == record.results.size()) {
     throw missing("nothing was checked or timed on {}: {}", record.environment.devices.front().id,
-                  *reason);
+                  record.results.empty() ? *reason : record.results.front().skip_reason);
   }
-  return tally_of(record.results).failed > 0 ? ExitStatus::check_failed : ExitStatus::done;
+  return tally.failed > 0 ? ExitStatus::check_failed : ExitStatus::done;
 }
 
 }  // namespace
@@ -112,23 +138,41 @@ Action add_bench(CLI::App& command) {
                      "What you expect, recorded before the run");
   command
       .add_option_function<std::string>(
-          "-p", [&session](const std::string& folder) { session.project_build = folder; },
+          "-p", [&session](const std::string& folder) { session.compile.project_build = folder; },
           "Take a kernel file's flags from BUILD/compile_commands.json")
       ->type_name("BUILD");
   command.add_flag("--explain", options->explain,
                    "Then diagnose each variant from counters, in separate launches");
   command.add_flag("--list", options->list,
                    "Show the problems, shapes and variants, and run nothing");
+  CLI::Option* only = command
+                          .add_flag("--compile-only", options->compile_only,
+                                    "Report each kernel's registers, shared memory, scratch and "
+                                    "occupancy, and run nothing")
+                          ->excludes("--list", "--explain");
+  command.add_option("--arch", options->architecture, "What to compile for (default: the GPU)")
+      ->type_name("gfx942|sm_90|...")
+      ->needs(only);
+  session.wave_sizes = {32, 64};
+  add_choice(
+      command, "--wave", {"32", "64", "both", "none"},
+      [&session](const std::string& text) {
+        session.wave_sizes = {32, 64};
+        std::erase_if(session.wave_sizes,
+                      [&](int size) { return text != "both" && text != std::to_string(size); });
+      },
+      "On the CPU, check GPU variants in the lane model at these wave sizes (default both)");
   add_run_options(command, options->run);
   command.footer(
       "Flags after -- go to the compiler.\n\nExamples:\n"
       "  assay bench sgemm --dims 4096 4096 4096\n"
       "  assay bench copy --dims '2^20..2^28*4' reduce --variant 'v*'\n"
-      "  assay bench examples/saxpy.cu -- -lineinfo");
+      "  assay bench examples/saxpy.cu -- -lineinfo\n"
+      "  assay bench sgemm --arch gfx942 --compile-only");
 
   return [options, &command, names, dims](const Invocation& invocation) {
     options->run.session.selection.targets = targets_of(command, names, dims);
-    options->run.session.compiler_flags = invocation.passed_through;
+    options->run.session.compile.flags = invocation.passed_through;
     options->run.session.command = invocation.typed;
     return run(*options);
   };

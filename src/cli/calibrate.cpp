@@ -35,7 +35,7 @@ Action add_calibrate(CLI::App& command) {
   command.footer("Example:\n  assay calibrate --device cuda:0 --json");
 
   return [options](const Invocation& invocation) {
-    options->run.session.compiler_flags = invocation.passed_through;
+    options->run.session.compile.flags = invocation.passed_through;
     options->run.session.command = invocation.typed;
     Session session(options->run.session, console_observer());
     CalibrationRecord record;

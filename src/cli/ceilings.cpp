@@ -17,7 +17,7 @@ Action add_ceilings(CLI::App& command) {
   command.remove_option(command.get_option("--cache"));  // Each ceiling sets its own.
   command.footer("Example:\n  assay ceilings --device cuda:0");
   return [options](const Invocation& invocation) {
-    options->session.compiler_flags = invocation.passed_through;
+    options->session.compile.flags = invocation.passed_through;
     options->session.command = invocation.typed;
     Session session(options->session, console_observer());
     CeilingsRecord record;

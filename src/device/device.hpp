@@ -37,6 +37,10 @@ struct LaunchTrace {
 struct Conditions {
   std::size_t other_processes = 0;
   std::string throttle_reasons;
+
+  void add_throttle_reason(std::string_view reason) {
+    throttle_reasons.append(throttle_reasons.empty() ? "" : " and ").append(reason);
+  }
 };
 
 struct PeerLink {
@@ -67,6 +71,10 @@ class Device {
 
   virtual std::uint64_t free_bytes() = 0;
   virtual Allocation allocate(std::size_t bytes) = 0;
+
+  /// Says which part of an allocation kernels may touch, for a device that can hold them to it.
+  virtual void confine(Region /*allocation*/, Region /*usable*/, const char* /*name*/) {}
+
   virtual void upload(Region to, const void* from) = 0;
   virtual void download(void* to, Region from) = 0;
   virtual void copy(Region to, const void* from) = 0;

@@ -4,46 +4,99 @@
 #include "base/layout.hpp"
 #include "base/shared_library.hpp"
 #include "base/text.hpp"
-#include "device/cpu/cpu_device.hpp"
+#include "device/cpu/lane_device.hpp"
 
 #include <charconv>
 
 namespace assay {
 namespace {
 
-SharedLibrary cuda_back_end() {
-  const fs::path path = layout::module("device-cuda");
-  if (!fs::exists(path)) {
-    throw missing("this build has no CUDA support; install CUDA 12 or later and run ./assay again");
+/// The kernel's interface to AMD's GPUs.
+bool has_amd_driver() { return fs::exists("/dev/kfd"); }
+
+/// HIP_PLATFORM decides, as it does for hipcc. Without it, the hardware does.
+bool is_hip_on_nvidia() {
+  if (const auto platform = environment_variable("HIP_PLATFORM")) {
+    return *platform == "nvidia";
   }
-  return SharedLibrary(path);
+  return !has_amd_driver() && fs::exists("/dev/nvidiactl");
 }
 
-/// Throws, with the reason, if there is none.
-int count_cuda_devices() { return cuda_back_end().function<int()>("assay_count_devices")(); }
+class BackEnd {
+ public:
+  explicit BackEnd(DeviceKind kind) : library_(path_of(kind)) {}
 
-std::unique_ptr<Device> open_cuda(int ordinal) {
-  return std::unique_ptr<Device>(
-      cuda_back_end().function<OpenBackEnd>("assay_open_device")(ordinal));
+  /// Throws, with the reason, if there is none.
+  [[nodiscard]] int count_devices() const {
+    return library_.function<int()>("assay_count_devices")();
+  }
+
+  [[nodiscard]] DeviceInfo describe(int ordinal) const {
+    DeviceInfo info;
+    library_.function<void(int, DeviceInfo*)>("assay_describe_device")(ordinal, &info);
+    return info;
+  }
+
+  [[nodiscard]] std::unique_ptr<Device> open(int ordinal) const {
+    return std::unique_ptr<Device>(library_.function<OpenBackEnd>("assay_open_device")(ordinal));
+  }
+
+ private:
+  static fs::path path_of(DeviceKind kind) {
+    const auto require = [](const char* name, const char* lack) {
+      fs::path path = layout::module(name);
+      if (!fs::exists(path)) {
+        throw missing("this build has no {}", lack);
+      }
+      return path;
+    };
+    if (kind == DeviceKind::cuda) {
+      return require("device-cuda", "CUDA support; install CUDA 12 or later and run ./assay again");
+    }
+    return is_hip_on_nvidia()
+               ? require("device-hip-nvidia",
+                         "HIP for NVIDIA; build with -DASSAY_HIP_NVIDIA=ON, or use cuda:N")
+               : require("device-hip", "HIP support; install ROCm and run ./assay again");
+  }
+
+  SharedLibrary library_;
+};
+
+/// The first with a GPU. Throws, with the reason, if there is none.
+BackEnd default_back_end() {
+  const auto with_gpus = [](DeviceKind kind) {
+    const BackEnd back_end(kind);
+    static_cast<void>(back_end.count_devices());
+    return back_end;
+  };
+  try {
+    return with_gpus(DeviceKind::cuda);
+  } catch (const Error&) {
+    if (!has_amd_driver()) {
+      throw;
+    }
+  }
+  return with_gpus(DeviceKind::hip);
 }
 
 OpenedDevice open_default() {
+  std::optional<BackEnd> back_end;
   try {
-    count_cuda_devices();
+    back_end = default_back_end();
   } catch (const Error& error) {
     return {std::make_unique<CpuDevice>(), error.what()};
   }
   // Outside the try: a GPU that is there but will not open is an error, not a reason to fall back.
-  return {open_cuda(0), std::nullopt};
+  return {back_end->open(0), std::nullopt};
 }
 
 }  // namespace
 
 std::vector<DeviceInfo> list_gpus() {
-  std::vector<DeviceInfo> gpus(count_cuda_devices());
+  const BackEnd back_end = default_back_end();
+  std::vector<DeviceInfo> gpus(back_end.count_devices());
   for (int ordinal = 0; ordinal < std::ssize(gpus); ++ordinal) {
-    cuda_back_end().function<void(int, DeviceInfo*)>("assay_describe_device")(ordinal,
-                                                                              &gpus[ordinal]);
+    gpus[ordinal] = back_end.describe(ordinal);
   }
   return gpus;
 }
@@ -58,26 +111,26 @@ OpenedDevice open_device(const std::optional<std::string>& name) {
   }
   if (text == "all") {
     OpenedDevice opened = open_default();
-    if (opened.device->info().is_gpu() && count_cuda_devices() > 1) {
-      throw missing("a run cannot be spread over several GPUs yet; pick one with --device cuda:N");
+    if (const DeviceInfo& info = opened.device->info(); info.is_gpu() && list_gpus().size() > 1) {
+      throw missing("a run cannot be spread over several GPUs yet; pick one with --device {}:N",
+                    name_of(info.kind));
     }
     return opened;
   }
 
   const std::size_t colon = text.find(':');
-  const std::string kind = text.substr(0, colon);
+  const auto kind = enum_named<DeviceKind>(text.substr(0, colon));
   const std::string digits = colon == std::string::npos ? "0" : text.substr(colon + 1);
   int ordinal = -1;
   const char* const last = digits.data() + digits.size();
-  const bool is_numbered =
-      std::from_chars(digits.data(), last, ordinal).ptr == last && ordinal >= 0;
-  if (!is_numbered || (kind != "cuda" && kind != "hip")) {
+  if (std::from_chars(digits.data(), last, ordinal).ptr != last || ordinal < 0 || !kind ||
+      kind == DeviceKind::cpu) {
     throw bad_input("'{}' is not a device; use cpu, cuda:N, hip:N or all", *name);
   }
-  if (kind == "hip") {
-    throw missing("this build has no HIP back end; use --device cuda:N or --device cpu");
+  if (kind == DeviceKind::lanes) {
+    return {std::make_unique<LaneDevice>(ordinal), std::nullopt};
   }
-  return {open_cuda(ordinal), std::nullopt};
+  return {BackEnd(*kind).open(ordinal), std::nullopt};
 }
 
 }  // namespace assay

@@ -128,7 +128,7 @@ class Deriver {
     if (is_real_ && device_.memory_bus_bits && device_.memory_clock_mhz) {
       // Two for every NVIDIA memory type. AMD's depends on the type, which no driver call gives.
       std::optional<double> factor = 2;
-      if (device_.kind != DeviceKind::cuda) {
+      if (!device_.is_nvidia()) {
         factor = part_ != nullptr ? cell(*part_, "api_clock_factor", peak) : std::nullopt;
       }
       if (factor) {
@@ -188,7 +188,7 @@ class Deriver {
   [[nodiscard]] Peak shared_memory() const {
     const Peak peak{"shared_gbs", "Shared memory", "GB/s"};
     // 32 banks of four bytes a clock; Turing is the exception.
-    if (device_.kind != DeviceKind::cuda || device_.architecture == "sm_75" || !device_.clock_mhz ||
+    if (!device_.is_nvidia() || device_.architecture == "sm_75" || !device_.clock_mhz ||
         device_.multiprocessors == 0) {
       return without_value(peak, "its width or clock is not known");
     }

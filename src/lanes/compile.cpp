@@ -6,9 +6,8 @@
 #include "base/text.hpp"
 #include "lanes/refusal.hpp"
 #include "lanes/rewrite/rewrite.hpp"
+#include "toolchain/depfile.hpp"
 #include "toolchain/recipe.hpp"
-
-#include <unistd.h>
 
 namespace assay::lanes {
 namespace {
@@ -109,6 +108,20 @@ std::string standard_of(const Job& job) {
   return is_17 ? "-std=gnu++17" : "-std=gnu++20";
 }
 
+Command preprocessor_flags(const Job& job, const fs::path& source) {
+  const fs::path headers = layout::include_folder();
+  Command flags{"-I", headers / "assay/lanes", "-isystem", headers,
+                fmt::format("-DASSAY_LANES_WAVE={}", job.wave_size)};
+  extend(flags,
+         source.extension() == ".c" ? Command{"-x", "c"} : Command{standard_of(job), "-x", "c++"});
+  if (job.product != Product::program) {
+    flags.emplace_back("-DASSAY_LANES_MODULE");
+  }
+  extend(flags, dialect_flags(dialect_of(source), job.wave_size));
+  extend(flags, users_preprocessor_flags(job));
+  return flags;
+}
+
 Command code_flags(const Job& job) {
   // GPU compilers take much that GCC's defaults do not, and none assumes strict aliasing in
   // practice.
@@ -131,7 +144,7 @@ class Builder {
  public:
   Builder(const Job& job, fs::path cache) : job_(job), cache_(std::move(cache)) {}
 
-  void build(const fs::path& output) const {
+  [[nodiscard]] Source build(const fs::path& output) const {
     make_folder(cache_, "set ASSAY_CACHE to another");
     std::vector<fs::path> sources = job_.sources;
     Command libraries;
@@ -150,6 +163,7 @@ class Builder {
       }
     });
     link(objects, libraries, output);
+    return describe(sources.front());
   }
 
  private:
@@ -169,7 +183,7 @@ class Builder {
 
   [[nodiscard]] std::string preprocess(const fs::path& source, Command flags,
                                        const fs::path& scratch) const {
-    extend(flags, {"-E", "-w", source, "-o", scratch});
+    extend(flags, {"-E", "-w", "-MMD", "-MF", depfile_of(source), source, "-o", scratch});
     run(flags, source.string());
     if (fs::file_size(scratch) > max_preprocessed_bytes) {
       throw bad_input("{} expands past the limit of {} MiB", source.string(),
@@ -207,6 +221,26 @@ class Builder {
     return object;
   }
 
+  [[nodiscard]] fs::path depfile_of(const fs::path& source) const {
+    return scratch_.path() / (sha256(source.string()) + ".d");
+  }
+
+  [[nodiscard]] Source describe(const fs::path& path) const {
+    Source source{.path = path,
+                  .sha256 = sha256(read_file(path)),
+                  .compiler = split(version_, "\n").at(0) + ", for the lane model",
+                  .flags = code_flags(job_)};
+    extend(source.flags, users_preprocessor_flags(job_));
+    for (const std::string& name : toolchain::parse_depfile(read_file(depfile_of(path)))) {
+      if (const fs::path header = (job_.folder / name).lexically_normal();
+          name != path && !name.starts_with(layout::include_folder().string()) &&
+          fs::exists(header)) {
+        source.headers.push_back({header, sha256(read_file(header))});
+      }
+    }
+    return source;
+  }
+
   void link(Command command, const Command& libraries, const fs::path& output) const {
     const fs::path runtime = layout::module("liblanes");
     std::ranges::copy_if(job_.flags, std::back_inserter(command), [](const std::string& flag) {
@@ -214,11 +248,10 @@ class Builder {
     });
     extend(command, libraries);
     extend(command, {runtime, "-pthread", "-Wl,--no-undefined", "-o", output});
-    if (job_.product == Product::program) {
-      extend(command, {"-Xlinker", "-rpath", "-Xlinker", runtime.parent_path()});
-    } else {
-      command.emplace_back("-shared");  // Whoever loads it has loaded the runtime.
+    if (job_.product != Product::program) {
+      extend(command, {"-shared", "-Wl,-rpath,$ORIGIN"});  // For the built-in ones, once moved.
     }
+    extend(command, {"-Xlinker", "-rpath", "-Xlinker", runtime.parent_path()});
     for (const char* name : {"memcpy", "memmove", "memset", "malloc", "free", "_Znwm", "_Znam",
                              "_ZdlPvm", "_ZdaPv", "printf", "__assert_fail"}) {
       command.push_back(fmt::format("-Wl,--wrap={}", name));
@@ -228,28 +261,15 @@ class Builder {
 
   const Job& job_;
   fs::path cache_;
+  TemporaryFolder scratch_;
   fs::path gcc_ = find_gcc();
   std::string version_ = run_process({gcc_, "--version"}).text;
 };
 
 }  // namespace
 
-Command preprocessor_flags(const Job& job, const fs::path& source) {
-  const fs::path headers = layout::include_folder();
-  Command flags{"-I", headers / "assay/lanes", "-isystem", headers,
-                fmt::format("-DASSAY_LANES_WAVE={}", job.wave_size)};
-  extend(flags,
-         source.extension() == ".c" ? Command{"-x", "c"} : Command{standard_of(job), "-x", "c++"});
-  if (job.product != Product::program) {
-    flags.emplace_back("-DASSAY_LANES_MODULE");
-  }
-  extend(flags, dialect_flags(dialect_of(source), job.wave_size));
-  extend(flags, users_preprocessor_flags(job));
-  return flags;
-}
-
-void compile(const Job& job, const fs::path& output, const fs::path& cache) {
-  Builder(job, cache / "lanes").build(output);
+Source compile(const Job& job, const fs::path& output, const fs::path& cache) {
+  return Builder(job, cache / "lanes").build(output);
 }
 
 }  // namespace assay::lanes

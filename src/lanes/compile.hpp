@@ -2,6 +2,7 @@
 
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "record/environment.hpp"
 
 #include <cstdint>
 #include <string>
@@ -25,11 +26,9 @@ struct Job {
   fs::path folder;  ///< Where the compiler runs.
 };
 
-/// The flags that a GPU compiler gives a file and that matter to the model, as g++ takes them.
-Command preprocessor_flags(const Job& job, const fs::path& source);
-
 /// Compiles with g++ and links `output`. Objects are kept in `cache`, by their rewritten source.
 /// Throws: as missing if the code needs what is not modelled, as bad input if it does not compile.
-void compile(const Job& job, const fs::path& output, const fs::path& cache);
+/// Returns the provenance of the first source.
+Source compile(const Job& job, const fs::path& output, const fs::path& cache);
 
 }  // namespace assay::lanes

@@ -12,7 +12,7 @@ namespace {
 using stats::Verdict;
 
 bool is_compared(const Result& row) {
-  return row.status != Status::skipped && !row.is_baseline &&
+  return row.status != Status::skipped && !row.is_baseline && row.lane_checks.empty() &&
          !row.has_flag(FlagKind::unlike_baseline);
 }
 
@@ -51,6 +51,7 @@ Tally tally_of(const std::vector<Result>& results) {
   for (const Result& row : results) {
     tally.failed += row.status == Status::fail ? 1 : 0;
     tally.skipped += row.status == Status::skipped ? 1 : 0;
+    tally.lane_checked += row.status == Status::pass && !row.lane_checks.empty() ? 1 : 0;
     tally.unlike += row.has_flag(FlagKind::unlike_baseline) ? 1 : 0;
     if (!is_compared(row)) {
       continue;
@@ -78,6 +79,7 @@ std::string claim_of(const BenchRecord& record) {
   for (const auto& [count, what] : {std::pair{tally.failed, "failed"},
                                     {tally.doubted, "faster but in doubt"},
                                     {tally.unlike, "not comparable"},
+                                    {tally.lane_checked, "passed in the lane model, untimed"},
                                     {tally.skipped, "skipped"}}) {
     if (count > 0) {
       claim += fmt::format("; {} {}", count, what);

@@ -13,8 +13,9 @@ struct Tally {
   std::size_t compared = 0;  ///< Losses and failures included.
   std::size_t failed = 0;
   std::size_t skipped = 0;
-  std::size_t unlike = 0;   ///< Left out: precision or scope differs from the baseline's.
-  std::size_t doubted = 0;  ///< Faster, but above a ceiling or not confirmed.
+  std::size_t unlike = 0;        ///< Left out: precision or scope differs from the baseline's.
+  std::size_t doubted = 0;       ///< Faster, but above a ceiling or not confirmed.
+  std::size_t lane_checked = 0;  ///< Passed in the lane model, and not timed.
 };
 
 Tally tally_of(const std::vector<Result>& results);

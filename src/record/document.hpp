@@ -4,6 +4,7 @@
 #include "record/hardware.hpp"
 #include "record/listing.hpp"
 #include "record/record.hpp"
+#include "record/resources.hpp"
 
 #include <string>
 #include <vector>
@@ -17,6 +18,7 @@ std::string document_of(const CalibrationRecord& record);
 std::string document_of(const CeilingsRecord& record);
 std::string document_of(const DeviceRecord& record);
 std::string document_of(const Explanation& record);
+std::string document_of(const ResourceRecord& record);
 std::string document_of(const SpecRecord& record);
 std::string document_of(const std::vector<ListedProblem>& problems);
 

@@ -35,6 +35,11 @@ struct DeviceInfo {
   std::optional<std::string> profiler;
 
   [[nodiscard]] bool is_gpu() const { return kind != DeviceKind::cpu; }
+
+  /// HIP runs on NVIDIA's GPUs too.
+  [[nodiscard]] bool is_nvidia() const {
+    return kind == DeviceKind::cuda || architecture.starts_with("sm_");
+  }
 };
 
 struct FileHash {

@@ -19,11 +19,13 @@ ASSAY_DEFINE_JSON(Rate, gbs, tflops, items_per_second, compute_bound, fits_cache
 ASSAY_DEFINE_JSON(Dispatch, name, grid, block, shared_bytes, registers, count);
 ASSAY_DEFINE_JSON(TimerReading, timer, median_ns, unavailable);
 ASSAY_DEFINE_JSON(Confirmation, speedup, samples_ns, baseline_samples_ns);
+ASSAY_DEFINE_JSON(LaneCheck, wave_size, dims, status, reason, error);
 ASSAY_DEFINE_JSON(Result, problem, dims, dim_names, variant, baseline, is_baseline, device,
                   precision, scope, note, status, skip_reason, failure, flags, error, check,
                   median_ns, spread, baseline_median_ns, speedup, verdict, confirmation, work, rate,
                   timer, timer_note, timer_resolution_ns, converged, warmup_launches,
-                  first_launch_ns, timers, launches, samples_ns, clocks_mhz, diagnosis);
+                  first_launch_ns, timers, launches, samples_ns, clocks_mhz, diagnosis,
+                  lane_checks);
 ASSAY_DEFINE_JSON(DeviceInfo, id, kind, name, architecture, multiprocessors, memory_bytes,
                   cache_bytes, clock_mhz, memory_clock_mhz, memory_bus_bits, wave_size, l1_bytes,
                   l2_bytes, shared_bytes_per_block, shared_bytes_per_multiprocessor,
@@ -33,11 +35,13 @@ ASSAY_DEFINE_JSON(Source, path, sha256, git_commit, git_dirty, compiler, flags, 
 ASSAY_DEFINE_JSON(Environment, assay_version, os, cpu, devices, sources, command, started);
 ASSAY_DEFINE_JSON(Settings, seed, warmup, benchmark, timer, all_timers, cache, load, budget_seconds,
                   time_limit_seconds, comparisons);
-ASSAY_DEFINE_JSON(Tally, improved, compared, failed, skipped, unlike, doubted);
+ASSAY_DEFINE_JSON(Tally, improved, compared, failed, skipped, unlike, doubted, lane_checked);
 ASSAY_DEFINE_JSON(Trial, kind, kernel, timer, median_ns, expected_ns, speedup, verdict, samples_ns,
                   baseline_samples_ns);
 ASSAY_DEFINE_JSON(ListedVariant, name, is_baseline, precision, scope, note, skip_reason);
 ASSAY_DEFINE_JSON(ListedProblem, name, dim_names, shapes, variants);
+ASSAY_DEFINE_JSON(KernelResources, name, file, registers, accumulator_registers, scalar_registers,
+                  shared_bytes, scratch_bytes, waves_per_simd, max_waves_per_simd);
 
 std::string document_of(const BenchRecord& record) {
   Json json = run_fields("bench", record);
@@ -56,6 +60,17 @@ std::string document_of(const CalibrationRecord& record) {
   json["detection_rate"] = to_field(figures.detection_rate);
   json["trials"] = record.trials;
   return to_text(json, 1) + "\n";
+}
+
+std::string document_of(const ResourceRecord& record) {
+  return to_text({{"schema", schema_version},
+                  {"kind", "resources"},
+                  {"architecture", record.architecture},
+                  {"compiler", record.compiler},
+                  {"command", record.command},
+                  {"kernels", record.kernels}},
+                 1) +
+         "\n";
 }
 
 std::string document_of(const std::vector<ListedProblem>& problems) {

@@ -90,6 +90,15 @@ struct Confirmation {
   stats::Speedup speedup;
 };
 
+/// How a GPU variant fared in the lane model at one wave size.
+struct LaneCheck {
+  int wave_size = 0;
+  Shape dims;  ///< Where it was checked: the row's shape, or a small one like it.
+  Status status = Status::skipped;
+  std::string reason;  ///< Why it failed or was skipped.
+  std::optional<double> error;
+};
+
 struct Result {
   std::string problem;
   Shape dims;
@@ -129,6 +138,7 @@ struct Result {
   std::vector<double> samples_ns;
   std::vector<double> clocks_mhz;
   std::optional<Diagnosis> diagnosis;  ///< With --explain, of its longest kernel.
+  std::vector<LaneCheck> lane_checks;  ///< For a GPU variant on the CPU device. It has no time.
 
   [[nodiscard]] std::string kernel_name() const { return problem + "/" + variant; }
 

@@ -52,12 +52,16 @@ enum class Cause : std::uint8_t {
   crash,
   timeout,
   no_reference,
+  divergent_barrier,
+  bad_mask,
+  deadlock,
 };
 constexpr auto enum_names(Cause) {
   return std::array{"wrong-values",  "unwritten-output", "not-finite",    "low-precision",
                     "missing-terms", "stale-result",     "inconsistent",  "modified-input",
                     "out-of-bounds", "other-stream",     "vacuous-bound", "launch-error",
-                    "crash",         "timeout",          "no-reference"};
+                    "crash",         "timeout",          "no-reference",  "divergent-barrier",
+                    "bad-mask",      "deadlock"};
 }
 
 /// Why a row that passed should still be read with care.
@@ -76,7 +80,7 @@ constexpr auto enum_names(FlagKind) {
                     "throttled",     "shared-device", "not-confirmed",   "unlike-baseline"};
 }
 
-enum class DeviceKind : std::uint8_t { cpu, cuda, hip };
-constexpr auto enum_names(DeviceKind) { return std::array{"cpu", "cuda", "hip"}; }
+enum class DeviceKind : std::uint8_t { cpu, cuda, hip, lanes };
+constexpr auto enum_names(DeviceKind) { return std::array{"cpu", "cuda", "hip", "lanes"}; }
 
 }  // namespace assay

@@ -84,6 +84,23 @@ std::string peak_cell(const Result& row) {
          (rate.compute_bound ? "" : " DRAM");
 }
 
+/// "[wave 32, 64 at 256x256]", then why a wave size is missing.
+std::string lane_mark(const Result& row) {
+  std::vector<std::string> waves;
+  std::string shape;
+  std::string gaps;
+  for (const LaneCheck& check : row.lane_checks) {
+    if (check.status == Status::skipped) {
+      gaps += fmt::format("; not at {}: {}", check.wave_size, check.reason);
+    } else {
+      waves.push_back(
+          fmt::format("{}{}", check.wave_size, check.status == Status::fail ? " FAIL" : ""));
+      shape = check.dims == row.dims ? "" : " at " + shape_text(check.dims);
+    }
+  }
+  return waves.empty() ? "" : fmt::format("[wave {}{}{}] ", join(waves, ", "), shape, gaps);
+}
+
 std::string note_cell(const Result& row) {
   if (row.status == Status::skipped) {
     return row.skip_reason;
@@ -92,7 +109,7 @@ std::string note_cell(const Result& row) {
   for (const Flag& flag : row.flags) {
     marks += fmt::format("[{}] ", name_of(flag.kind));
   }
-  return marks + row.note;
+  return marks + lane_mark(row) + row.note;
 }
 
 std::string result_table(const std::vector<Result>& results) {
@@ -230,6 +247,13 @@ std::string method(const BenchRecord& record) {
   return text;
 }
 
+std::string lane_line(const std::vector<Result>& results) {
+  return std::ranges::any_of(results, [](const Result& row) { return !lane_mark(row).empty(); })
+             ? "Rows marked [wave] are GPU variants, checked on the CPU in the lane model. It "
+               "gives no time.\n"
+             : "";
+}
+
 std::string diagnoses_text(const std::vector<Result>& results) {
   std::string text;
   for (const Result& row : results) {
@@ -249,7 +273,7 @@ std::string bench_text(const BenchRecord& record) {
       record.hypothesis ? "Hypothesis: " + printable(*record.hypothesis) + "\n\n" : "";
   return hypothesis + result_table(record.results) + timer_table(record.results) +
          findings_text(record.results) + diagnoses_text(record.results) + "\n" + method(record) +
-         printable(claim_of(record)) + "\n";
+         lane_line(record.results) + printable(claim_of(record)) + "\n";
 }
 
 }  // namespace assay::report

@@ -5,6 +5,7 @@
 #include "record/hardware.hpp"
 #include "record/listing.hpp"
 #include "record/record.hpp"
+#include "record/resources.hpp"
 
 #include <string>
 #include <vector>
@@ -28,6 +29,7 @@ std::string amdahl_text(const AmdahlRecord& record, std::size_t rows);
 std::string calibration_text(const CalibrationRecord& record);
 std::string ceilings_text(const CeilingsRecord& record);
 std::string device_text(const DeviceRecord& record);
+std::string resources_text(const ResourceRecord& record);
 std::string spec_text(const SpecRecord& record);
 
 std::string listing_text(const std::vector<ListedProblem>& problems);

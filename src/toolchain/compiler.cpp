@@ -1,6 +1,7 @@
 #include "toolchain/compiler.hpp"
 
 #include "base/error.hpp"
+#include "base/layout.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
 
@@ -32,13 +33,44 @@ std::string version_of(const fs::path& program) {
   if (!output.succeeded || lines.empty()) {
     throw missing("{} does not run: {}", program.string(), trim(output.text));
   }
-  // nvcc opens with a copyright notice.
-  const auto release = std::ranges::find_if(
-      lines, [](const std::string& line) { return line.starts_with("Cuda compilation tools"); });
+  // nvcc opens with a copyright notice, and hipcc with the version of HIP.
+  const auto release = std::ranges::find_if(lines, [](const std::string& line) {
+    return line.starts_with("Cuda compilation tools") || contains(line, "clang version");
+  });
   return release != lines.end() ? *release : lines.front();
 }
 
+std::vector<std::string> nvcc_candidates() {
+  return {"nvcc", environment_variable("CUDA_HOME").value_or("/usr/local/cuda") + "/bin/nvcc"};
+}
+
+/// ROCm's own, else a plain clang with the device libraries that scripts/install-hip fetches.
+Compiler find_amd_compiler() {
+  const fs::path libraries = environment_variable("HIP_DEVICE_LIB_PATH")
+                                 .value_or(layout::module("device-hip").replace_filename("amdgcn"));
+  std::vector<std::string> candidates{rocm_folder() / "bin/hipcc", "hipcc"};
+  if (fs::exists(libraries)) {
+    candidates.insert(candidates.begin() + 1, "clang++-22");
+  }
+  const fs::path path =
+      find_first("HIPCXX", candidates, "install ROCm, or run scripts/install-hip");
+  Compiler compiler{Language::hip, path, version_of(path)};
+  if (path.filename() == "clang++-22") {
+    compiler.own_flags = {"--rocm-path=/usr", "--rocm-device-lib-path=" + libraries.string()};
+  }
+  return compiler;
+}
+
 }  // namespace
+
+bool has_nvcc() {
+  return environment_variable("CUDACXX") ||
+         std::ranges::any_of(nvcc_candidates(), [](const std::string& name) {
+           return find_program(name).has_value();
+         });
+}
+
+fs::path rocm_folder() { return environment_variable("ROCM_PATH").value_or("/opt/rocm"); }
 
 std::optional<Language> language_of(const fs::path& file) {
   static const std::map<std::string, Language> by_extension{
@@ -49,16 +81,16 @@ std::optional<Language> language_of(const fs::path& file) {
   return found != by_extension.end() ? std::optional(found->second) : std::nullopt;
 }
 
-Compiler find_compiler(Language language) {
-  if (language == Language::hip) {
-    throw missing("this build has no HIP back end, so it cannot run .hip files");
+Compiler find_compiler(Language language, std::string_view architecture) {
+  if (language == Language::cxx) {
+    const fs::path path = find_first("CXX", {"c++", "g++", "clang++"}, "install g++");
+    return {language, path, version_of(path)};
   }
-  const std::string toolkit = environment_variable("CUDA_HOME").value_or("/usr/local/cuda");
-  const fs::path path =
-      language == Language::cuda
-          ? find_first("CUDACXX", {"nvcc", toolkit + "/bin/nvcc"}, "install the CUDA toolkit")
-          : find_first("CXX", {"c++", "g++", "clang++"}, "install g++");
-  return {language, path, version_of(path)};
+  if (is_amd(architecture)) {
+    return find_amd_compiler();
+  }
+  const fs::path path = find_first("CUDACXX", nvcc_candidates(), "install the CUDA toolkit");
+  return {Language::cuda, path, version_of(path)};
 }
 
 }  // namespace assay::toolchain

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace assay::toolchain {
 
@@ -14,12 +15,22 @@ enum class Language : std::uint8_t { cxx, cuda, hip };
 std::optional<Language> language_of(const fs::path& file);
 
 struct Compiler {
-  Language language = Language::cxx;
+  Language language = Language::cxx;  ///< As it reads a file: nvcc reads HIP as CUDA.
   fs::path path;
   std::string version;
+  std::vector<std::string> own_flags;  ///< What it needs to find its libraries.
 };
 
-/// Honours CXX and CUDACXX. Throws, with the way to get one, if there is none.
-Compiler find_compiler(Language language);
+inline bool is_amd(std::string_view architecture) { return architecture.starts_with("gfx"); }
+
+/// The architecture decides between nvcc and AMD's compiler, whichever language the file is in.
+/// Honours CXX, CUDACXX and HIPCXX. Throws, with the way to get one, if there is none.
+Compiler find_compiler(Language language, std::string_view architecture);
+
+/// Also true if CUDACXX names something else, which find_compiler then reports.
+bool has_nvcc();
+
+/// $ROCM_PATH, or where ROCm is installed by default.
+fs::path rocm_folder();
 
 }  // namespace assay::toolchain

@@ -10,6 +10,7 @@
 #include <sys/file.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <thread>
 
@@ -55,18 +56,6 @@ std::optional<Manifest> current_manifest(const fs::path& path) {
   }
 }
 
-std::string run_compiler(const CompileJob& job, const Command& arguments, const char* outcome) {
-  Command command{job.compiler.path};
-  command.insert(command.end(), job.recipe.flags.begin(), job.recipe.flags.end());
-  command.insert(command.end(), arguments.begin(), arguments.end());
-  const ProcessOutput output = run_process(command, job.folder);
-  if (!output.succeeded) {
-    throw bad_input("{} does not {}:\n{}\nThe command was: {}", job.source.string(), outcome,
-                    trim(output.text), shell_text(command));
-  }
-  return output.text;
-}
-
 /// The files that the compiler read: sources, headers, and files of further flags.
 std::vector<fs::path> inputs_of(const CompileJob& job, const fs::path& depfile) {
   std::vector<fs::path> inputs{job.source};
@@ -83,6 +72,19 @@ std::vector<fs::path> inputs_of(const CompileJob& job, const fs::path& depfile) 
 }
 
 }  // namespace
+
+std::string run_compiler(const CompileJob& job, const Command& arguments, const char* outcome) {
+  Command command{job.compiler.path};
+  for (const Command& words : {job.compiler.own_flags, job.recipe.flags, arguments}) {
+    command.insert(command.end(), words.begin(), words.end());
+  }
+  const ProcessOutput output = run_process(command, job.folder);
+  if (!output.succeeded) {
+    throw bad_input("{} does not {}:\n{}\nThe command was: {}", job.source.string(), outcome,
+                    trim(output.text), shell_text(command));
+  }
+  return output.text;
+}
 
 CompiledModule compile_module(const CompileJob& job, const fs::path& cache,
                               const std::function<void()>& on_compile) {
@@ -101,7 +103,8 @@ CompiledModule compile_module(const CompileJob& job, const fs::path& cache,
     fs::remove(manifest_path);
     const auto started = fs::file_time_type::clock::now();
     const fs::path depfile = folder / "module.d";
-    const char* language = job.compiler.language == Language::cuda ? "cu" : "c++";
+    const char* language =
+        std::array{"c++", "cu", "hip"}.at(static_cast<int>(job.compiler.language));
     module.warnings = run_compiler(
         job, {"-MD", "-MF", depfile, "-c", "-x", language, job.source, "-o", object}, "compile");
     manifest.emplace();

@@ -24,6 +24,9 @@ struct CompiledModule {
   std::string warnings;
 };
 
+/// Returns what it printed. If it fails, throws that the source "does not `outcome`".
+std::string run_compiler(const CompileJob& job, const Command& arguments, const char* outcome);
+
 /// Compiles unless the cache holds a module built the same way from the same file contents.
 /// `on_compile` is called first if it must.
 CompiledModule compile_module(const CompileJob& job, const fs::path& cache,

@@ -35,6 +35,27 @@ std::string architecture_flag(const std::string& architecture) {
                                                          : "-arch=" + architecture;
 }
 
+void add_amd_flags(Recipe& recipe, const std::string& architecture) {
+  Command& flags = recipe.flags;
+  if (!has_flag(flags, {"--offload-arch"})) {
+    flags.push_back("--offload-arch=" + architecture);
+  }
+  flags.insert(flags.end(), {"-Qunused-arguments", "-include",
+                             layout::include_folder() / "assay/detail/hip_on_amd.hpp"});
+  if (const fs::path libraries = rocm_folder() / "lib"; fs::exists(libraries)) {
+    flags.insert(flags.end(), {"-L", libraries, "-Xlinker", "-rpath", "-Xlinker", libraries});
+  }
+  recipe.link_inputs.emplace_back("-lamdhip64");
+}
+
+void add_hip_on_nvidia_flags(Command& flags) {
+  if (const fs::path headers = rocm_folder() / "include"; fs::exists(headers)) {
+    flags.insert(flags.end(), {"-isystem", headers});
+  }
+  flags.insert(flags.end(), {"-D__HIP_PLATFORM_NVIDIA__", "-include",
+                             layout::include_folder() / "assay/detail/hip_on_nvidia.hpp"});
+}
+
 }  // namespace
 
 Command with_absolute_paths(Command flags, const fs::path& folder) {
@@ -64,7 +85,8 @@ Recipe make_recipe(Language language, const Command& user_flags, const std::stri
     }
   }
 
-  const bool is_cuda = language == Language::cuda;
+  const bool is_for_amd = language != Language::cxx && is_amd(architecture);
+  const bool is_cuda = language != Language::cxx && !is_for_amd;
   recipe.is_unoptimised =
       is_cuda ? has_flag(flags, {"-G", "--device-debug"}) : has_flag(flags, {"-O0"});
   if (!has_flag(flags, {"-O", "--optimize"})) {
@@ -81,6 +103,11 @@ Recipe make_recipe(Language language, const Command& user_flags, const std::stri
     flags.insert(flags.end(), {"--extended-lambda", "-Xcompiler=-fPIC,-fexceptions"});
   } else {
     flags.insert(flags.end(), {"-fPIC", "-fexceptions", "-pthread"});
+  }
+  if (is_for_amd) {
+    add_amd_flags(recipe, architecture);
+  } else if (language == Language::hip) {
+    add_hip_on_nvidia_flags(flags);
   }
   return recipe;
 }

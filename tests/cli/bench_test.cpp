@@ -48,7 +48,7 @@ TEST_F(Bench, PrintsTheContractsFieldsAndKeepsTheSameRecord) {
   EXPECT_EQ(environment.at("devices").at(0).at("id"), "cpu");
 }
 
-TEST_F(Bench, WithNoGpuSaysSoRunsHostVariantsAndSkipsTheRest) {
+TEST_F(Bench, WithNoGpuSaysSoRunsHostVariantsAndChecksOrSkipsTheRest) {
   const Outcome outcome =
       run({"env", "CUDA_VISIBLE_DEVICES=", layout::executable().replace_filename("assay"), "bench",
            "sgemm", "--dims", "16", "--benchmark", "2"});
@@ -56,7 +56,8 @@ TEST_F(Bench, WithNoGpuSaysSoRunsHostVariantsAndSkipsTheRest) {
   EXPECT_THAT(outcome.err, HasSubstr("no GPU was found"));
   EXPECT_THAT(outcome.out, testing::ContainsRegex("sgemm/blocked +16x16x16 [^\n]* pass"));
   EXPECT_THAT(outcome.out, testing::ContainsRegex(
-                               "sgemm/naive +16x16x16 [^\n]* skipped [^\n]*no GPU was found"));
+                               "sgemm/wgmma +16x16x16 [^\n]* skipped [^\n]*no GPU was found"));
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("sgemm/naive +16x16x16 +- [^\n]* pass [^\n]*wave 32, 64"));
   EXPECT_THAT(outcome.out, testing::ContainsRegex("\nimproved [^\n]*\n$"));
 }
 

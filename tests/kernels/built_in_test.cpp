@@ -1,5 +1,7 @@
 #include "base/layout.hpp"
 #include "base/text.hpp"
+#include "bench/plan/planner.hpp"
+#include "bench/sample/case_runner.hpp"
 #include "support/command.hpp"
 
 namespace assay::test {
@@ -21,36 +23,47 @@ using BuiltIn = CommandTest;
 
 TEST_F(BuiltIn, HostVariantsAreRightOnAwkwardShapes) { expect_all_right(bench(awkward_shapes)); }
 
-TEST_F(BuiltIn, TheDefaultRunIsRight) { expect_all_right(bench({"--benchmark", "1"})); }
+TEST_F(BuiltIn, GpuVariantsAreRightOnAwkwardShapesInTheLaneModel) {
+  expect_all_right(
+      bench(split("sgemm --dims 1 5 4 --dims 65 17 129 --dims 132 68 136 copy --dims 3 4097 triad "
+                  "--dims 5 4099 "
+                  "reduce --dims 2 257 8193 transpose --dims 3 4 --dims 68 132 --dims 65 31 "
+                  "scatter --dims 3 2049 "
+                  "conv2d --dims 2 3 7 --dims 33 65 4 --dims 20 30 21 sqrt --dims 1025 3 "
+                  "--benchmark 1 --wave both",
+                  " ")));
+}
 
-TEST_F(BuiltIn, ABuildWithoutCudaListsTheSameGpuVariants) {
-  if (!fs::exists(layout::module("kernels-cuda"))) {
-    GTEST_SKIP() << "this build has no GPU variants to compare with";
-  }
+// The CPU lists the kernels of wave 32, so this one, which only AMD has, is run directly.
+TEST_F(BuiltIn, TheMatrixCeilingOfCdnaIsRightInTheLaneModel) {
+  const OpenedDevice opened = open_device("lanes:64");
+  Library library(opened.device->info());
+  const Plan plan =
+      make_plan({.targets = {{.name = "_fp16_matrix", .dims = {{{3}}}}}}, library, opened);
+  const Case& planned = plan.subjects.at(0).cases.at(0);
+  Heartbeat heartbeat;
+  const Result row = CaseRunner(*opened.device, heartbeat)
+                         .run(planned, library.bodies_of(planned.subject), {})
+                         .at(0);
+  EXPECT_EQ(row.status, Status::pass) << row.skip_reason << row.failure.value_or(Failure{}).message;
+  EXPECT_LT(row.error.value(), 1e-6);
+}
+
+TEST_F(BuiltIn, ABuildWithNoGpuToolkitStillChecksGpuVariants) {
   const fs::path build = layout::executable().parent_path().parent_path();
   fs::create_directories(folder.path() / "bin");
   fs::create_directories(folder.path() / "lib/assay");
   fs::copy(build / "bin/assay", folder.path() / "bin");
   for (const auto& file : fs::directory_iterator(build / "lib/assay")) {
-    if (!file.path().stem().string().ends_with("-cuda")) {
+    if (const std::string name = file.path().filename();
+        contains(name, ".so") && !contains(name, "-cuda") && !contains(name, "-hip")) {
       fs::copy(file, folder.path() / "lib/assay");
     }
   }
-  const auto variants_of = [&](const fs::path& prefix) {
-    const Json listing =
-        run({prefix / "bin/assay", "bench", "--list", "--json", "--device", "cpu"}).json();
-    std::vector<std::string> variants;
-    for (const Json& problem : listing.at("problems")) {
-      for (const Json& variant : problem.at("variants")) {
-        variants.push_back(to_text({problem.at("name"), variant.at("name"), variant.at("precision"),
-                                    variant.at("scope")}));
-      }
-    }
-    return variants;
-  };
-  EXPECT_THAT(variants_of(folder.path()), testing::ContainerEq(variants_of(build)));
-  EXPECT_THAT(run({folder.path() / "bin/assay", "bench", "spin", "--benchmark", "1"}).err,
-              testing::HasSubstr("no GPU was found: this build has no CUDA support"));
+  const Outcome outcome = run(
+      {folder.path() / "bin/assay", "bench", "copy", "--dims", "9", "--benchmark", "1", "--json"});
+  EXPECT_THAT(outcome.err, testing::HasSubstr("no GPU was found: this build has no"));
+  EXPECT_EQ(row_of(outcome.json(), "vectorised").at("status"), "pass");
 }
 
 using GpuBuiltIn = GpuCommandTest;
@@ -58,6 +71,8 @@ using GpuBuiltIn = GpuCommandTest;
 TEST_F(GpuBuiltIn, VariantsAreRightOnAwkwardShapes) { expect_all_right(bench(awkward_shapes)); }
 
 TEST_F(GpuBuiltIn, TheDefaultRunIsRight) { expect_all_right(bench({"--benchmark", "1"})); }
+
+TEST_F(GpuBuiltIn, AHipFileRuns) { expect_all_right(bench({source_path("examples/saxpy.hip")})); }
 
 TEST_F(GpuBuiltIn, IndicesPast32BitsAreRight) {
   const Outcome outcome =

@@ -2,6 +2,7 @@
 
 #include "base/descriptor.hpp"
 #include "base/layout.hpp"
+#include "base/text.hpp"
 
 #include <fcntl.h>
 #include <sys/wait.h>
@@ -41,14 +42,19 @@ Outcome CommandTest::assay(const Command& arguments) const {
 }
 
 Outcome CommandTest::bench(const Command& arguments) const {
-  Command all{"bench", "--json", "--device", device(), "--warmup", "1", "--benchmark", "5"};
+  Command all{"bench", "--json",      "--device", device(), "--warmup",
+              "1",     "--benchmark", "5",        "--wave", "none"};
   all.insert(all.end(), arguments.begin(), arguments.end());
   return assay(all);
 }
 
+std::string GpuCommandTest::device() const {
+  return environment_variable("ASSAY_TEST_DEVICE").value_or("cuda:0");
+}
+
 void GpuCommandTest::SetUp() {
   // Asked of a child: a context in this process would count as another user of the GPU.
-  static const Outcome listing = assay({"bench", "spin", "--list", "--device", "cuda:0"});
+  static const Outcome listing = assay({"bench", "spin", "--list", "--device", device()});
   if (listing.status == static_cast<int>(ExitStatus::missing)) {
     GTEST_SKIP() << listing.err;
   }

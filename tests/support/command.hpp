@@ -35,7 +35,7 @@ class CommandTest : public testing::Test {
   /// A shell script in this test's folder.
   void write_script(const fs::path& name, const std::string& text) const;
 
-  /// `assay bench --json` on this test's device, with few rounds.
+  /// `assay bench --json` on this test's device, with few rounds and no lane model.
   [[nodiscard]] Outcome bench(const Command& arguments) const;
 
   [[nodiscard]] virtual std::string device() const { return "cpu"; }
@@ -43,11 +43,11 @@ class CommandTest : public testing::Test {
   TempFolder folder;
 };
 
-/// Skipped, with the reason, where there is no GPU.
+/// Skipped, with the reason, where there is no GPU. ASSAY_TEST_DEVICE names another than cuda:0.
 class GpuCommandTest : public CommandTest {
  protected:
   void SetUp() override;
-  [[nodiscard]] std::string device() const override { return "cuda:0"; }
+  [[nodiscard]] std::string device() const override;
 };
 
 /// The one row of a record with this variant, in this problem if one is named.

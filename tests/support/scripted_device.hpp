@@ -40,8 +40,8 @@ class ScriptedDevice : public CpuDevice {
       body(problem);
     }}};
     const Declaration declaration("test", bodies, {}, info());
-    const Case planned{
-        {"test"}, declaration.shape(), make_rows(declaration, {[](const auto&) { return true; }})};
+    Case planned{{"test"}, declaration.shape()};
+    add_rows(planned, declaration, {[](const auto&) { return true; }});
     Heartbeat heartbeat;
     return CaseRunner(*this, heartbeat).run(planned, bodies, settings);
   }

@@ -89,6 +89,8 @@ const char* obstacle_to(SgemmRung rung, int capability) {
   }
 #ifdef ASSAY_BUILT_FOR_HOPPER
   return capability != 90 ? "it needs a Hopper GPU (sm_90)" : nullptr;
+#elif defined(ASSAY_LANES_WAVE)
+  return "the lane model does not model wgmma or TMA";
 #else
   return "it needs a Hopper GPU (sm_90) and a build for one";
 #endif

@@ -1,8 +1,22 @@
 #include "bench/check/rig.hpp"
 
 #include "base/error.hpp"
+#include "lanes/fault.hpp"
 
 namespace assay {
+namespace {
+
+Cause cause_of(lanes::FaultKind kind) {
+  switch (kind) {
+    case lanes::FaultKind::out_of_bounds: return Cause::out_of_bounds;
+    case lanes::FaultKind::divergent_barrier: return Cause::divergent_barrier;
+    case lanes::FaultKind::bad_mask: return Cause::bad_mask;
+    case lanes::FaultKind::deadlock: return Cause::deadlock;
+    default: return Cause::crash;
+  }
+}
+
+}  // namespace
 
 Rig::Rig(Device& device, Declaration& declaration, const std::vector<Result>& rows,
          Heartbeat& heartbeat)
@@ -95,6 +109,12 @@ void Rig::attempt(Contender& contender, Phase phase,
   } catch (const TimerUnsuited& error) {
     contender.row->skip(
         fmt::format("it passed its check, but {}; choose another --timer", error.what()));
+  } catch (const lanes::Fault& fault) {
+    if (fault.kind() == lanes::FaultKind::refusal) {
+      contender.row->skip(fault.what());
+    } else {
+      failure = {cause_of(fault.kind()), fault.what()};
+    }
   } catch (const std::exception& error) {
     failure = {Cause::launch_error, fmt::format("the launch failed: {}", error.what())};
   }

@@ -42,6 +42,8 @@ Workspace::Workspace(Device& device, Declaration& declaration, const std::vector
     Slot& slot = slots_.emplace_back();
     slot.buffer = &buffer;
     slot.memory = device.allocate(buffer.bytes() + 2 * guard_bytes);
+    device.confine({slot.memory.get(), buffer.bytes() + 2 * guard_bytes}, slot.data(),
+                   buffer.spec.name);
     if (buffer.spec.role == Role::inout) {
       slot.pristine = device.allocate(buffer.bytes());
     }

@@ -5,6 +5,7 @@
 #include "bench/problem/library.hpp"
 #include "record/result.hpp"
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,6 +24,7 @@ struct Selection {
   bool all_shapes = false;
   std::vector<std::string> variants;  ///< Shell-style patterns; none means all.
   std::optional<std::string> baseline;
+  std::optional<std::string> problem;  ///< Leaves out a file's other problems.
 };
 
 /// One problem at one shape: the variants that are checked and sampled together.
@@ -31,6 +33,9 @@ struct Case {
   Shape dims;
   std::vector<Result> rows;
   bool is_check_only = false;
+
+  /// On the CPU, the rows that stand for GPU variants: the variant's own name, by the row's.
+  std::map<std::string, std::string> gpu_variants;
 };
 
 struct SubjectPlan {

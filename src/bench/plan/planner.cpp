@@ -42,6 +42,9 @@ std::vector<Demand> merge_targets(const Selection& selection, Library& library) 
   std::vector<Demand> demands;
   for (const Target& target : selection.targets) {
     for (const Subject& subject : subjects_of(target, library)) {
+      if (selection.problem && subject.problem != *selection.problem) {
+        continue;
+      }
       auto demand = std::ranges::find(demands, subject.problem,
                                       [](const Demand& other) { return other.subject.problem; });
       if (demand == demands.end()) {
@@ -69,6 +72,17 @@ bool matches(const std::string& pattern, const char* name) {
   return pattern == name || fnmatch(pattern.c_str(), name, 0) == 0;
 }
 
+/// Some problems do not shrink with their dims. Past these limits the model would take minutes.
+std::optional<std::string> excess_for_lanes(const Work& work) {
+  constexpr double max_bytes = 64 << 20;
+  constexpr double max_operations = 4e8;
+  if (std::max(work.working_set_bytes, work.bytes) <= max_bytes &&
+      std::max(work.flops, work.items) <= max_operations) {
+    return std::nullopt;
+  }
+  return "it has no shape that is small enough for the lane model";
+}
+
 class Planner {
  public:
   Planner(const Selection& selection, Library& library, const OpenedDevice& opened)
@@ -85,7 +99,10 @@ class Planner {
         plan.subjects.push_back(std::move(subject));
       }
     }
-    refuse_unknown_names();
+    if (!is_for_lanes()) {  // There the names come from the CPU's plan, and a wave size may lack
+                            // some.
+      refuse_unknown_names();
+    }
     if (!can_run_wanted_) {
       plan.nothing_to_run = first_skip_reason_.value_or("it has only host variants");
     }
@@ -93,12 +110,27 @@ class Planner {
   }
 
  private:
+  [[nodiscard]] bool is_for_lanes() const { return device_.kind == DeviceKind::lanes; }
+
+  /// The shape itself if the problem is not defined at a smaller one like it.
+  [[nodiscard]] Shape small_shape(const Demand& demand, const Declaration& first,
+                                  const Shape& shape) const {
+    try {
+      return Declaration(demand.subject.problem, library_.bodies_of(demand.subject),
+                         shrunk(first, shape), device_)
+          .shape();
+    } catch (const Error&) {
+      return shape;
+    }
+  }
+
   [[nodiscard]] bool is_wanted(const DeclaredVariant& variant, const Demand& demand) const {
     if (selection_.variants.empty()) {
       return variant.is_from_user || demand.wants_built_in_variants;
     }
     return std::ranges::any_of(selection_.variants, [&](const std::string& pattern) {
-      return matches(pattern, variant.spec.name);
+      return matches(pattern, variant.spec.name) ||
+             (variant.spec.on_gpu && pattern == variant.spec.name + std::string("-gpu"));
     });
   }
 
@@ -121,14 +153,15 @@ class Planner {
   Case plan_case(const Demand& demand, const std::vector<Body>& bodies, const Shape& shape,
                  bool was_typed) {
     const Declaration declaration(demand.subject.problem, bodies, shape, device_);
-    Case planned{
-        demand.subject, declaration.shape(),
-        make_rows(declaration, {[&](const auto& variant) { return is_wanted(variant, demand); },
-                                selection_.baseline, device_.id, no_gpu_reason_})};
-    const auto shortfall = memory_shortfall(declaration, planned.rows);
+    Case planned{demand.subject, declaration.shape()};
+    add_rows(planned, declaration,
+             {[&](const auto& variant) { return is_wanted(variant, demand); }, selection_.baseline,
+              device_.id, no_gpu_reason_});
+    const auto shortfall = is_for_lanes() ? excess_for_lanes(declaration.total_work())
+                                          : memory_shortfall(declaration, planned.rows);
     for (Result& row : planned.rows) {
       if (shortfall && is_pending(row)) {
-        if (was_typed) {
+        if (was_typed && !is_for_lanes()) {
           throw bad_input("{} {} does not fit in memory: {}; use a smaller shape", row.problem,
                           shape_text(shape), *shortfall);
         }
@@ -138,6 +171,9 @@ class Planner {
     }
     for (const DeclaredVariant& variant : declaration.variants()) {
       known_names_.insert(variant.spec.name);
+    }
+    for (const auto& [name, variant] : planned.gpu_variants) {
+      known_names_.insert(name);
     }
     return planned;
   }
@@ -161,7 +197,9 @@ class Planner {
       add(listed_shapes(first, selection_.all_shapes), false);
     }
     for (const DimsArgument& argument : demand.dims) {
-      add(shapes_for(first, argument), true);
+      const std::vector<Shape> typed = shapes_for(first, argument);
+      add(is_for_lanes() ? std::vector<Shape>{small_shape(demand, first, typed.front())} : typed,
+          true);
     }
     return shapes;
   }

@@ -63,7 +63,7 @@ void pair_with(Result& row, const DeclaredVariant& variant, const DeclaredVarian
 
 }  // namespace
 
-std::vector<Result> make_rows(const Declaration& declaration, const RowChoice& choice) {
+void add_rows(Case& planned, const Declaration& declaration, const RowChoice& choice) {
   std::set<const DeclaredVariant*> chosen;
   for (const DeclaredVariant& variant : declaration.variants()) {
     if (choice.is_wanted(variant)) {
@@ -74,20 +74,24 @@ std::vector<Result> make_rows(const Declaration& declaration, const RowChoice& c
     }
   }
 
-  std::vector<Result> rows;
+  std::vector<Result>& rows = planned.rows;
   for (const DeclaredVariant& variant : declaration.variants()) {
-    // A name has one row, and a GPU run does not list host variants.
-    const bool is_listed =
-        variant.spec.on_gpu == declaration.is_for_gpu() ||
-        (variant.spec.on_gpu && declaration.find_variant(variant.spec.name) == nullptr);
-    if (!chosen.contains(&variant) || !is_listed) {
+    if (!chosen.contains(&variant) || (declaration.is_for_gpu() && !variant.spec.on_gpu)) {
       continue;
     }
     Result& row = rows.emplace_back(blank_row(variant, declaration, choice));
+    const bool lacks_gpu = variant.spec.on_gpu && !declaration.is_for_gpu();
+    if (lacks_gpu) {
+      // A name has one row, and a host variant may have this one.
+      while (declaration.find_variant(row.variant) != nullptr ||
+             planned.gpu_variants.contains(row.variant)) {
+        row.variant += "-gpu";
+      }
+      planned.gpu_variants[row.variant] = variant.spec.name;
+    }
     if (declaration.can_run(variant)) {
       pair_with(row, variant, *baseline_of(variant, declaration, choice));
     } else {
-      const bool lacks_gpu = variant.spec.on_gpu && !declaration.is_for_gpu();
       row.skip(lacks_gpu ? choice.no_gpu_reason : variant.spec.skip_reason);
       if (row.skip_reason.empty()) {
         row.skip_reason = "no reason was given";
@@ -95,7 +99,6 @@ std::vector<Result> make_rows(const Declaration& declaration, const RowChoice& c
     }
   }
   std::ranges::stable_partition(rows, &Result::is_baseline);
-  return rows;
 }
 
 }  // namespace assay

@@ -19,6 +19,6 @@ struct RowChoice {
 
 /// The wanted variants and their baselines, each paired with the last-declared baseline of its
 /// own precision and scope. Those that cannot run are marked skipped, and the rest are pending.
-std::vector<Result> make_rows(const Declaration& declaration, const RowChoice& choice);
+void add_rows(Case& planned, const Declaration& declaration, const RowChoice& choice);
 
 }  // namespace assay

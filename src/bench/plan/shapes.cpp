@@ -35,7 +35,31 @@ std::array<std::size_t, 3> prime_limits(std::size_t sizes) {
                     : std::array<std::size_t, 3>{13, 7, 11};
 }
 
+std::size_t shrunk_size(std::size_t size, std::size_t limit) {
+  const std::size_t even_part = std::min(size & (~size + 1), limit);
+  for (std::size_t candidate = limit / even_part * even_part;
+       size > limit && candidate >= limit / 4; candidate -= even_part) {
+    if (size % candidate == 0) {
+      return candidate;
+    }
+  }
+  // It has a large prime factor, for which an odd number stands in.
+  return size <= limit ? size : even_part * (limit / 2 / even_part | 1U);
+}
+
 }  // namespace
+
+Shape shrunk(const Declaration& declaration, Shape shape) {
+  const std::vector<DeclaredDim>& dims = declaration.dims();
+  const auto sizes = static_cast<std::size_t>(std::ranges::count_if(dims, is_size));
+  constexpr std::array<std::size_t, 5> limits{1, 1 << 17, 512, 256, 16};
+  for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+    if (is_size(dims[axis])) {
+      shape[axis] = shrunk_size(shape[axis], limits.at(std::min(sizes, limits.size() - 1)));
+    }
+  }
+  return shape;
+}
 
 std::vector<Shape> listed_shapes(const Declaration& declaration, bool all) {
   for (const auto list : {detail::ShapeList::all, detail::ShapeList::standard}) {

@@ -54,8 +54,7 @@ Declaration::Declaration(std::string problem, const std::vector<Body>& bodies, S
     : problem_(std::move(problem)), requested_(std::move(shape)) {
   traits_ = {.is_gpu = device.is_gpu(),
              .architecture = texts_.emplace_back(device.architecture).c_str(),
-             .cuda_capability =
-                 device.kind == DeviceKind::cuda ? std::stoi(device.architecture.substr(3)) : 0,
+             .cuda_capability = device.is_nvidia() ? std::stoi(device.architecture.substr(3)) : 0,
              .multiprocessors = device.multiprocessors};
   try {
     if (!product_of(requested_)) {
@@ -69,6 +68,13 @@ Declaration::Declaration(std::string problem, const std::vector<Body>& bodies, S
   } catch (const std::exception& error) {
     throw bad_input("{}{}: {}", problem_, requested_.empty() ? "" : " " + shape_text(requested_),
                     error.what());
+  }
+  for (DeclaredBuffer& buffer : buffers_) {
+    // The host's reference is quicker there, and owes nothing to the model.
+    if (detail::ExpectationSpec& spec = buffer.spec.expectation;
+        device.kind == DeviceKind::lanes && (spec.by_element || spec.on_host)) {
+      spec.on_gpu = {};
+    }
   }
   for (DeclaredVariant& variant : variants_) {
     if (!variant.spec.has_precision) {

@@ -17,7 +17,19 @@ std::ptrdiff_t count_definitions(const std::vector<const detail::Block*>& blocks
   });
 }
 
+std::string gpu_module_of(const DeviceInfo& device) {
+  switch (device.kind) {
+    case DeviceKind::cuda: return "kernels-cuda";
+    case DeviceKind::hip: return device.is_nvidia() ? "kernels-hip-nvidia" : "kernels-hip";
+    default:
+      return fmt::format("kernels-lanes{}",
+                         device.wave_size.value_or(32));  // The CPU only lists them.
+  }
+}
+
 }  // namespace
+
+Library::Library(const DeviceInfo& device) : gpu_module_(layout::module(gpu_module_of(device))) {}
 
 const Library::Blocks& Library::blocks_of(const std::string& path) {
   if (const auto found = loaded_.find(path); found != loaded_.end()) {
@@ -40,8 +52,7 @@ const Library::Blocks& Library::blocks_of(const std::string& path) {
 
 Library::Blocks Library::built_in_blocks() {
   Blocks blocks = blocks_of(layout::module("kernels-host"));
-  const fs::path cuda = layout::module("kernels-cuda");
-  const Blocks& gpu = blocks_of(fs::exists(cuda) ? cuda : layout::module("kernels-unbuilt"));
+  const Blocks& gpu = blocks_of(gpu_module_);
   blocks.insert(blocks.end(), gpu.begin(), gpu.end());
   return blocks;
 }
@@ -58,8 +69,9 @@ std::vector<std::string> Library::built_in_names() {
 
 Subject Library::built_in(const std::string& name) {
   if (count_definitions(built_in_blocks(), name) == 0) {
-    throw bad_input("there is no built-in problem '{}'; choose from {}, or name a .cu or .cpp file",
-                    name, join(built_in_names(), ", "));
+    throw bad_input(
+        "there is no built-in problem '{}'; choose from {}, or name a .cu, .hip or .cpp file", name,
+        join(built_in_names(), ", "));
   }
   return {.problem = name};
 }

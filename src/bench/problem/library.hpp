@@ -26,6 +26,9 @@ struct Subject {
 /// Loads compiled kernel files, the built-in ones included, and finds their problems.
 class Library {
  public:
+  /// The built-in GPU variants are those that were compiled for this device.
+  explicit Library(const DeviceInfo& device);
+
   /// Problems whose names begin with an underscore are left out: Assay uses them itself.
   std::vector<std::string> built_in_names();
 
@@ -44,6 +47,7 @@ class Library {
   const Blocks& blocks_of(const std::string& path);
   Blocks built_in_blocks();
 
+  std::string gpu_module_;
   std::map<std::string, Blocks> loaded_;
 };
 

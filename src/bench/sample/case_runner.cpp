@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "bench/check/checks.hpp"
 #include "bench/sample/timing.hpp"
+#include "lanes/fault.hpp"
 #include "stats/summary.hpp"
 
 namespace assay {
@@ -56,11 +57,19 @@ std::vector<Result> CaseRunner::run(const Case& planned, const std::vector<Body>
   }
 
   Rig rig(device_, declaration, rows, heartbeat_);
-  if (planned.is_check_only) {
-    check_once(rig, contenders, settings.seed);
+  try {
+    (planned.is_check_only ? check_once : check_thoroughly)(rig, contenders, settings.seed);
+  } catch (const lanes::Fault& fault) {  // In the reference: a variant's own is caught nearer.
+    if (fault.kind() != lanes::FaultKind::refusal) {
+      throw;
+    }
+    for (const Contender& contender : contenders) {
+      contender.row->skip(fmt::format("its reference cannot run: {}", fault.what()));
+    }
+  }
+  if (planned.is_check_only || device_.info().kind == DeviceKind::lanes) {
     return rows;
   }
-  check_thoroughly(rig, contenders, settings.seed);
   time_contenders(rig, contenders, settings, clock_);
 
   const Conditions conditions = device_.conditions();

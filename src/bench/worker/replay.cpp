@@ -19,10 +19,10 @@ Command prepare_replay(const std::vector<Case>& cases, const std::string& device
 
 void serve_replay(const fs::path& file) {
   const auto requests = Json::parse(read_file(file)).get<std::vector<Request>>();
-  Library library;
   Heartbeat heartbeat;
   // As in the worker, the device is not torn down.
   Device& device = *open_device(requests.at(0).device).device.release();
+  Library library(device.info());
   for (const Request& request : requests) {
     const Case& planned = request.run.value();
     Declaration declaration(planned.subject.problem, library.bodies_of(planned.subject),

@@ -26,13 +26,14 @@ class Server {
     try {
       if (request.run) {
         reply.rows =
-            runner_->run(*request.run, library_.bodies_of(request.run->subject), request.settings);
+            runner_->run(*request.run, library_->bodies_of(request.run->subject), request.settings);
       } else if (request.selection) {
-        reply.plan = make_plan(*request.selection, library_, opened_);
+        reply.plan = make_plan(*request.selection, *library_, opened_);
       } else if (request.survey) {
         reply.machine = survey(*request.survey);
       } else {
         opened_ = open_device(request.device);
+        library_ = std::make_unique<Library>(opened_.device->info());
         runner_ = std::make_unique<CaseRunner>(*opened_.device, *heartbeat_);
         reply.device = opened_.device->info();
         reply.no_gpu_reason = opened_.no_gpu_reason;
@@ -68,7 +69,7 @@ class Server {
   }
 
   std::shared_ptr<Heartbeat> heartbeat_ = map_heartbeat(worker_heartbeat);
-  Library library_;
+  std::unique_ptr<Library> library_;
   OpenedDevice opened_;
   std::unique_ptr<CaseRunner> runner_;
 };

@@ -166,6 +166,9 @@ Machine Worker::survey(bool measure_topology) {
 }
 
 Plan Worker::plan(const Selection& selection) {
+  if (!child_) {
+    start();
+  }
   Outcome outcome = exchange({.selection = selection});
   if (outcome.loss) {
     outcome.raise(ExitStatus::bad_input, "loading the kernel files and declaring their problems");

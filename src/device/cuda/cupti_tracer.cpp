@@ -1,13 +1,12 @@
-#include "device/cuda/cupti_tracer.hpp"
-
 #include "device/cuda/cupti_library.hpp"
+#include "device/gpu/tracer.hpp"
 
 #include <array>
 #include <cstdlib>
 #include <mutex>
 #include <utility>
 
-namespace assay::cuda {
+namespace assay::gpu {
 namespace {
 
 constexpr std::array traced_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
@@ -69,21 +68,28 @@ void CUPTIAPI read_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
   std::free(buffer);
 }
 
-}  // namespace
-
-struct CuptiTracer::Api {
-  CuptiLibrary library;
-  CUpti_SubscriberHandle subscriber = nullptr;
-
-  void attach() {
+class CuptiTracer final : public Tracer {
+ public:
+  CuptiTracer() {
     inbox().next_record = ASSAY_CUPTI_FUNCTION(cuptiActivityGetNextRecord);
     // Subscribing first reveals another client, whose buffers we would otherwise take over.
     const auto ignore = [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void*) {};
-    library.require(ASSAY_CUPTI_FUNCTION(cuptiSubscribe)(&subscriber, ignore, nullptr));
+    library.require(ASSAY_CUPTI_FUNCTION(cuptiSubscribe)(&subscriber_, ignore, nullptr));
     library.require(ASSAY_CUPTI_FUNCTION(cuptiActivityRegisterCallbacks)(lend_buffer, read_buffer));
   }
 
-  void set_tracing(bool on) const {
+  [[nodiscard]] std::string version() const override {
+    std::uint32_t number = 0;
+    library.require(ASSAY_CUPTI_FUNCTION(cuptiGetVersion)(&number));
+    return fmt::format("CUPTI API {}", number);
+  }
+
+  [[nodiscard]] bool reports_late() const override { return false; }
+
+  void set_tracing(bool on) override {
+    if (std::exchange(is_tracing_, on) == on) {
+      return;
+    }
     const auto change =
         on ? ASSAY_CUPTI_FUNCTION(cuptiActivityEnable) : ASSAY_CUPTI_FUNCTION(cuptiActivityDisable);
     for (const CUpti_ActivityKind kind : traced_kinds) {
@@ -91,32 +97,21 @@ struct CuptiTracer::Api {
     }
   }
 
-  void flush() const { library.require(ASSAY_CUPTI_FUNCTION(cuptiActivityFlushAll)(0)); }
-
-  [[nodiscard]] std::uint32_t version() const {
-    std::uint32_t number = 0;
-    library.require(ASSAY_CUPTI_FUNCTION(cuptiGetVersion)(&number));
-    return number;
+  std::vector<Activity> take() override {
+    library.require(ASSAY_CUPTI_FUNCTION(cuptiActivityFlushAll)(0));
+    const std::scoped_lock lock(inbox().mutex);
+    return std::exchange(inbox().activities, {});
   }
+
+  cuda::CuptiLibrary library;
+
+ private:
+  CUpti_SubscriberHandle subscriber_ = nullptr;
+  bool is_tracing_ = false;
 };
 
-CuptiTracer::CuptiTracer() : api_(std::make_unique<Api>()) { api_->attach(); }
+}  // namespace
 
-CuptiTracer::~CuptiTracer() = default;
+std::unique_ptr<Tracer> open_tracer() { return std::make_unique<CuptiTracer>(); }
 
-std::string CuptiTracer::version() const { return fmt::format("CUPTI API {}", api_->version()); }
-
-void CuptiTracer::set_tracing(bool on) {
-  if (on != is_tracing_) {
-    api_->set_tracing(on);
-    is_tracing_ = on;
-  }
-}
-
-std::vector<Activity> CuptiTracer::take() {
-  api_->flush();
-  const std::scoped_lock lock(inbox().mutex);
-  return std::exchange(inbox().activities, {});
-}
-
-}  // namespace assay::cuda
+}  // namespace assay::gpu

@@ -1,10 +1,11 @@
 // Not every toolkit ships nvml.h, so the few calls used here are typed in place.
-#include "device/cuda/nvml.hpp"
+#include "base/shared_library.hpp"
+#include "device/gpu/monitor.hpp"
 
 #include <array>
 #include <utility>
 
-namespace assay::cuda {
+namespace assay::gpu {
 namespace {
 
 constexpr int success = 0;
@@ -28,7 +29,20 @@ constexpr std::array<std::pair<unsigned long long, const char*>, 6> throttle_rea
     {0x80, "the power brake"},
 }};
 
-}  // namespace
+class Nvml final : public Monitor {
+ public:
+  explicit Nvml(const char* pci_bus_id);
+
+  void add_to(DeviceInfo& info) const override;
+  [[nodiscard]] std::string link_to(const Monitor& other) const override;
+  [[nodiscard]] Conditions conditions() const override;
+
+ private:
+  [[nodiscard]] int nvlinks_to(const Nvml& peer) const;
+
+  SharedLibrary library_{"libnvidia-ml.so.1"};
+  void* device_ = nullptr;
+};
 
 Nvml::Nvml(const char* pci_bus_id) {
   const auto find = library_.function<int(const char*, void**)>("nvmlDeviceGetHandleByPciBusId_v2");
@@ -42,7 +56,7 @@ void Nvml::add_to(DeviceInfo& info) const {
   std::array<char, 96> text{};
   if (library_.function<int(char*, unsigned)>("nvmlSystemGetDriverVersion")(
           text.data(), text.size()) == success) {
-    info.driver = fmt::format("{} ({})", text.data(), info.driver.value_or(""));
+    info.driver = info.driver ? fmt::format("{} ({})", text.data(), *info.driver) : text.data();
   }
   const auto ask = [&](const char* name) {
     int value = 0;
@@ -82,7 +96,8 @@ int Nvml::nvlinks_to(const Nvml& peer) const {
   return direct > 0 ? direct : active;  // With none direct, they all lead to a switch.
 }
 
-std::string Nvml::link_to(const Nvml& peer) const {
+std::string Nvml::link_to(const Monitor& other) const {
+  const auto& peer = dynamic_cast<const Nvml&>(other);
   if (const int links = nvlinks_to(peer); links > 0) {
     return fmt::format("NV{}", links);
   }
@@ -112,12 +127,17 @@ Conditions Nvml::conditions() const {
   if (get_reasons(device_, &active) == success) {
     for (const auto& [bit, name] : throttle_reasons) {
       if ((active & bit) != 0) {
-        conditions.throttle_reasons += conditions.throttle_reasons.empty() ? "" : " and ";
-        conditions.throttle_reasons += name;
+        conditions.add_throttle_reason(name);
       }
     }
   }
   return conditions;
 }
 
-}  // namespace assay::cuda
+}  // namespace
+
+std::unique_ptr<Monitor> open_monitor(const char* pci_bus_id) {
+  return std::make_unique<Nvml>(pci_bus_id);
+}
+
+}  // namespace assay::gpu

@@ -1,10 +1,8 @@
-#include "device/cuda/query.hpp"
+#include "device/gpu/query.hpp"
 
-#include "device/cuda/runtime.hpp"
+#include "device/gpu/runtime.hpp"
 
-#include <array>
-
-namespace assay::cuda {
+namespace assay::gpu {
 namespace {
 
 std::string version_text(int version) {
@@ -43,20 +41,12 @@ int count_devices() {
   return count;
 }
 
-std::optional<Nvml> open_nvml(int ordinal) {
-  std::array<char, 32> bus_id{};
-  require(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), ordinal), "asking for the bus id");
-  try {
-    return Nvml(bus_id.data());
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
+std::optional<double> counter_tick_ns(int /*ordinal*/) { return 1; }
 
 DeviceInfo describe_device(int ordinal) {
   cudaDeviceProp properties{};
   require(cudaGetDeviceProperties(&properties, ordinal), "asking for the GPU's properties");
-  DeviceInfo info{
+  return {
       .id = fmt::format("cuda:{}", ordinal),
       .kind = DeviceKind::cuda,
       .name = properties.name,
@@ -76,10 +66,6 @@ DeviceInfo describe_device(int ordinal) {
       .driver = version_text(driver_version()),
       .runtime = version_text(CUDART_VERSION),
   };
-  if (const auto nvml = open_nvml(ordinal)) {
-    nvml->add_to(info);
-  }
-  return info;
 }
 
-}  // namespace assay::cuda
+}  // namespace assay::gpu

@@ -24,7 +24,12 @@ Block::Block(Grid& grid, BlockStorage& storage)
   block_extent = launch_.block;
   grid_extent = launch_.grid;
   const std::uintptr_t arguments = address_of(launch_.kernel.arguments);
-  reachable_ = {{arguments, arguments + launch_.kernel.argument_bytes}};
+  // The loader does not list this library's thread-locals once it has been loaded on demand.
+  const auto [first, last] = std::minmax({address_of(&thread_index), address_of(&block_index),
+                                          address_of(&block_extent), address_of(&grid_extent)});
+  reachable_ = {{arguments, arguments + launch_.kernel.argument_bytes},
+                {first, last + sizeof(abi::Extent)}};
+  std::ranges::sort(reachable_, {}, &Span::begin);
   for (unsigned thread = 0; thread < count_of(launch_.block); ++thread) {
     const unsigned number = thread % launch_.target.wave_size;
     Wave& wave = number == 0 ? waves_.emplace_back(launch_.target.is_amd()) : waves_.back();
@@ -111,8 +116,7 @@ Span Block::look_up(std::uintptr_t address) {
     }
     next = reachable_.insert(next, span) + 1;
   }
-  latest_ = {*std::prev(next), latest_[0]};
-  return latest_[0];
+  return latest_[look_ups_++ % latest_.size()] = *std::prev(next);
 }
 
 }  // namespace assay::lanes

@@ -4,6 +4,7 @@
 #include "lanes/runtime/shared_memory.hpp"
 #include "lanes/runtime/wave.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <optional>
 
@@ -47,7 +48,7 @@ class Block {
 
   /// Whether the access lies in global memory that a kernel may touch.
   bool can_reach(std::uintptr_t address, std::size_t bytes) {
-    return latest_[0].holds(address, bytes) || latest_[1].holds(address, bytes) ||
+    return std::ranges::any_of(latest_, [=](Span span) { return span.holds(address, bytes); }) ||
            look_up(address).holds(address, bytes);
   }
 
@@ -85,7 +86,8 @@ class Block {
   std::deque<Lane> lanes_;
 
   std::vector<Span> reachable_;  ///< Sorted. It saves asking all threads' common table.
-  std::array<Span, 2> latest_;
+  std::array<Span, 6> latest_;
+  std::size_t look_ups_ = 0;
 
   abi::Count barrier_count_{};
   const Lane* barrier_leader_ = nullptr;

@@ -79,6 +79,9 @@ std::string Lane::place() const {
 std::string Lane::name() const { return "thread " + text_of(index); }
 
 Fault Lane::fault(FaultKind kind, const std::string& text) const {
+  if (kind == FaultKind::refusal) {
+    return {kind, fmt::format("{}: {}: {}", place(), title_of(kind), text)};
+  }
   return {kind, fmt::format("{}: {}: {} (in {}, block {}, {}, wave {})", place(), title_of(kind),
                             text, block.launch().kernel.name, text_of(block_index), name(),
                             block.launch().target.wave_size)};

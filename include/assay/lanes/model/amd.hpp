@@ -62,20 +62,32 @@ inline double __builtin_amdgcn_sqrt(double value) {
 
 namespace assay::lanes {
 
-/// A lane holds one column of the result, in runs of four rows.
-template <unsigned side, class Sums>
-Sums mfma(const char* name, float a, float b, Sums sums, int modifiers) {
+/// A lane holds `steps` of each operand, and one column of the result in runs of four rows.
+template <unsigned side, unsigned steps, class Sums>
+Sums mfma(const char* name, const double (&operands)[2 * steps], Sums sums, int modifiers) {
   if (modifiers != 0) {
     abi::refuse("MFMA's broadcast modifiers");
   }
-  constexpr abi::MatrixShape shape{side, side, wave_size / side};
-  const double operands[] = {a, b};
+  static_assert(sizeof(Sums) == side * side / wave_size * sizeof(float),
+                "the lane model does not model ext_vector_type; use vector_size");
+  constexpr abi::MatrixShape shape{side, side, steps * wave_size / side};
   abi::share_operands(name, shape, operands);
   for (unsigned i = 0; i < side * side / wave_size; ++i) {
-    const unsigned row = (i / 4 * shape.k + __lane_id() / side) * 4 + i % 4;
+    const unsigned row = (i / 4 * (wave_size / side) + __lane_id() / side) * 4 + i % 4;
     sums[i] = static_cast<float>(sums[i] + abi::shared_product(shape, row, __lane_id() % side));
   }
   return sums;
+}
+
+/// The model orders k otherwise than the hardware, but alike in both operands.
+template <unsigned side, class Quad, class Sums>
+Sums mfma_of_halves(const char* name, Quad a, Quad b, Sums sums, int modifiers) {
+  const ushort4 quads[] = {bits_as<ushort4>(a), bits_as<ushort4>(b)};
+  double operands[8];
+  for (unsigned i = 0; i < 8; ++i) {
+    operands[i] = abi::widen(component<ushort4>(quads[i / 4], i % 4), 10);
+  }
+  return mfma<side, 4>(name, operands, sums, modifiers);
 }
 
 }  // namespace assay::lanes
@@ -83,13 +95,23 @@ Sums mfma(const char* name, float a, float b, Sums sums, int modifiers) {
 template <class Sums>
 Sums __builtin_amdgcn_mfma_f32_16x16x4f32(float a, float b, Sums sums, int cbsz, int abid,
                                           int blgp) {
-  static_assert(sizeof(Sums) == 4 * sizeof(float), "declare the sums with vector_size(16)");
-  return assay::lanes::mfma<16>("v_mfma_f32_16x16x4_f32", a, b, sums, cbsz | abid | blgp);
+  return assay::lanes::mfma<16, 1>("v_mfma_f32_16x16x4_f32", {a, b}, sums, cbsz | abid | blgp);
 }
 
 template <class Sums>
 Sums __builtin_amdgcn_mfma_f32_32x32x2f32(float a, float b, Sums sums, int cbsz, int abid,
                                           int blgp) {
-  static_assert(sizeof(Sums) == 16 * sizeof(float), "declare the sums with vector_size(64)");
-  return assay::lanes::mfma<32>("v_mfma_f32_32x32x2_f32", a, b, sums, cbsz | abid | blgp);
+  return assay::lanes::mfma<32, 1>("v_mfma_f32_32x32x2_f32", {a, b}, sums, cbsz | abid | blgp);
+}
+
+template <class Quad, class Sums>
+Sums __builtin_amdgcn_mfma_f32_16x16x16f16(Quad a, Quad b, Sums sums, int cbsz, int abid,
+                                           int blgp) {
+  return assay::lanes::mfma_of_halves<16>("v_mfma_f32_16x16x16_f16", a, b, sums,
+                                          cbsz | abid | blgp);
+}
+
+template <class Quad, class Sums>
+Sums __builtin_amdgcn_mfma_f32_32x32x8f16(Quad a, Quad b, Sums sums, int cbsz, int abid, int blgp) {
+  return assay::lanes::mfma_of_halves<32>("v_mfma_f32_32x32x8_f16", a, b, sums, cbsz | abid | blgp);
 }

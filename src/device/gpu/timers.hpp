@@ -1,19 +1,20 @@
 #pragma once
 
-#include "device/cuda/clock_kernels.hpp"
-#include "device/cuda/cupti_tracer.hpp"
-#include "device/cuda/runtime.hpp"
 #include "device/device.hpp"
+#include "device/gpu/clock_kernels.hpp"
+#include "device/gpu/runtime.hpp"
+#include "device/gpu/tracer.hpp"
 
 #include <optional>
 #include <string>
 
-namespace assay::cuda {
+namespace assay::gpu {
 
 /// The ways to time a launch on one stream. docs/method.md compares them.
 class Timers {
  public:
-  explicit Timers(cudaStream_t stream);
+  /// `tick_ns` is the length of a tick of the device's steady counter, if known.
+  Timers(StreamHandle stream, std::optional<double> tick_ns);
 
   /// Why dispatch timestamps are not to be had, if so.
   [[nodiscard]] const std::optional<std::string>& tracer_obstacle() const { return obstacle_; }
@@ -21,9 +22,18 @@ class Timers {
 
   Timing time(Timer timer, const Launch& launch);
   std::optional<LaunchTrace> trace(const Launch& launch);
-  ClockReading read_clock();
+
+  /// Timed on the device. Nothing if the length of a tick is not known.
+  std::optional<double> clock_mhz();
+  double resolution_ns();
 
  private:
+  [[nodiscard]] std::uint64_t ticks_in(double ns) const;
+  void probe_clock();
+
+  /// All the finished work that has not been taken yet.
+  std::vector<Activity> take_activities();
+
   /// Queues `launch` behind a held stream, so that no host delay falls between its parts, then
   /// runs it to its end. Returns whether the hold gave up first.
   bool run_held(const Launch& launch);
@@ -39,13 +49,14 @@ class Timers {
   };
   Traced run_traced(const Launch& launch);
 
-  cudaStream_t stream_;
+  StreamHandle stream_;
+  std::optional<double> tick_ns_;
   Event start_ = make_event();
   Event end_ = make_event();
   Mapped<Gate> gate_ = allocate_mapped<Gate>();
   Mapped<ClockReading> probe_ = allocate_mapped<ClockReading>();
-  std::unique_ptr<CuptiTracer> tracer_;
+  std::unique_ptr<Tracer> tracer_;
   std::optional<std::string> obstacle_;
 };
 
-}  // namespace assay::cuda
+}  // namespace assay::gpu

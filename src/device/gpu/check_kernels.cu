@@ -1,8 +1,8 @@
-#include "device/cuda/check_kernels.hpp"
+#include "device/gpu/check_kernels.hpp"
 
 #include "device/digest.hpp"
 
-namespace assay::cuda {
+namespace assay::gpu {
 namespace {
 
 __device__ std::size_t first_index() { return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
@@ -98,50 +98,50 @@ __global__ void sweep(uint4* zeros, std::size_t size) {
 
 }  // namespace
 
-cudaError_t launch_generate(Grid grid, Array array, const Generator& generator) {
+CallStatus launch_generate(Grid grid, Array array, const Generator& generator) {
   visit_type(array.type, [&]<class T>(T) {
     generate<<<grid.blocks, check_threads, 0, grid.stream>>>(static_cast<T*>(array.data),
                                                              generator);
   });
-  return cudaGetLastError();
+  return ASSAY_GPU(GetLastError)();
 }
 
-cudaError_t launch_widen(Grid grid, Array array, void* wide) {
+CallStatus launch_widen(Grid grid, Array array, void* wide) {
   visit_type(array.type, [&]<class T>(T) {
     widen_all<<<grid.blocks, check_threads, 0, grid.stream>>>(
         static_cast<const T*>(array.data), array.size, static_cast<detail::Wide<T>*>(wide));
   });
-  return cudaGetLastError();
+  return ASSAY_GPU(GetLastError)();
 }
 
-cudaError_t launch_profile(Grid grid, Array expected, double unit, Profile* partials) {
+CallStatus launch_profile(Grid grid, Array expected, double unit, Profile* partials) {
   visit_type(expected.type, [&]<class T>(T) {
     profile<<<grid.blocks, check_threads, 0, grid.stream>>>(
         static_cast<const detail::Wide<T>*>(expected.data), expected.size, unit, partials);
   });
-  return cudaGetLastError();
+  return ASSAY_GPU(GetLastError)();
 }
 
-cudaError_t launch_compare(Grid grid, Array array, const void* expected, const Bound& bound,
-                           Comparison* partials) {
+CallStatus launch_compare(Grid grid, Array array, const void* expected, const Bound& bound,
+                          Comparison* partials) {
   visit_type(array.type, [&]<class T>(T) {
     compare<<<grid.blocks, check_threads, 0, grid.stream>>>(
         static_cast<const T*>(array.data), static_cast<const detail::Wide<T>*>(expected),
         array.size, bound, partials);
   });
-  return cudaGetLastError();
+  return ASSAY_GPU(GetLastError)();
 }
 
-cudaError_t launch_digest(Grid grid, Region region, std::uint64_t* sum) {
+CallStatus launch_digest(Grid grid, Region region, std::uint64_t* sum) {
   digest<<<grid.blocks, check_threads, 0, grid.stream>>>(
       DigestWords(region), reinterpret_cast<unsigned long long*>(sum));
-  return cudaGetLastError();
+  return ASSAY_GPU(GetLastError)();
 }
 
-cudaError_t launch_sweep(Grid grid, Region zeros) {
+CallStatus launch_sweep(Grid grid, Region zeros) {
   sweep<<<grid.blocks, check_threads, 0, grid.stream>>>(static_cast<uint4*>(zeros.data),
                                                         zeros.bytes / sizeof(uint4));
-  return cudaGetLastError();
+  return ASSAY_GPU(GetLastError)();
 }
 
-}  // namespace assay::cuda
+}  // namespace assay::gpu

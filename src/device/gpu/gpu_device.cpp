@@ -1,17 +1,21 @@
-// The CUDA back end: a library of its own, so that Assay starts where there is no GPU.
-#include "device/cuda/check_kernels.hpp"
-#include "device/cuda/nvml.hpp"
-#include "device/cuda/query.hpp"
-#include "device/cuda/runtime.hpp"
-#include "device/cuda/timers.hpp"
+// The CUDA and HIP back ends. Each is a library of its own, so that Assay starts where there is no
+// GPU.
 #include "device/device.hpp"
+#include "device/gpu/check_kernels.hpp"
+#include "device/gpu/monitor.hpp"
+#include "device/gpu/query.hpp"
+#include "device/gpu/runtime.hpp"
+#include "device/gpu/timers.hpp"
 
+#ifndef ASSAY_HIP
 #include <cuda_profiler_api.h>
+#endif
 
 #include <algorithm>
+#include <array>
 #include <map>
 
-namespace assay::cuda {
+namespace assay::gpu {
 namespace {
 
 constexpr std::size_t blocks_per_multiprocessor = 8;
@@ -22,26 +26,61 @@ constexpr std::size_t sweep_cachefuls = 3;
 
 /// A blocking stream, so that work on the legacy default stream is ordered with it.
 OwnedStream make_stream() {
-  cudaStream_t stream = nullptr;
-  require(cudaStreamCreate(&stream), "creating a stream");
+  StreamHandle stream = nullptr;
+  require(ASSAY_GPU(StreamCreate)(&stream), "creating a stream");
   return OwnedStream(stream);
 }
 
 Allocation allocate_on_gpu(std::size_t bytes) {
   void* memory = nullptr;
-  require(cudaMalloc(&memory, bytes), "allocating GPU memory");
-  return {static_cast<std::byte*>(memory), Release<cudaFree>()};
+  require(ASSAY_GPU(Malloc)(&memory, bytes), "allocating GPU memory");
+  return {static_cast<std::byte*>(memory),
+          [](std::byte* start) { static_cast<void>(ASSAY_GPU(Free)(start)); }};
 }
 
-class CudaDevice final : public Device {
+/// Null if the library is absent or does not know the GPU.
+std::unique_ptr<Monitor> monitor_of(int ordinal) {
+  std::array<char, 32> bus_id{};
+  require(ASSAY_GPU(DeviceGetPCIBusId)(bus_id.data(), bus_id.size(), ordinal),
+          "asking for the bus id");
+  try {
+    return open_monitor(bus_id.data());
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
+DeviceInfo info_of(int ordinal, const Monitor* monitor) {
+  DeviceInfo info = describe_device(ordinal);
+  if (monitor != nullptr) {
+    monitor->add_to(info);
+  }
+  return info;
+}
+
+/// Returns whether the GPU can have any: HIP cannot make them, and nor can CUDA under MIG.
+bool release_persisting_lines([[maybe_unused]] int ordinal) {
+#ifdef ASSAY_HIP
+  return false;
+#else
+  int bytes = 0;
+  require(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxPersistingL2CacheSize, ordinal),
+          "asking about the cache");
+  wait_for_device();
+  const cudaError_t status = bytes > 0 ? cudaCtxResetPersistingL2Cache() : cudaErrorNotSupported;
+  if (status != cudaErrorNotSupported) {
+    require(status, "releasing persisting cache lines");
+  }
+  static_cast<void>(cudaGetLastError());
+  return status == cudaSuccess;
+#endif
+}
+
+class GpuDevice final : public Device {
  public:
-  explicit CudaDevice(int ordinal)
-      : ordinal_(ordinal), info_(describe_device(ordinal)), nvml_(open_nvml(ordinal)) {
+  explicit GpuDevice(int ordinal)
+      : ordinal_(ordinal), monitor_(monitor_of(ordinal)), info_(info_of(ordinal, monitor_.get())) {
     info_.profiler = timers_.tracer_version();
-    int persisting_bytes = 0;
-    require(cudaDeviceGetAttribute(&persisting_bytes, cudaDevAttrMaxPersistingL2CacheSize, ordinal),
-            "asking about the cache");
-    has_persisting_lines_ = persisting_bytes > 0;
     set(sweep_region(), 0);
   }
 
@@ -52,7 +91,7 @@ class CudaDevice final : public Device {
   std::uint64_t free_bytes() override {
     std::size_t free = 0;
     std::size_t total = 0;
-    require(cudaMemGetInfo(&free, &total), "asking for free memory");
+    require(ASSAY_GPU(MemGetInfo)(&free, &total), "asking for free memory");
     return free;
   }
 
@@ -66,11 +105,14 @@ class CudaDevice final : public Device {
   void download(void* to, Region from) override { upload({to, from.bytes}, from.data); }
 
   void copy(Region to, const void* from) override {
-    require(cudaMemcpyAsync(to.data, from, to.bytes, cudaMemcpyDefault, stream_.get()), "copying");
+    require(
+        ASSAY_GPU(MemcpyAsync)(to.data, from, to.bytes, ASSAY_GPU(MemcpyDefault), stream_.get()),
+        "copying");
   }
 
   void set(Region region, std::uint8_t byte) override {
-    require(cudaMemsetAsync(region.data, byte, region.bytes, stream_.get()), "filling a buffer");
+    require(ASSAY_GPU(MemsetAsync)(region.data, byte, region.bytes, stream_.get()),
+            "filling a buffer");
   }
 
   void generate(Array array, const Generator& generator) override {
@@ -112,15 +154,7 @@ class CudaDevice final : public Device {
 
   // Reading, not writing: a write would leave dirty lines for the timed kernel to clean up.
   void evict(std::span<const Region> /*regions*/) override {
-    if (has_persisting_lines_) {
-      wait_for_device();
-      const cudaError_t status = cudaCtxResetPersistingL2Cache();
-      has_persisting_lines_ = status != cudaErrorNotSupported;  // As under MIG.
-      if (has_persisting_lines_) {
-        require(status, "releasing persisting cache lines");
-      }
-      static_cast<void>(cudaGetLastError());
-    }
+    has_persisting_lines_ = has_persisting_lines_ && release_persisting_lines(ordinal_);
     require(launch_sweep(grid_for(sweep_region().bytes), sweep_region()), "flushing the cache");
   }
 
@@ -132,44 +166,49 @@ class CudaDevice final : public Device {
     return timer == Timer::dispatch ? timers_.tracer_obstacle() : std::nullopt;
   }
 
-  double resolution_ns(Timer /*timer*/) override {
-    return static_cast<double>(timers_.read_clock().tick_ns);
-  }
+  double resolution_ns(Timer /*timer*/) override { return timers_.resolution_ns(); }
 
   Timing time(Timer timer, const Launch& launch) override { return timers_.time(timer, launch); }
 
   std::optional<LaunchTrace> trace(const Launch& launch) override { return timers_.trace(launch); }
 
   void show_to_profiler(const Launch& launch) override {
+#ifdef ASSAY_HIP
+    static_cast<void>(launch);
+    throw missing("the HIP back end cannot steer a profiler; use assay profile --counters");
+#else
     require(cudaProfilerStart(), "starting the profiler");
     launch();
     wait_for_device();
     require(cudaProfilerStop(), "stopping the profiler");
+#endif
   }
 
   std::optional<double> clock_mhz() override {
-    const ClockReading reading = timers_.read_clock();
-    return std::round(1000 * static_cast<double>(reading.cycles) / static_cast<double>(reading.ns));
+    const std::optional<double> timed = timers_.clock_mhz();
+    return timed || !monitor_ ? timed : monitor_->clock_mhz();
   }
 
-  Conditions conditions() override { return nvml_ ? nvml_->conditions() : Conditions{}; }
+  Conditions conditions() override { return monitor_ ? monitor_->conditions() : Conditions{}; }
 
-  void select() override { require(cudaSetDevice(ordinal_), "selecting a GPU"); }
+  void select() override { require(ASSAY_GPU(SetDevice)(ordinal_), "selecting a GPU"); }
 
   PeerLink connect(const Device& peer) override {
-    const auto& other = dynamic_cast<const CudaDevice&>(peer);
+    const auto& other = dynamic_cast<const GpuDevice&>(peer);
     int can_access = 0;
-    require(cudaDeviceCanAccessPeer(&can_access, ordinal_, other.ordinal_), "asking about a peer");
+    require(ASSAY_GPU(DeviceCanAccessPeer)(&can_access, ordinal_, other.ordinal_),
+            "asking about a peer");
     if (can_access != 0) {
-      require(cudaDeviceEnablePeerAccess(other.ordinal_, 0), "enabling peer access");
+      require(ASSAY_GPU(DeviceEnablePeerAccess)(other.ordinal_, 0), "enabling peer access");
     }
     peer_streams_[&peer] = make_stream();
-    return {nvml_ && other.nvml_ ? nvml_->link_to(*other.nvml_) : "unknown", can_access != 0};
+    return {monitor_ && other.monitor_ ? monitor_->link_to(*other.monitor_) : "unknown",
+            can_access != 0};
   }
 
   void send(const Device& peer, Region to, const void* from) override {
-    require(cudaMemcpyPeerAsync(to.data, dynamic_cast<const CudaDevice&>(peer).ordinal_, from,
-                                ordinal_, to.bytes, peer_streams_.at(&peer).get()),
+    require(ASSAY_GPU(MemcpyPeerAsync)(to.data, dynamic_cast<const GpuDevice&>(peer).ordinal_, from,
+                                       ordinal_, to.bytes, peer_streams_.at(&peer).get()),
             "copying to a peer");
   }
 
@@ -203,34 +242,34 @@ class CudaDevice final : public Device {
   }
 
   int ordinal_;
+  std::unique_ptr<Monitor> monitor_;
   DeviceInfo info_;
-  std::optional<Nvml> nvml_;
   OwnedStream stream_ = make_stream();
-  Timers timers_{stream_.get()};
+  Timers timers_{stream_.get(), counter_tick_ns(ordinal_)};
   Allocation sweep_buffer_ = allocate_on_gpu(sweep_cachefuls * info_.cache_bytes);
   Allocation digest_sums_ = allocate_on_gpu(digests_per_batch * sizeof(std::uint64_t));
   Mapped<std::byte> partials_ = allocate_mapped<std::byte>(max_blocks() * sizeof(Comparison));
   std::map<const Device*, OwnedStream> peer_streams_;
-  bool has_persisting_lines_ = false;
+  bool has_persisting_lines_ = true;
 };
 
 }  // namespace
-}  // namespace assay::cuda
+}  // namespace assay::gpu
 
 extern "C" __attribute__((visibility("default"))) int assay_count_devices() {
-  return assay::cuda::count_devices();
+  return assay::gpu::count_devices();
 }
 
 extern "C" __attribute__((visibility("default"))) void assay_describe_device(
     int ordinal, assay::DeviceInfo* info) {
-  *info = assay::cuda::describe_device(ordinal);
+  *info = assay::gpu::info_of(ordinal, assay::gpu::monitor_of(ordinal).get());
 }
 
 extern "C" __attribute__((visibility("default"))) assay::Device* assay_open_device(int ordinal) {
-  if (const int count = assay::cuda::count_devices(); ordinal >= count) {
-    throw assay::missing("there is no cuda:{}; this machine's last GPU is cuda:{}", ordinal,
-                         count - 1);
+  if (const int count = assay::gpu::count_devices(); ordinal >= count) {
+    throw assay::missing("there is no {0}:{1}; this machine's last GPU is {0}:{2}",
+                         assay::gpu::api_name, ordinal, count - 1);
   }
-  assay::cuda::require(cudaSetDevice(ordinal), "opening the GPU");
-  return new assay::cuda::CudaDevice(ordinal);
+  assay::gpu::require(ASSAY_GPU(SetDevice)(ordinal), "opening the GPU");
+  return new assay::gpu::GpuDevice(ordinal);
 }

@@ -1,0 +1,92 @@
+# Finds a HIP compiler for AMD, as src/toolchain/compiler.cpp does, and sets ASSAY_HAS_HIP.
+set(ASSAY_HAS_HIP OFF)
+set(ASSAY_HIP_ARCHITECTURES "" CACHE STRING "Such as gfx90a;gfx942. Empty: this machine's GPUs")
+set(compat_folder ${PROJECT_SOURCE_DIR}/include/assay/detail)
+
+# An unroll pragma is only a hint, so a loop that stays rolled is no warning.
+function(assay_compile_for_amd output)
+  set(objects "")
+  foreach(source IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source STEM name)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.amd.o)
+    add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d VERBATIM
+      COMMAND ${ASSAY_HIPCXX} ${ASSAY_HIP_FLAGS} ${ASSAY_HIP_LOCATIONS} -fPIC -fvisibility=hidden -Wall
+        -Wno-pass-failed -Wno-c2y-extensions -Wno-unknown-warning-option $<IF:$<BOOL:${ASSAY_WERROR}>,-Werror,-Wno-error>
+        -I${PROJECT_SOURCE_DIR}/include -I${CMAKE_CURRENT_SOURCE_DIR} -DASSAY_HIP
+        -include ${compat_folder}/hip_on_amd.hpp -MD -MF ${object}.d -c -x hip ${source} -o ${object}
+      COMMENT "Building ${name} for AMD")
+    list(APPEND objects ${object})
+  endforeach()
+  set(${output} ${objects} PARENT_SCOPE)
+endfunction()
+
+function(assay_add_amd_module name)
+  assay_add_module(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
+  target_compile_definitions(${name} PRIVATE ASSAY_HIP __HIP_PLATFORM_AMD__)
+  target_include_directories(${name} SYSTEM PRIVATE ${ASSAY_HIP_HEADERS} ${ASSAY_ROCM_SMI_HEADERS})
+  # Its folder becomes a run path, where rocBLAS, ROCm SMI and ROCTracer are then found by name.
+  target_link_libraries(${name} PRIVATE ${ASSAY_HIP_RUNTIME})
+endfunction()
+
+function(assay_add_hip_nvidia_module name)
+  assay_add_cuda_module(${name} ${ARGN})
+  target_compile_definitions(${name} PRIVATE ASSAY_HIP __HIP_PLATFORM_NVIDIA__)
+  target_include_directories(${name} SYSTEM PRIVATE ${ASSAY_HIP_HEADERS})
+  target_compile_options(${name} PRIVATE "SHELL:-include ${compat_folder}/hip_on_nvidia.hpp")
+endfunction()
+
+set(rocm_folders $ENV{ROCM_PATH} /opt/rocm)
+find_path(ASSAY_HIP_HEADERS hip/hip_runtime.h HINTS ${rocm_folders} PATH_SUFFIXES include)
+if(ASSAY_HIP_NVIDIA AND NOT (ASSAY_HAS_CUDA AND ASSAY_HIP_HEADERS))
+  message(FATAL_ERROR "ASSAY_HIP_NVIDIA needs the CUDA toolkit and HIP's headers")
+endif()
+if(NOT ASSAY_HIP)
+  return()
+endif()
+
+find_path(ASSAY_ROCM_SMI_HEADERS rocm_smi/rocm_smi.h HINTS ${rocm_folders} PATH_SUFFIXES include)
+find_library(ASSAY_HIP_RUNTIME amdhip64 HINTS ${rocm_folders} PATH_SUFFIXES lib)
+find_program(rocms_hipcc NAMES $ENV{HIPCXX} hipcc PATHS ${rocm_folders} PATH_SUFFIXES bin NO_DEFAULT_PATH NO_CACHE)
+find_program(plain_clang clang++-22 NO_CACHE)
+find_path(device_libraries oclc_isa_version_950.bc NO_DEFAULT_PATH NO_CACHE
+  PATHS $ENV{HIP_DEVICE_LIB_PATH} ${PROJECT_BINARY_DIR}/rocm/lib/amdgcn/bitcode)
+file(REMOVE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/amdgcn)
+if(rocms_hipcc)
+  set(ASSAY_HIPCXX ${rocms_hipcc})
+elseif(plain_clang AND device_libraries)
+  set(ASSAY_HIPCXX ${plain_clang})
+  set(ASSAY_HIP_LOCATIONS --rocm-path=/usr --rocm-device-lib-path=${device_libraries})
+  file(RELATIVE_PATH link ${CMAKE_LIBRARY_OUTPUT_DIRECTORY} ${device_libraries})
+  file(CREATE_LINK ${link} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/amdgcn SYMBOLIC)
+elseif(EXISTS /dev/kfd)
+  find_program(ASSAY_HIPCXX hipcc NO_CACHE)
+endif()
+if(NOT ASSAY_HIPCXX OR NOT ASSAY_HIP_HEADERS OR NOT ASSAY_HIP_RUNTIME OR NOT ASSAY_ROCM_SMI_HEADERS)
+  message(STATUS "No HIP compiler with HIP's and ROCm SMI's headers: there will be no AMD back end")
+  return()
+endif()
+set(ASSAY_HAS_HIP ON)
+
+set(architectures ${ASSAY_HIP_ARCHITECTURES})
+if(NOT architectures AND EXISTS /dev/kfd)
+  find_program(enumerator rocm_agent_enumerator HINTS ${rocm_folders} PATH_SUFFIXES bin NO_CACHE)
+  execute_process(COMMAND ${enumerator} OUTPUT_VARIABLE agents ERROR_QUIET)
+  string(REGEX MATCHALL "gfx[1-9][0-9a-f]+" architectures "${agents}")
+  list(REMOVE_DUPLICATES architectures)
+endif()
+if(NOT architectures)
+  # Built away from a GPU: those of the Instinct line that this compiler knows.
+  foreach(architecture IN ITEMS gfx906 gfx90a gfx942 gfx950)
+    execute_process(RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET COMMAND ${ASSAY_HIPCXX}
+      ${ASSAY_HIP_LOCATIONS} --offload-arch=${architecture} -nogpuinc -fsyntax-only -x hip /dev/null)
+    if(status EQUAL 0)
+      list(APPEND architectures ${architecture})
+    endif()
+  endforeach()
+endif()
+list(TRANSFORM architectures PREPEND --offload-arch=)
+set(ASSAY_HIP_FLAGS -O3 -std=c++20 ${architectures})
+execute_process(COMMAND ${ASSAY_HIPCXX} --version OUTPUT_VARIABLE banner ERROR_QUIET)
+string(REGEX MATCH "[^\n]*clang version[^\n]*" ASSAY_HIP_COMPILER "${banner}")

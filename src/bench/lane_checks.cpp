@@ -1,0 +1,147 @@
+#include "bench/lane_checks.hpp"
+
+#include "base/collect.hpp"
+#include "base/error.hpp"
+#include "base/layout.hpp"
+#include "base/text.hpp"
+#include "bench/odd_shapes.hpp"
+
+#include <fmt/core.h>
+
+namespace assay {
+namespace {
+
+/// The line of a compiler's output that says the most.
+std::string first_error_in(const std::string& message) {
+  const std::vector<std::string> lines = split(message, "\n");
+  const auto error = std::ranges::find_if(
+      lines, [](const std::string& line) { return contains(line, "error: "); });
+  return error != lines.end() ? "it does not compile: " + *error : message;
+}
+
+/// A failure at either wave size fails the row; else a pass at either passes it.
+void add_outcome(Result& row, const Result& outcome, int wave_size) {
+  const std::string reason = outcome.failure ? outcome.failure->message : outcome.skip_reason;
+  if (outcome.status == Status::skipped && row.status == Status::skipped &&
+      !contains(row.skip_reason, reason)) {
+    row.skip_reason += fmt::format(
+        "; {}{}", row.lane_checks.empty() ? "" : fmt::format("at wave {}, ", wave_size), reason);
+  }
+  row.lane_checks.push_back({wave_size, outcome.dims, outcome.status, reason, outcome.error});
+  if (outcome.status == Status::skipped || row.status == Status::fail) {
+    return;
+  }
+  row.device = "lanes";
+  row.status = outcome.status;
+  row.skip_reason.clear();
+  row.error = outcome.failure ? outcome.error : std::max(row.error, outcome.error);
+  row.check = outcome.check;
+  row.failure = outcome.failure;
+  if (row.failure) {
+    row.failure->message =
+        fmt::format("at wave {} on {}, {}", wave_size, shape_text(outcome.dims), reason);
+  }
+  for (const Flag& flag : outcome.flags) {
+    if (flag.kind != FlagKind::unlike_baseline && !row.has_flag(flag.kind)) {
+      row.flags.push_back({flag.kind, fmt::format("at wave {}, {}", wave_size, flag.message)});
+    }
+  }
+}
+
+}  // namespace
+
+UserModule LaneChecker::module_of(const std::string& source) {
+  const fs::path path = folder_.path() / (sha256(source) + ".so");
+  if (!compile_errors_.contains(source)) {
+    observer_.progress(fmt::format("compiling {} for wave {}", source, wave_size_));
+    try {
+      lanes::compile(files_.at(source).lane_job(wave_size_, lanes::Product::module), path,
+                     layout::cache_folder());
+      compile_errors_[source] = nullptr;
+    } catch (const Error&) {
+      compile_errors_[source] = std::current_exception();
+    }
+  }
+  if (const std::exception_ptr error = compile_errors_.at(source)) {
+    std::rethrow_exception(error);
+  }
+  return {path, source};
+}
+
+Plan LaneChecker::plan_like(const Case& planned) {
+  std::vector<DimsArgument> dims;
+  if (!planned.dims.empty()) {
+    dims.push_back(collect<std::vector<std::size_t>>(
+        planned.dims, [](std::size_t size) { return std::vector{size}; }));
+  }
+  Selection selection{.variants = {"*"}, .problem = planned.subject.problem};
+  for (const UserModule& module : planned.subject.modules) {
+    selection.targets.push_back(
+        {module.source, files_.contains(module.source) ? module_of(module.source) : module, dims});
+  }
+  if (selection.targets.empty()) {
+    selection.targets.push_back({planned.subject.problem, std::nullopt, dims});
+  }
+  if (!worker_) {
+    worker_ = std::make_unique<Worker>(
+        fmt::format("lanes:{}", wave_size_), settings_.time_limit_seconds,
+        [this](const std::string& activity) {
+          observer_.progress(fmt::format("wave {}: {}", wave_size_, activity));
+        });
+  }
+  return worker_->plan(selection);
+}
+
+std::vector<Result> LaneChecker::run(const Case& small) {
+  const auto key_of = [&](const Result& row) {
+    return std::tuple(row.kernel_name(), small.dims, small.is_check_only);
+  };
+  Case fresh = small;
+  std::erase_if(fresh.rows, [&](const Result& row) { return outcomes_.contains(key_of(row)); });
+  for (const Result& row : worker_->run(fresh, settings_)) {
+    outcomes_[key_of(row)] = row;
+  }
+  return collect<Result>(small.rows, [&](const Result& row) { return outcomes_.at(key_of(row)); });
+}
+
+std::vector<Result> LaneChecker::check_variants(const Case& planned) {
+  Plan plan = plan_like(planned);
+  if (plan.subjects.empty()) {
+    return {};
+  }
+  Case& small = plan.subjects.front().cases.front();
+  std::erase_if(small.rows, [&](const Result& row) {
+    return std::ranges::none_of(planned.gpu_variants,
+                                [&](const auto& names) { return names.second == row.variant; });
+  });
+  std::vector<Result> outcomes = run(small);
+  for (const Case& odd : plan.subjects.front().odd_cases) {
+    check_odd_case(odd, outcomes, [&](const Case& rest) { return run(rest); });
+  }
+  return outcomes;
+}
+
+void LaneChecker::check(const Case& planned, std::vector<Result>& rows) {
+  if (planned.gpu_variants.empty()) {
+    return;
+  }
+  std::vector<Result> outcomes;
+  Result absent{.skip_reason = "the file does not declare it there"};
+  try {
+    outcomes = check_variants(planned);
+  } catch (const Error& error) {
+    if (error.status() == ExitStatus::interrupted) {
+      throw;
+    }
+    absent.skip_reason = first_error_in(error.what());
+  }
+  for (Result& row : rows) {
+    if (const auto name = planned.gpu_variants.find(row.variant);
+        name != planned.gpu_variants.end()) {
+      const auto outcome = std::ranges::find(outcomes, name->second, &Result::variant);
+      add_outcome(row, outcome != outcomes.end() ? *outcome : absent, wave_size_);
+    }
+  }
+}
+
+}  // namespace assay

@@ -1,0 +1,36 @@
+#include "device/cpu/lane_device.hpp"
+
+#include "base/layout.hpp"
+#include "lanes/target.hpp"
+
+namespace assay {
+
+LaneDevice::LaneDevice(int wave_size)
+    : info_{.id = fmt::format("lanes:{}", wave_size),
+            .kind = DeviceKind::lanes,
+            .name = "the lane model",
+            .architecture = lanes::target_of(wave_size).architecture,
+            .multiprocessors = lanes::Target::multiprocessors,
+            .wave_size = wave_size},
+      runtime_(layout::module("liblanes")) {}
+
+Allocation LaneDevice::allocate(std::size_t bytes) {
+  Allocation memory = CpuDevice::allocate(bytes);
+  allow_(memory.get(), bytes, "a buffer");
+  auto release = [free = memory.get_deleter(), forbid = forbid_, bytes](std::byte* start) {
+    forbid(start, bytes);
+    free(start);
+  };
+  return {memory.release(), std::move(release)};
+}
+
+void LaneDevice::confine(Region allocation, Region usable, const char* name) {
+  forbid_(allocation.data, allocation.bytes);
+  allow_(usable.data, usable.bytes, fmt::format("'{}'", name).c_str());
+}
+
+Timing LaneDevice::time(Timer /*timer*/, const Launch& /*launch*/) {
+  throw TimerUnsuited("the lane model gives no time");
+}
+
+}  // namespace assay

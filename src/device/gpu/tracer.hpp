@@ -1,0 +1,42 @@
+#pragma once
+
+#include "record/result.hpp"
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace assay::gpu {
+
+struct Activity {
+  std::uint64_t start_ns = 0;
+  std::uint64_t end_ns = 0;
+  Dispatch dispatch;  ///< Its name may be mangled.
+};
+
+/// The device's own timestamps for kernels, copies and fills on every stream. The vendors'
+/// libraries take one client, so a process has at most one of these.
+class Tracer {
+ public:
+  Tracer() = default;
+  Tracer(const Tracer&) = delete;
+  Tracer& operator=(const Tracer&) = delete;
+  virtual ~Tracer() = default;
+
+  [[nodiscard]] virtual std::string version() const = 0;
+
+  /// Whether work may be reported some time after a wait for it has returned.
+  [[nodiscard]] virtual bool reports_late() const = 0;
+
+  /// Tracing costs a kernel a little, so other timers switch it off.
+  virtual void set_tracing(bool on) = 0;
+
+  /// What has been reported since the last call.
+  virtual std::vector<Activity> take() = 0;
+};
+
+/// CUPTI or ROCTracer. Throws, with the reason, if it is absent or cannot attach.
+std::unique_ptr<Tracer> open_tracer();
+
+}  // namespace assay::gpu

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "record/resources.hpp"
+#include "toolchain/module_cache.hpp"
+
+#include <string>
+#include <vector>
+
+namespace assay::toolchain {
+
+/// Compiles a file's kernels to machine code, and reports them under their mangled names.
+std::vector<KernelResources> measure_resources(const CompileJob& job,
+                                               const std::string& architecture);
+
+/// From the remarks of clang's kernel-resource-usage pass.
+std::vector<KernelResources> parse_amd_remarks(const std::string& text,
+                                               const std::string& architecture);
+
+/// From what ptxas -v prints, and the PTX for the kernels' launch bounds.
+std::vector<KernelResources> parse_ptxas_report(const std::string& text, const std::string& ptx,
+                                                const std::string& architecture);
+
+}  // namespace assay::toolchain
