@@ -13,7 +13,7 @@ __global__ void saxpy(const float* x, float* y) {
 __global__ void sum_by_shuffles(const float* x, float* y) {
   float value = x[blockIdx.x * blockDim.x + threadIdx.x];
   for (int offset = 16; offset > 0; offset /= 2) {
-    value += __shfl_down_sync(~0ULL, value, offset, 32);
+    value += __shfl_down_sync(~decltype(__activemask()){0}, value, offset, 32);
   }
   __syncthreads();
   if (threadIdx.x % 32 == 0) {

@@ -12,6 +12,7 @@ if(NOT TARGET GTest::gmock_main OR NOT ASSAY_RAPIDCHECK_HEADERS OR NOT ASSAY_RAP
   return()
 endif()
 include(GoogleTest)
+configure_file(.clang-tidy .clang-tidy COPYONLY) # For the joined sources, which are made there.
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
 if(NOT ASSAY_HAS_CUDA)
@@ -20,14 +21,14 @@ endif()
 if(NOT ASSAY_HAS_HIP)
   list(FILTER test_sources EXCLUDE REGEX "_hip_test\\.cpp$")
 endif()
-add_executable(assay_tests ${test_sources} support/command.cpp)
+add_executable(assay_tests ${test_sources} support/command.cpp ../src/lanes/runtime/arithmetic.cpp)
 assay_compile_by_folder(assay_tests ${test_sources})
 target_include_directories(assay_tests PRIVATE .)
 target_include_directories(assay_tests SYSTEM PRIVATE ${ASSAY_RAPIDCHECK_HEADERS})
 target_compile_definitions(assay_tests PRIVATE ASSAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Optimising the tests' own code would double the build for nothing.
 target_compile_options(assay_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-target_link_libraries(assay_tests PRIVATE assay_core lanes GTest::gmock_main ${ASSAY_RAPIDCHECK} ${ASSAY_SQLITE})
+target_link_libraries(assay_tests PRIVATE assay_core GTest::gmock_main ${ASSAY_RAPIDCHECK} ${ASSAY_SQLITE})
 if(ASSAY_HAS_CUDA)
   target_link_libraries(assay_tests PRIVATE assay::sgemm)
   # Its references are long loops.

@@ -122,8 +122,7 @@ ProcessOutput run_process(const Command& command, const fs::path& folder) {
 }
 
 ForegroundRun run_in_foreground(const Command& command,
-                                const std::map<std::string, std::string>& variables,
-                                Output output) {
+                                const std::map<std::string, std::string>& variables) {
   std::vector<std::string> environment;
   for (char* const* entry = environ; *entry != nullptr; ++entry) {
     if (!variables.contains(std::string(*entry, std::strcspn(*entry, "=")))) {
@@ -133,9 +132,8 @@ ForegroundRun run_in_foreground(const Command& command,
   for (const auto& [name, value] : variables) {
     environment.push_back(fmt::format("{}={}", name, value));
   }
-  const int destination = output == Output::kept ? STDOUT_FILENO : STDERR_FILENO;
   const pid_t id =
-      spawn(command, {{destination, STDOUT_FILENO}}, {}, pointers_to(environment).data(), false);
+      spawn(command, {{STDERR_FILENO, STDOUT_FILENO}}, {}, pointers_to(environment).data(), false);
   ForegroundRun run;
   while (waitpid(id, &run.status, WNOHANG) == 0) {
     // The terminal gives Ctrl-C to the program too; a signal sent to Assay alone is passed on.
@@ -150,6 +148,14 @@ ForegroundRun run_in_foreground(const Command& command,
   }
   run.was_interrupted |= take_interrupt().has_value();
   return run;
+}
+
+void become(const Descriptor& file, const Command& command) {
+  throw_if_interrupted();
+  std::signal(SIGPIPE, SIG_DFL);
+  fexecve(file.get(), pointers_to(command).data(), environ);
+  throw missing("cannot start {}: {}; if /tmp forbids programs, set TMPDIR", command.front(),
+                errno_text());
 }
 
 std::optional<fs::path> find_program(const std::string& name) {

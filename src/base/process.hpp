@@ -55,14 +55,14 @@ struct ForegroundRun {
   bool was_interrupted = false;
 };
 
-/// Where a program's standard output goes. Most commands keep their own for results.
-enum class Output : std::uint8_t { to_standard_error, kept };
-
-/// Runs a user's program with their terminal and input. An interrupt is the program's to act on; a
-/// second one kills it.
+/// Runs a user's program with their terminal and input, and its output on standard error. An
+/// interrupt is the program's to act on; a second one kills it.
 ForegroundRun run_in_foreground(const Command& command,
-                                const std::map<std::string, std::string>& variables = {},
-                                Output output = Output::to_standard_error);
+                                const std::map<std::string, std::string>& variables = {});
+
+/// Turns this process into the program that `file` is open on, so that its signals and exit status
+/// are the program's own. The file need not exist any more.
+[[noreturn]] void become(const Descriptor& file, const Command& command);
 
 /// Looks a program up on PATH; a name with a slash is taken as a path.
 std::optional<fs::path> find_program(const std::string& name);

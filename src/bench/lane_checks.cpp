@@ -76,8 +76,13 @@ Plan LaneChecker::plan_like(const Case& planned) {
   }
   Selection selection{.variants = {"*"}, .problem = planned.subject.problem};
   for (const UserModule& module : planned.subject.modules) {
-    selection.targets.push_back(
-        {module.source, files_.contains(module.source) ? module_of(module.source) : module, dims});
+    // The GPU variants of a .cpp file call code that was compiled for a real GPU.
+    if (files_.contains(module.source)) {
+      selection.targets.push_back({module.source, module_of(module.source), dims});
+    }
+  }
+  if (selection.targets.empty() && !planned.subject.is_built_in) {
+    return {};
   }
   if (selection.targets.empty()) {
     selection.targets.push_back({planned.subject.problem, std::nullopt, dims});
@@ -126,7 +131,7 @@ void LaneChecker::check(const Case& planned, std::vector<Result>& rows) {
     return;
   }
   std::vector<Result> outcomes;
-  Result absent{.skip_reason = "the file does not declare it there"};
+  Result absent{.skip_reason = "it is not compiled for the lane model"};
   try {
     outcomes = check_variants(planned);
   } catch (const Error& error) {

@@ -4,7 +4,7 @@
 #include "lanes/compile.hpp"
 #include "toolchain/compiler.hpp"
 
-#include <sys/wait.h>
+#include <fcntl.h>
 
 namespace assay::cli {
 namespace {
@@ -16,7 +16,7 @@ struct RunCommand {
   lanes::Job job;
 };
 
-ExitStatus run_program(const RunCommand& options, const Command& arguments) {
+lanes::Job job_of(const RunCommand& options) {
   lanes::Job job = options.job;
   for (const fs::path file : options.files) {
     if (std::error_code ignored; !fs::is_regular_file(file, ignored)) {
@@ -35,17 +35,14 @@ ExitStatus run_program(const RunCommand& options, const Command& arguments) {
   for (const std::string& macro : options.macros) {
     job.flags.insert(job.flags.end(), {"-D", macro});
   }
+  return job;
+}
+
+Descriptor build_program(const lanes::Job& job) {
   const TemporaryFolder scratch;
-  Command command{scratch.path() / job.sources.front().stem()};
-  lanes::compile(job, command.front(), layout::cache_folder());
-  command.insert(command.end(), arguments.begin(), arguments.end());
-  const int status = run_in_foreground(command, {}, Output::kept).status;
-  if (WIFSIGNALED(status)) {
-    constexpr int as_shells_do = 128;
-    throw Error(static_cast<ExitStatus>(as_shells_do + WTERMSIG(status)),
-                "the program " + describe_wait_status(status));
-  }
-  return static_cast<ExitStatus>(WEXITSTATUS(status));
+  const fs::path program = scratch.path() / "program";
+  lanes::compile(job, program, layout::cache_folder());
+  return Descriptor(open(program.c_str(), O_RDONLY | O_CLOEXEC));
 }
 
 }  // namespace
@@ -72,8 +69,11 @@ Action add_run(CLI::App& command) {
       "The program's arguments follow --. Its output and exit status are its own.\n\nExamples:\n"
       "  assay run reduce.cu --wave 64\n  assay run main.cpp kernels.hip -I include --wave 64 -- "
       "4096");
-  return [options](const Invocation& invocation) {
-    return run_program(*options, invocation.passed_through);
+  return [options](const Invocation& invocation) -> ExitStatus {
+    const lanes::Job job = job_of(*options);
+    Command words = invocation.passed_through;
+    words.insert(words.begin(), fs::path(job.sources.front()).replace_extension());
+    become(build_program(job), words);
   };
 }
 

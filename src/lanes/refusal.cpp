@@ -24,7 +24,7 @@ std::optional<std::string> refusal_in(const std::string& compiler_output) {
       RE2(fmt::format("^'{}' (?:was not declared|does not name a type|has not been declared)",
                       vendors_name)),
       RE2(fmt::format("^there are no arguments to '{}'", vendors_name)),
-      RE2(R"('(\w+)' is not a member of '(?:cooperative_groups|cg|nvcuda))"),
+      RE2(R"('(\w+)' (?:is not a member of|in namespace) '(?:cooperative_groups|cg|nvcuda))"),
       RE2(R"(DeviceProp.* has no member named '(\w+)')"),
   };
   for (const RE2& pattern : patterns) {

@@ -238,7 +238,13 @@ std::string TokenList::print() const {
       text += token.text;
     } else {
       const Edit& change = edits_[edit_numbers_[index]];
-      text += fmt::format(" {} {} {} ", change.before, change.text, change.after);
+      // No space may come between the characters of an operator such as ++.
+      const auto spaced = [](const std::string& added) {
+        return added.empty() ? "" : " " + added + " ";
+      };
+      text += spaced(change.before);
+      text += change.text == token.text ? change.text : " " + change.text + " ";
+      text += spaced(change.after);
     }
   }
   return text + "\n";

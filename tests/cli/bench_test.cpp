@@ -57,7 +57,8 @@ TEST_F(Bench, WithNoGpuSaysSoRunsHostVariantsAndChecksOrSkipsTheRest) {
   EXPECT_THAT(outcome.out, testing::ContainsRegex("sgemm/blocked +16x16x16 [^\n]* pass"));
   EXPECT_THAT(outcome.out, testing::ContainsRegex(
                                "sgemm/wgmma +16x16x16 [^\n]* skipped [^\n]*no GPU was found"));
-  EXPECT_THAT(outcome.out, testing::ContainsRegex("sgemm/naive +16x16x16 +- [^\n]* pass [^\n]*wave 32, 64"));
+  EXPECT_THAT(outcome.out,
+              testing::ContainsRegex("sgemm/naive +16x16x16 +- [^\n]* pass [^\n]*wave 32, 64"));
   EXPECT_THAT(outcome.out, testing::ContainsRegex("\nimproved [^\n]*\n$"));
 }
 

@@ -101,6 +101,13 @@ TEST(Tokens, PrintingKeepsEveryTokenAtItsFileAndLine) {
   });
 }
 
+TEST(Tokens, AnEditKeepsOperatorsWhole) {
+  TokenList tokens(tokenize("--a; b++"));
+  tokens.prepend(0, "f();");
+  tokens.append(tokens.size() - 1, ";");
+  EXPECT_THAT(tokens.print(), testing::HasSubstr("f(); --a; b++ ;"));
+}
+
 TEST(Tokens, NestingPastTheLimitIsRefused) {
   const std::string deep = std::string(100'000, '(') + std::string(100'000, ')');
   EXPECT_THAT([&] { TokenList{tokenize(deep)}; }, refuses_with("nests past the limit"));

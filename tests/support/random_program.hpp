@@ -11,6 +11,7 @@
 
 namespace assay::test {
 
+// NOLINTBEGIN(misc-no-recursion): to a depth of three.
 class RandomProgram {
  public:
   explicit RandomProgram(std::uint64_t seed) : random_(seed) {}
@@ -126,5 +127,6 @@ unsigned v = mix(id, blockIdx.x);
 
   Random random_;
 };
+// NOLINTEND(misc-no-recursion)
 
 }  // namespace assay::test

@@ -61,6 +61,16 @@ void pair_with(Result& row, const DeclaredVariant& variant, const DeclaredVarian
   }
 }
 
+/// A name has one row, and a host variant may have this one.
+void name_gpu_row(Result& row, Case& planned, const Declaration& declaration) {
+  const std::string declared = row.variant;
+  while (declaration.find_variant(row.variant) != nullptr ||
+         planned.gpu_variants.contains(row.variant)) {
+    row.variant += "-gpu";
+  }
+  planned.gpu_variants[row.variant] = declared;
+}
+
 }  // namespace
 
 void add_rows(Case& planned, const Declaration& declaration, const RowChoice& choice) {
@@ -82,12 +92,7 @@ void add_rows(Case& planned, const Declaration& declaration, const RowChoice& ch
     Result& row = rows.emplace_back(blank_row(variant, declaration, choice));
     const bool lacks_gpu = variant.spec.on_gpu && !declaration.is_for_gpu();
     if (lacks_gpu) {
-      // A name has one row, and a host variant may have this one.
-      while (declaration.find_variant(row.variant) != nullptr ||
-             planned.gpu_variants.contains(row.variant)) {
-        row.variant += "-gpu";
-      }
-      planned.gpu_variants[row.variant] = variant.spec.name;
+      name_gpu_row(row, planned, declaration);
     }
     if (declaration.can_run(variant)) {
       pair_with(row, variant, *baseline_of(variant, declaration, choice));

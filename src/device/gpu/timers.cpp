@@ -116,7 +116,7 @@ std::optional<double> Timers::clock_mhz() {
   probe_clock();
   wait_for_device();
   return std::round(1000 * static_cast<double>(probe_->cycles) /
-                    (static_cast<double>(probe_->ticks) * *tick_ns_));
+                    (static_cast<double>(probe_->ticks) * tick_ns_.value()));
 }
 
 double Timers::resolution_ns() {

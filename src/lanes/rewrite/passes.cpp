@@ -66,6 +66,7 @@ class Pass {
   }
 };
 
+// NOLINTBEGIN(misc-no-recursion): no deeper than the brackets, which have a limit.
 class Merger {
  public:
   Merger(const TokenList& device, const TokenList& host) : device_(device), host_(host) {}
@@ -125,6 +126,7 @@ class Merger {
   Pass host_;
   std::vector<Token> merged_;
 };
+// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 

@@ -49,6 +49,11 @@ class Rewriter {
       tokens_.erase(index, tokens_.after(index + 1));
     } else if (token.is_any({"cudaLaunchKernel", "cudaLaunchCooperativeKernel"})) {
       uncast_kernel(index + 2);
+    } else if (token.is("clock") && index < device_code_end_ &&
+               tokens_.spell(index + 1, index + 3) == "()" &&
+               !tokens_[index - 1].is_any({".", "->", "::"})) {
+      tokens_.replace(index,
+                      "clock64");  // The C library's is a thousand times too slow for a wait.
     }
   }
 
@@ -61,13 +66,14 @@ class Rewriter {
     declaration_end_ = found.parameters.value_or(found.end);
     if (found.has_body && !has("constexpr")) {
       device_code_end_ = std::max(device_code_end_, tokens_.partner(found.end));
-      instrument_body(tokens_, found.end, has("__global__"));
+      instrument_body(tokens_, found.end);
       if (has("__global__")) {
         stage_kernel(found);
       }
     } else if (has("__shared__")) {
       shared_variables(found);
-    } else if (!found.parameters && !has("extern") && !has("template") && !has("constexpr")) {
+    } else if (!found.parameters && (!has("extern") || has("=")) && !has("template") &&
+               !has("constexpr")) {
       device_variables(found, marker);
     }
   }

@@ -4,6 +4,9 @@
 
 #include <fmt/core.h>
 
+#include <array>
+#include <utility>
+
 namespace assay::lanes {
 namespace {
 
@@ -19,22 +22,17 @@ bool is_cross_lane_call(const TokenList& tokens, std::size_t index) {
           tokens[index].is_any({"__any", "__all", "__any_sync", "__all_sync", "__activemask"}));
 }
 
+// NOLINTBEGIN(misc-no-recursion): to the limit above.
 class Instrumenter {
  public:
   explicit Instrumenter(TokenList& tokens) : tokens_(tokens) {}
 
-  void function(std::size_t open, bool is_kernel) {
-    const std::size_t close = tokens_.partner(open);
+  void function(std::size_t open) {
     tokens_.append(open, fmt::format("const ::assay::lanes::Scope assay_function({}, {}, {});",
                                      open, tokens_[open].file, tokens_[open].line));
-    for (std::size_t index = open + 1; index < close; index = statement(index)) {
-      if (is_kernel && tokens_[index].is("return")) {
-        tokens_.prepend(index, "::assay::lanes::abi::reach_end();");
-      }
-    }
-    if (is_kernel) {
-      tokens_.prepend(close, "::assay::lanes::abi::reach_end();");
-    }
+    const unsigned outer_branches = std::exchange(branches_, 0);
+    block(open);
+    branches_ = outer_branches;
   }
 
  private:
@@ -52,7 +50,10 @@ class Instrumenter {
   /// The body of an if or a loop, in braces of its own, so that it can take further statements.
   std::size_t nested(std::size_t index, std::string_view opening = "") {
     tokens_.prepend(index, fmt::format("{{{}", opening));
-    return close_before(statement(index));
+    ++branches_;
+    const std::size_t next = statement(index);
+    --branches_;
+    return close_before(next);
   }
 
   /// The parentheses after a keyword.
@@ -128,6 +129,9 @@ class Instrumenter {
       return tokens_[next].is("else") ? nested(next + 1) : next;
     }
     const std::size_t end = tokens_.find(index, ";");
+    if (token.is("return") && branches_ > 0) {
+      tokens_.prepend(index, "::assay::lanes::return_early();");
+    }
     if (token.is_any({"asm", "__asm", "__asm__"})) {
       assembly(index, end);
     } else if (!token.is_any({"constexpr", "static_assert", "using", "struct", "class", "union"})) {
@@ -153,7 +157,7 @@ class Instrumenter {
         // One with a marker of its own is found by that.
         if (!is_marker(tokens_[tokens_.after(index)]) &&
             !tokens_[tokens_.after(index)].is("__host__")) {
-          function(*body, false);
+          function(*body);
         }
         index = tokens_.partner(*body);
       } else if (is_conditional && is_cross_lane_call(tokens_, index)) {
@@ -167,12 +171,12 @@ class Instrumenter {
 
   TokenList& tokens_;
   unsigned depth_ = 0;
+  unsigned branches_ = 0;  ///< Branches and loops round this statement, in its own function.
 };
+// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 
-void instrument_body(TokenList& tokens, std::size_t open, bool is_kernel) {
-  Instrumenter(tokens).function(open, is_kernel);
-}
+void instrument_body(TokenList& tokens, std::size_t open) { Instrumenter(tokens).function(open); }
 
 }  // namespace assay::lanes

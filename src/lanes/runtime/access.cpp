@@ -40,7 +40,7 @@ void end_watched_access(Lane& lane, const volatile void* pointer, bool has_chang
   } else if (std::ranges::count(lane.polled, address) > 0) {
     lane.block.note_idle_poll(lane);
   } else {
-    std::shift_right(lane.polled.begin(), lane.polled.end(), 1);
+    std::ranges::rotate(lane.polled, lane.polled.end() - 1);
     lane.polled.front() = address;
   }
 }
@@ -70,7 +70,7 @@ void* shared_variable(const void* key, const char* name, std::size_t bytes) noex
   }
 }
 
-void* dynamic_shared() noexcept { return storage_of_thread().shared.dynamic(); }
+void* dynamic_shared() { return storage_of_thread().shared.dynamic(); }
 
 bool add_variable(const char* name, const volatile void* address, std::size_t bytes) noexcept {
   memory().add({{address_of(address), address_of(address) + bytes},

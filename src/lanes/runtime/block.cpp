@@ -69,7 +69,7 @@ bool Block::pass_barrier() {
   barrier_leader_ = &*leader;
   barrier_count_ = {};
   for (const Lane& lane : lanes_) {
-    if (lane.has_exited && lane.has_reached_end) {
+    if (lane.has_exited && !lane.has_returned_early) {
       throw leader->fault(FaultKind::divergent_barrier,
                           lane.name() + " went past it to the kernel's end; all must come to it");
     }

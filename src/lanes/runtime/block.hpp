@@ -68,7 +68,7 @@ class Block {
   void stop(Fault fault) { fault_ = std::move(fault); }
   void throw_if_stopped() const {
     if (fault_) {
-      throw *fault_;
+      throw Fault(*fault_);
     }
   }
 

@@ -65,7 +65,7 @@ std::uint64_t shuffle(Call call, Shuffle kind, std::uint64_t value, unsigned ope
   }
   const unsigned source =
       (target.is_amd() ? source_on_amd : source_on_nvidia)(kind, lane.number, operand, lanes);
-  // AMD gives zero for a lane that takes no part. NVIDIA leaves it undefined.
+  // AMD gives zero for a lane that takes no part. NVIDIA leaves it undefined; an H100 gives zero.
   return (lane.wave.members() >> source & 1U) != 0 ? lane.wave.word_of(source) : 0;
 }
 

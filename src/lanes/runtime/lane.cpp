@@ -41,7 +41,7 @@ void Lane::serve() {
   const abi::Kernel& kernel = block.launch().kernel;
   for (;;) {
     has_exited = false;
-    has_reached_end = false;
+    has_returned_early = false;
     polled = {};
     copies.clear();
     kernel.run(kernel.arguments);
@@ -88,7 +88,9 @@ Fault Lane::fault(FaultKind kind, const std::string& text) const {
 }
 
 std::strong_ordering compare_places(const Lane& one, const Lane& other) {
-  const auto is_memory = [](const Lane& lane) { return lane.event.kind == Event::Kind::memory; };
+  const auto is_memory = [](const Lane& lane) {
+    return lane.event.kind == Event::Kind::memory ? 1 : 0;
+  };
   // Within one statement the order is not known. A memory event is safe to do early, since no
   // other lane takes part. Otherwise a call comes before the operation that takes its result.
   const auto by_kind = is_memory(other) <=> is_memory(one);

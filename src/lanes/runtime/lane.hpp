@@ -84,7 +84,7 @@ class Lane {
   Event event;
   std::uint64_t waiting_since = 0;
   bool has_exited = false;
-  bool has_reached_end = false;            ///< As opposed to having returned early.
+  bool has_returned_early = false;         ///< Its last statement was a return within a branch.
   std::array<std::uintptr_t, 4> polled{};  ///< The latest addresses read since its last write.
   std::vector<PendingCopy> copies;
   std::size_t copy_groups = 0;

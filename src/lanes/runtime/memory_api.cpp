@@ -16,15 +16,16 @@ bool is_valid_end(const void* pointer, std::size_t bytes, bool is_on_device) {
                 : !is_on_device && pointer != nullptr;
 }
 
-/// Copies between a symbol, at an offset, and other memory.
-template <class Copy>
-cudaError_t copy_symbol(const void* symbol, std::size_t offset, const Copy& copy) {
+/// The size of a variable template is not known, so there any static memory is taken on trust.
+cudaError_t copy_symbol(const void* symbol, std::size_t offset, std::size_t bytes, void* to,
+                        const void* from) {
   const auto region = memory().region_at(symbol);
-  if (!region || !region->is_variable) {
+  const Span span = memory().reach(address_of(symbol));
+  if (region ? !region->is_variable : span.bytes() == 0) {
     return note_error(cudaErrorInvalidSymbol);
   }
-  return offset <= region->span.bytes()
-             ? copy(static_cast<std::byte*>(const_cast<void*>(symbol)) + offset)
+  return span.holds(address_of(symbol) + offset, bytes)
+             ? cudaMemcpy(to, from, bytes, cudaMemcpyDefault)
              : note_error(cudaErrorInvalidValue);
 }
 
@@ -103,15 +104,13 @@ cudaError_t cudaMemset(void* start, int byte, std::size_t bytes) {
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, std::size_t bytes,
                                std::size_t offset, cudaMemcpyKind /*kind*/) {
-  return copy_symbol(symbol, offset,
-                     [&](void* to) { return cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice); });
+  return copy_symbol(symbol, offset, bytes,
+                     static_cast<std::byte*>(const_cast<void*>(symbol)) + offset, from);
 }
 
 cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, std::size_t bytes,
                                  std::size_t offset, cudaMemcpyKind /*kind*/) {
-  return copy_symbol(symbol, offset, [&](void* from) {
-    return cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost);
-  });
+  return copy_symbol(symbol, offset, bytes, to, static_cast<const std::byte*>(symbol) + offset);
 }
 
 }  // namespace assay_lanes

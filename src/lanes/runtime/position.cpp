@@ -51,7 +51,9 @@ void next_turn() noexcept {
   if (Lane* const lane = running_lane) {
     Frame& loop = lane->path.back();
     ++loop.turn;
-    at(0, lane->path[lane->path.size() - 2].line);
+    loop.statement = 0;
+    loop.line = lane->path[lane->path.size() - 2].line;
+    loop.last_callee = 0;
   }
 }
 
@@ -61,9 +63,14 @@ void at(unsigned number, unsigned line) noexcept {
     frame.statement = number;
     frame.line = line;
     frame.last_callee = 0;
+    lane->has_returned_early = false;
   }
 }
 
-void reach_end() noexcept { calling_lane().has_reached_end = true; }
+void return_early() noexcept {
+  if (Lane* const lane = running_lane) {
+    lane->has_returned_early = true;
+  }
+}
 
 }  // namespace assay::lanes::abi

@@ -9,15 +9,15 @@
 
 namespace cooperative_groups {
 
-#define ASSAY_LANES_COMBINER(name, result)            \
-  template <class T>                                  \
-  struct name {                                       \
-    T operator()(T a, T b) const { return result; }   \
+#define ASSAY_LANES_COMBINER(name, result)          \
+  template <class T>                                \
+  struct name {                                     \
+    T operator()(T a, T b) const { return result; } \
   };
 ASSAY_LANES_COMBINER(plus, a + b)
 ASSAY_LANES_COMBINER(less, b < a ? b : a)
 ASSAY_LANES_COMBINER(greater, a < b ? b : a)
-ASSAY_LANES_COMBINER(bit_and, a & b)
+ASSAY_LANES_COMBINER(bit_and, a& b)
 ASSAY_LANES_COMBINER(bit_or, a | b)
 ASSAY_LANES_COMBINER(bit_xor, a ^ b)
 #undef ASSAY_LANES_COMBINER

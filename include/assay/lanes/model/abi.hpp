@@ -45,11 +45,11 @@ void enter_conditional_call(unsigned number) noexcept;
 void leave() noexcept;
 void next_turn() noexcept;
 void at(unsigned number, unsigned line) noexcept;
-void reach_end() noexcept;
+void return_early() noexcept;
 
 /// This block's copy of the variable that `key` stands for.
 void* shared_variable(const void* key, const char* name, std::size_t bytes) noexcept;
-void* dynamic_shared() noexcept;
+void* dynamic_shared();
 bool add_variable(const char* name, const volatile void* address, std::size_t bytes) noexcept;
 
 /// A cross-lane operation. With no mask, it is for the lanes that are there.

@@ -53,6 +53,12 @@ constexpr void at(unsigned number, unsigned line) {
   }
 }
 
+constexpr void return_early() {
+  if (is_running()) {
+    abi::return_early();
+  }
+}
+
 struct Scope {
   ASSAY_LANES_SCOPE Scope(unsigned number, const char* file, unsigned line) {
     if (is_running()) {

@@ -13,9 +13,13 @@
 #undef lerp
 #include <stdlib.h>
 
-#define ASSAY_LANES_EXTREMES(Result, A, B)                                           \
-  constexpr Result min(A a, B b) { return static_cast<Result>(b) < static_cast<Result>(a) || a != a ? b : a; } \
-  constexpr Result max(A a, B b) { return static_cast<Result>(a) < static_cast<Result>(b) || a != a ? b : a; }
+#define ASSAY_LANES_EXTREMES(Result, A, B)                                    \
+  constexpr Result min(A a, B b) {                                            \
+    return static_cast<Result>(b) < static_cast<Result>(a) || a != a ? b : a; \
+  }                                                                           \
+  constexpr Result max(A a, B b) {                                            \
+    return static_cast<Result>(a) < static_cast<Result>(b) || a != a ? b : a; \
+  }
 #define ASSAY_LANES_MIXED_EXTREMES(Narrow, Wide) \
   ASSAY_LANES_EXTREMES(Narrow, Narrow, Narrow)   \
   ASSAY_LANES_EXTREMES(Wide, Wide, Wide)         \
@@ -234,4 +238,4 @@ inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
 /// The host's nanoseconds: enough to end a timed wait, and no measure of a GPU.
 inline long long clock64() { return static_cast<long long>(assay::lanes::abi::clock_ns()); }
 [[noreturn]] inline void __trap() { assay::lanes::abi::trap(); }
-inline void __builtin_assume(bool /*condition*/) {}
+#define __builtin_assume(condition) static_cast<void>(0)

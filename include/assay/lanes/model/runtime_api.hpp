@@ -60,6 +60,9 @@ enum cudaDeviceAttr {
   cudaDevAttrManagedMemory,
   cudaDevAttrConcurrentManagedAccess,
   cudaDevAttrCooperativeLaunch,
+  cudaDevAttrGpuOverlap,
+  cudaDevAttrKernelExecTimeout,
+  cudaDevAttrMemoryPoolsSupported,
 };
 
 enum cudaComputeMode {
@@ -92,7 +95,9 @@ constexpr unsigned cudaHostAllocWriteCombined = 4;
 constexpr unsigned cudaHostRegisterDefault = 0;
 constexpr unsigned cudaHostRegisterMapped = 2;
 constexpr unsigned cudaMemAttachGlobal = 1;
+constexpr unsigned cudaMemAttachHost = 2;
 constexpr unsigned cudaDeviceScheduleBlockingSync = 4;
+constexpr unsigned cudaDeviceBlockingSync = 4;
 constexpr unsigned cudaDeviceMapHost = 8;
 constexpr int cudaSharedmemCarveoutMaxShared = 100;
 constexpr int cudaCpuDeviceId = -1;
@@ -134,6 +139,15 @@ struct cudaDeviceProp {
   int concurrentKernels;
   int asyncEngineCount;
   int cooperativeLaunch;
+  int deviceOverlap;
+  int pageableMemoryAccess;
+  int kernelExecTimeoutEnabled;
+  int ECCEnabled;
+  int pciBusID;
+  int pciDeviceID;
+  int pciDomainID;
+  std::size_t memPitch;
+  std::size_t textureAlignment;
 };
 
 #pragma GCC visibility push(default)
