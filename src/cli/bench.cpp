@@ -16,6 +16,7 @@ struct BenchOptions {
   RunOptions run;
   std::optional<std::string> hypothesis;
   std::optional<std::string> architecture;
+  bool asks_for_lanes = false;
   bool compile_only = false;
   bool list = false;
   bool explain = false;
@@ -66,6 +67,9 @@ ExitStatus report_resources(const BenchOptions& options) {
   if (!options.architecture && !device.is_gpu()) {
     throw bad_input("with no GPU, --compile-only needs an architecture, as in --arch gfx942");
   }
+  if (!session.selection.variants.empty()) {
+    print_message("--compile-only reports whole files, so --variant does not narrow it");
+  }
   ResourceRecord record = compile_only(session.selection.targets, session.compile,
                                        device.architecture, console_observer());
   record.command = shell_text(session.command);
@@ -78,6 +82,9 @@ ExitStatus run(const BenchOptions& options) {
     return report_resources(options);
   }
   Session session(options.run.session, console_observer());
+  if (options.asks_for_lanes && session.device().info.is_gpu()) {
+    throw bad_input("--wave is for the lane model, which runs on the CPU; add --device cpu");
+  }
   if (options.list) {
     const std::vector<ListedProblem> problems = listing_of(session.plan());
     print_result(options.run.output.json ? document_of(problems) : report::listing_text(problems));
@@ -156,7 +163,8 @@ Action add_bench(CLI::App& command) {
   session.wave_sizes = {32, 64};
   add_choice(
       command, "--wave", {"32", "64", "both", "none"},
-      [&session](const std::string& text) {
+      [options, &session](const std::string& text) {
+        options->asks_for_lanes = text != "none";
         session.wave_sizes = {32, 64};
         std::erase_if(session.wave_sizes,
                       [&](int size) { return text != "both" && text != std::to_string(size); });

@@ -157,8 +157,9 @@ void explain_variants(const Session& session, const fs::path& folder, const Obse
   };
   const DeviceInfo& device = session.device().info;
   if (device.kind != DeviceKind::cuda) {
-    notify(
-        fmt::format("--explain needs a GPU's counters, so nothing on {} was diagnosed", device.id));
+    notify(fmt::format("--explain needs a GPU's counters{}, so nothing on {} was diagnosed",
+                       device.is_gpu() ? " through CUDA (assay profile --counters serves HIP)" : "",
+                       device.id));
     return;
   }
   make_folder(folder, "name another with --out");

@@ -77,8 +77,8 @@ Command device_pass_flags(Language dialect, int wave_size) {
 /// A toolkit's own headers would mix with the model's.
 bool is_toolkit_folder(const fs::path& folder) {
   std::error_code ignored;
-  return fs::exists(folder / "driver_types.h", ignored) || fs::exists(folder / "cub", ignored) ||
-         fs::exists(folder / "hip/amd_detail", ignored);
+  return fs::exists(folder / "driver_types.h", ignored) ||
+         fs::exists(folder / "cuda/std", ignored) || fs::exists(folder / "hip/amd_detail", ignored);
 }
 
 Command users_preprocessor_flags(const Job& job) {
@@ -125,11 +125,17 @@ Command preprocessor_flags(const Job& job, const fs::path& source) {
 Command code_flags(const Job& job) {
   // GPU compilers take much that GCC's defaults do not, and none assumes strict aliasing in
   // practice.
-  Command flags{standard_of(job),   "-w",
-                "-fpermissive",     "-fPIC",
-                "-fno-plt",         "-fno-strict-aliasing",
-                "-fwrapv",          "-fno-optimize-sibling-calls",
-                "-fno-show-column", "-fmax-errors=10"};
+  Command flags{standard_of(job),
+                "-w",
+                "-fpermissive",
+                "-fPIC",
+                "-fno-plt",
+                "-fdata-sections",
+                "-fno-strict-aliasing",
+                "-fwrapv",
+                "-fno-optimize-sibling-calls",
+                "-fno-show-column",
+                "-fmax-errors=10"};
   // The sanitizers' calls go to the model's runtime, which also takes over a few library calls.
   extend(flags,
          job.product == Product::host_module
@@ -198,6 +204,9 @@ class Builder {
       return preprocess(source, flags, scratch);
     }
     const std::string host_pass = preprocess(source, flags, scratch);
+    if (const auto refusal = refusal_of_headers(host_pass)) {
+      throw missing("{}: {}", source.string(), *refusal);
+    }
     const Language dialect = dialect_of(source);
     extend(flags, device_pass_flags(dialect, job_.wave_size));
     return rewrite(dialect == Language::cxx ? host_pass : preprocess(source, flags, scratch),
@@ -247,7 +256,8 @@ class Builder {
       return flag.starts_with("-L") && flag.size() > 2;
     });
     extend(command, libraries);
-    extend(command, {runtime, "-pthread", "-Wl,--no-undefined", "-o", output});
+    extend(command,
+           {runtime, "-pthread", "-Wl,--no-undefined,--sort-section=alignment", "-o", output});
     if (job_.product != Product::program) {
       extend(command, {"-shared", "-Wl,-rpath,$ORIGIN"});  // For the built-in ones, once moved.
     }

@@ -48,6 +48,18 @@ TEST_F(LaneChecks, AGpuVariantPassesOrFailsByWaveSizeAndHasNoTime) {
               testing::EndsWith("variants.hip"));
 }
 
+TEST_F(LaneChecks, WhatTheModelCannotJudgeIsSkippedAndNotFailed) {
+  const fs::path file = folder.write("library.cpp", R"(#include <assay/problems.hpp>
+    ASSAY_EXTEND(copy, p) { p.variant("linked", [](assay::Stream) {}); })");
+  const Outcome outcome =
+      bench({file, "copy", "--dims", "9", "mystery", "--dims", "1", "--wave", "both"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(statuses_of(row_of(outcome.json(), "linked")), "skipped 32:skipped 64:skipped");
+  EXPECT_EQ(statuses_of(row_of(outcome.json(), "scalar")), "pass 32:pass 64:pass");
+  EXPECT_THAT(row_of(outcome.json(), "planted")["skip_reason"].get<std::string>(),
+              testing::HasSubstr("small enough"));
+}
+
 TEST_F(LaneChecks, TheWaveSizesCanBeChosen) {
   const Outcome narrow = bench({variants_file, "--wave", "32", "--variant", "whole-wave"});
   EXPECT_EQ(narrow.status, 0) << narrow.err;

@@ -1,4 +1,7 @@
 // The parts of the HIP back end that can be tried with no AMD GPU.
+#include "base/build_info.hpp"
+#include "base/layout.hpp"
+#include "base/text.hpp"
 #include "bench/kernel_file.hpp"
 #include "device/gpu/monitor.hpp"
 #include "device/gpu/tracer.hpp"
@@ -73,6 +76,20 @@ TEST_F(HipBackEnd, LoadsAndSaysThatThereIsNoSuchGpu) {
       run({"env", "HIP_PLATFORM=amd", assay_path(), "bench", "--device", "hip:99"});
   EXPECT_EQ(outcome.status, 3);
   EXPECT_THAT(outcome.err, testing::ContainsRegex("HIP sees no GPU|there is no hip:99"));
+}
+
+TEST_F(HipBackEnd, HoldsCodeForEveryArchitectureOfTheBuild) {
+  int architectures = 0;
+  for (const std::string& word : split(build_info::hip_flags, " =")) {
+    if (word.starts_with("gfx")) {
+      ++architectures;
+      for (const char* module : {"device-hip", "kernels-hip"}) {
+        EXPECT_TRUE(contains(read_file(layout::module(module)), "amdgcn-amd-amdhsa--" + word))
+            << module << word;
+      }
+    }
+  }
+  EXPECT_GT(architectures, 0);
 }
 
 TEST_F(HipBackEnd, AUsersFileCompilesAndLinksForAmd) {

@@ -93,6 +93,7 @@ TEST_F(Lanes, RefusesByNameWhatItDoesNotModel) {
   expect_refusal(run_kernel(32, "if (threadIdx.x > 99) asm volatile(\"exit;\");"),
                  "kernel.cu:3: refused: the lane model does not model inline PTX");
   expect_refusal(run_kernel(32, "", "#include <cublas_v2.h>"), "does not model cublas_v2.h");
+  expect_refusal(run_kernel(64, "", "#include <hip/hiprtc.h>"), "does not model hip/hiprtc.h");
   expect_refusal(run_kernel(32, "cudaTextureObject_t texture;"),
                  "does not model cudaTextureObject_t");
   expect_refusal(run_kernel(64, "__builtin_amdgcn_ds_swizzle(1, 2);"),

@@ -26,6 +26,7 @@ struct fragment {
   static constexpr unsigned rows = std::is_same_v<Use, matrix_b> ? k : m;
   static constexpr unsigned columns = std::is_same_v<Use, matrix_a> ? k : n;
   static constexpr int num_elements = rows * columns / 32;
+  static constexpr int num_storage_elements = num_elements;
   using element_type = std::conditional_t<std::is_same_v<T, precision::tf32>, float, T>;
 
   /// Where element `i` of this lane lies in the matrix, as a column and a row.

@@ -10,7 +10,7 @@
 namespace assay::lanes {
 namespace {
 
-// Leaves padding after a device variable, where an overrun can be told from a neighbour.
+// Sets device variables apart from other data; see model/kernel.hpp.
 constexpr std::string_view spacing = "__attribute__((aligned(16384)))";
 
 class Rewriter {

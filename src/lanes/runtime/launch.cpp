@@ -138,6 +138,10 @@ void abi::dispatch(Extent grid, Extent block, std::size_t shared_bytes, const ch
       throw;
     }
     end_program(fault);
+  } catch (const std::bad_alloc&) {
+    end_program({FaultKind::refusal,
+                 "the lane model needs 17 GiB of address space a core, little of "
+                 "it memory; raise ulimit -v"});
   }
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t moat_bytes = 256 << 20;
 
-// Device variables are aligned to a multiple of this, so most of a near miss lands in padding.
+// This near a device variable there is only padding, or another of them.
 constexpr std::size_t variable_margin_bytes = 4096;
 
 struct Segment {

@@ -187,6 +187,9 @@
 inline hipError_t hipMemcpyHtoD(void* to, const void* from, std::size_t bytes) {
   return hipMemcpy(to, from, bytes, hipMemcpyHostToDevice);
 }
+inline hipError_t hipMemcpyDtoD(void* to, const void* from, std::size_t bytes) {
+  return hipMemcpy(to, from, bytes, hipMemcpyDeviceToDevice);
+}
 inline hipError_t hipMemcpyDtoH(void* to, const void* from, std::size_t bytes) {
   return hipMemcpy(to, from, bytes, hipMemcpyDeviceToHost);
 }

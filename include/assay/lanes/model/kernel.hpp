@@ -126,6 +126,13 @@ T& dynamic_shared() {
   return *static_cast<T*>(abi::dynamic_shared());
 }
 
+// Device variables are aligned to 16 KiB, and the linker sorts data by alignment. These then lie
+// just before and after them, so that only padding is near one and an overrun can be told.
+__attribute__((used, aligned(32768))) inline char before_zeroed[4096];
+__attribute__((used, aligned(32768))) inline char before_initialised[4096] = {1};
+__attribute__((used, aligned(8192))) inline char after_zeroed[4096];
+__attribute__((used, aligned(8192))) inline char after_initialised[4096] = {1};
+
 template <class T>
 bool add_variable(const char* name, const T& variable) {
   return abi::add_variable(name, __builtin_addressof(variable), sizeof(T));
