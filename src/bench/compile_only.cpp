@@ -58,7 +58,8 @@ std::vector<Unit> units_of(const Target& target, CompileOptions options,
 /// Without its result, parameters and the namespaces that say nothing.
 std::string readable_name(const std::string& symbol) {
   std::string name = boost::core::demangle(symbol.substr(0, symbol.find('.')).c_str());
-  RE2::GlobalReplace(&name, R"(^void |\(anonymous namespace\)::|assay::kernels::|\([^()]*\)$)", "");
+  RE2::GlobalReplace(&name, R"(^void |\(anonymous namespace\)::|assay::kernels::)", "");
+  RE2::Replace(&name, R"(\([^()]*\)$)", "");
   return name;
 }
 
