@@ -78,10 +78,12 @@ void relate_dram_to_peak(const trace::Gpu& gpu, Signals& signals) {
     signals.set(Signal::dram_gbs, bytes->value / signals[Signal::duration].value(),
                 fmt::format("({}) / time", bytes->name));
   }
+  // The lowest, which any mix of reads and writes can reach. Writes alone run up to 8% faster.
   double ceiling_gbs = 0;
   for (const Ceiling& ceiling : gpu.measured) {
-    ceiling_gbs =
-        std::max(ceiling_gbs, ceiling.name.starts_with("dram-") ? ceiling.value.value_or(0) : 0);
+    if (ceiling.name.starts_with("dram-") && ceiling.value) {
+      ceiling_gbs = ceiling_gbs > 0 ? std::min(ceiling_gbs, *ceiling.value) : *ceiling.value;
+    }
   }
   const double peak_gbs = gpu.peak_gbs.value_or(ceiling_gbs);
   if (ceiling_gbs > 0) {

@@ -49,6 +49,20 @@ void expect_complete(const Diagnosis& diagnosis, Bottleneck verdict) {
       << name_of(verdict);
 }
 
+TEST(Diagnosis, AFasterWriteCeilingPromisesACopyNothing) {
+  const auto predicted = [](std::vector<Ceiling> ceilings) {
+    trace::Recording recording = trace::load_recording({trace_fixture("mystery.csv")});
+    recording.gpu.measured = std::move(ceilings);
+    Explanation record;
+    diagnose::explain(std::move(recording), {}, record);
+    return kernel_named(record, "mystery_1").diagnosis.predicted_speedup.value();
+  };
+  const Ceiling copy{.name = "dram-copy", .value = 3060};
+  const Ceiling write{.name = "dram-write", .value = 3300};
+  EXPECT_EQ(predicted({write, copy}), predicted({copy}));
+  EXPECT_GT(predicted({write}), 1.05 * predicted({copy}));
+}
+
 TEST(Diagnosis, NamesEachPlantedBottleneckAndPredictsItsTwin) {
   const Explanation record = explained({trace_fixture("mystery.csv")});
   int near = 0;

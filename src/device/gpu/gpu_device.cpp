@@ -58,20 +58,21 @@ DeviceInfo info_of(int ordinal, const Monitor* monitor) {
   return info;
 }
 
-/// Returns whether the GPU can have any: HIP cannot make them, and nor can CUDA under MIG.
+/// Returns whether the GPU can have any: AMD's have none, and nor has NVIDIA's under MIG.
 bool release_persisting_lines([[maybe_unused]] int ordinal) {
-#ifdef ASSAY_HIP
+#ifdef __HIP_PLATFORM_AMD__
   return false;
 #else
   int bytes = 0;
-  require(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxPersistingL2CacheSize, ordinal),
-          "asking about the cache");
   wait_for_device();
-  const cudaError_t status = bytes > 0 ? cudaCtxResetPersistingL2Cache() : cudaErrorNotSupported;
-  if (status != cudaErrorNotSupported) {
-    require(status, "releasing persisting cache lines");
+  cudaError_t status = cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxPersistingL2CacheSize, ordinal);
+  if (status == cudaSuccess) {
+    status = bytes > 0 ? cudaCtxResetPersistingL2Cache() : cudaErrorNotSupported;
   }
   static_cast<void>(cudaGetLastError());
+  if (status != cudaSuccess && status != cudaErrorNotSupported) {
+    throw missing("releasing persisting cache lines: {}", cudaGetErrorString(status));
+  }
   return status == cudaSuccess;
 #endif
 }
