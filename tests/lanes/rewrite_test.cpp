@@ -64,7 +64,8 @@ std::string scrambled_source() {
                                         "\n",
                                         "\n#pragma a\n",
                                         "__launch_bounds__",
-                                        "cudaLaunchKernel"};
+                                        "cudaLaunchKernel",
+                                        "__attribute__((ext_vector_type(4)))"};
   std::string source;
   std::string closers;
   for (const int choice :

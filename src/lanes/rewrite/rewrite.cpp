@@ -1,5 +1,6 @@
 #include "lanes/rewrite/rewrite.hpp"
 
+#include "base/text.hpp"
 #include "lanes/rewrite/passes.hpp"
 #include "lanes/rewrite/statements.hpp"
 
@@ -49,6 +50,9 @@ class Rewriter {
       tokens_.erase(index, tokens_.after(index + 1));
     } else if (token.is_any({"cudaLaunchKernel", "cudaLaunchCooperativeKernel"})) {
       uncast_kernel(index + 2);
+    } else if (token.is_any({"ext_vector_type", "__ext_vector_type__"}) &&
+               tokens_[index - 3].is("__attribute__")) {
+      vector_type(index);
     } else if (token.is("clock") && index < device_code_end_ &&
                tokens_.spell(index + 1, index + 3) == "()" &&
                !tokens_[index - 1].is_any({".", "->", "::"})) {
@@ -160,6 +164,25 @@ class Rewriter {
         return;
       }
     }
+  }
+
+  /// Clang counts a vector's elements, and GCC its bytes. It has no names for them, such as x.
+  void vector_type(std::size_t attribute) {
+    const MarkedDeclaration alias = read_declaration(tokens_, attribute - 3);
+    const auto equals = alias.find(tokens_, "=");
+    std::vector<std::string> words;
+    for (std::size_t index = equals.value_or(alias.begin); index < alias.end;
+         index = tokens_.after(index)) {
+      if (tokens_[index].is("::") ||
+          (tokens_[index].is_word() && !tokens_[index].is_any({"typedef", "__attribute__"}))) {
+        words.emplace_back(tokens_[index].text);
+      }
+    }
+    if (!equals && !words.empty()) {
+      words.pop_back();  // The typedef's name.
+    }
+    tokens_.replace(attribute, fmt::format("vector_size(sizeof({}) *", join(words, " ")));
+    tokens_.append(tokens_.partner(attribute + 1), ")");
   }
 
   void uncast_kernel(std::size_t index) {

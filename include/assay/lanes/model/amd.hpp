@@ -29,6 +29,9 @@ T unsafeAtomicAdd(T* address, assay::lanes::Exactly<T> value) {
   return atomicAdd(address, value);
 }
 
+#define __builtin_nontemporal_load(address) (*(address))
+#define __builtin_nontemporal_store(value, address) static_cast<void>(*(address) = (value))
+
 inline void __builtin_amdgcn_wave_barrier() { __syncwarp(); }
 inline void __builtin_amdgcn_s_barrier() { __syncthreads(); }
 inline void __builtin_amdgcn_sched_barrier(int /*mask*/) {}
@@ -69,7 +72,7 @@ Sums mfma(const char* name, const double (&operands)[2 * steps], Sums sums, int 
     abi::refuse("MFMA's broadcast modifiers");
   }
   static_assert(sizeof(Sums) == side * side / wave_size * sizeof(float),
-                "the lane model does not model ext_vector_type; use vector_size");
+                "the sums have the wrong size");
   constexpr abi::MatrixShape shape{side, side, steps * wave_size / side};
   abi::share_operands(name, shape, operands);
   for (unsigned i = 0; i < side * side / wave_size; ++i) {
