@@ -20,13 +20,23 @@ file(CONFIGURE OUTPUT catalogue_text.cpp @ONLY CONTENT [[
 const char* const assay::hardware::built_in_catalogue = R"tsv(@catalogue@)tsv";
 ]])
 
+set(names_file ${PROJECT_SOURCE_DIR}/data/hip_names.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${names_file})
+file(READ ${names_file} hip_names)
+file(CONFIGURE OUTPUT hip_names_text.cpp @ONLY CONTENT [[
+#include "port/translate/names.hpp"
+const char* const assay::port::built_in_hip_names = R"names(@hip_names@)names";
+]])
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/hip_names_text.cpp PROPERTIES
+  COMPILE_OPTIONS -Wno-overlength-strings)
+
 # Everything but the command line and the GPU back ends. It needs no GPU toolkit.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
   base/*.cpp stats/*.cpp record/*.cpp hardware/*.cpp toolchain/*.cpp device/cpu/*.cpp
-  lanes/*.cpp trace/*.cpp bench/*.cpp diagnose/*.cpp report/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/(capture/injection|lanes/runtime)/[^/]*$")
+  lanes/*.cpp trace/*.cpp bench/*.cpp diagnose/*.cpp port/*.cpp report/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/(capture/injection|lanes/runtime|syntax/libclang)/[^/]*$")
 add_library(assay_core STATIC ${core_sources} device/open.cpp ${build_info}
-  ${CMAKE_CURRENT_BINARY_DIR}/catalogue_text.cpp)
+  ${CMAKE_CURRENT_BINARY_DIR}/catalogue_text.cpp ${CMAKE_CURRENT_BINARY_DIR}/hip_names_text.cpp)
 add_dependencies(assay_core assay_build_info)
 assay_compile_by_folder(assay_core ${core_sources})
 target_include_directories(assay_core PUBLIC .)
@@ -45,7 +55,7 @@ target_link_libraries(sgemm_benchmark PRIVATE assay_core)
 
 # What programs and kernel files link to when they are compiled for the lane model.
 file(GLOB lanes_sources CONFIGURE_DEPENDS lanes/runtime/*.cpp)
-add_library(lanes SHARED ${lanes_sources})
+add_library(lanes SHARED ${lanes_sources} journal/writer.cpp)
 assay_compile_by_folder(lanes ${lanes_sources})
 target_include_directories(lanes PRIVATE .)
 target_link_libraries(lanes PRIVATE assay_options fmt::fmt Threads::Threads ${ASSAY_BOOST_CONTEXT})
@@ -53,6 +63,32 @@ target_compile_options(lanes PRIVATE -ftls-model=initial-exec -fno-semantic-inte
 target_link_options(lanes PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
 set_target_properties(lanes PROPERTIES CXX_VISIBILITY_PRESET hidden)
 add_dependencies(modules lanes)
+
+# From version 19 on, libclang tells where a macro's text is spelled.
+set(llvm_folders /usr/lib/llvm-22 /usr/lib/llvm-21 /usr/lib/llvm-20 /usr/lib/llvm-19)
+find_path(ASSAY_LIBCLANG_HEADERS clang-c/Index.h HINTS ${llvm_folders} PATH_SUFFIXES include)
+find_library(ASSAY_LIBCLANG clang HINTS ${llvm_folders} PATH_SUFFIXES lib)
+if(ASSAY_LIBCLANG AND ASSAY_LIBCLANG_HEADERS)
+  assay_add_module(syntax-clang port/syntax/libclang/parser.cpp)
+  target_include_directories(syntax-clang PRIVATE .)
+  target_include_directories(syntax-clang SYSTEM PRIVATE ${ASSAY_LIBCLANG_HEADERS})
+  target_link_libraries(syntax-clang PRIVATE ${ASSAY_LIBCLANG})
+else()
+  message(STATUS "No libclang of version 19 or later: assay port will only resume")
+endif()
+
+# What a program is linked with when assay port verifies it.
+foreach(runtime IN ITEMS cuda hip)
+  add_library(journal_${runtime} OBJECT journal/gpu_calls.cpp)
+  target_compile_definitions(journal_${runtime} PRIVATE ASSAY_RUNTIME=${runtime})
+  target_include_directories(journal_${runtime} PRIVATE .)
+  target_link_libraries(journal_${runtime} PRIVATE assay_options)
+endforeach()
+add_library(journal STATIC journal/clocks.cpp journal/writer.cpp)
+target_include_directories(journal PRIVATE .)
+target_link_libraries(journal PRIVATE assay_options journal_cuda journal_hip)
+set_target_properties(journal PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+add_dependencies(modules journal)
 
 add_executable(compile_lane_module cli/compile_lane_module.cpp)
 target_link_libraries(compile_lane_module PRIVATE assay_core)

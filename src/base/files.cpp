@@ -9,6 +9,7 @@
 #include <openssl/sha.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <system_error>
@@ -48,7 +49,7 @@ std::string read_text_file(const fs::path& path) {
 
 AtomicFile::AtomicFile(fs::path path)
     : path_(std::move(path)),
-      partial_(fmt::format("{}.{}.partial", path_.string(), getpid())),
+      partial_(fmt::format("{}.{}.partial", path_.string(), gettid())),
       file_(open(partial_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
   require(static_cast<bool>(file_));
 }
@@ -83,6 +84,10 @@ void make_folder(const fs::path& folder, std::string_view remedy) {
                 fmt::format("cannot create the folder {}: {}; {}", folder.string(), error.message(),
                             remedy));
   }
+}
+
+bool is_within(const fs::path& file, const fs::path& folder) {
+  return std::ranges::mismatch(folder, file).in1 == folder.end();
 }
 
 TemporaryFolder::TemporaryFolder() {

@@ -40,6 +40,9 @@ void write_file_atomically(const fs::path& path, std::string_view contents);
 /// Creates `folder` and its parents; `remedy` ends the message if that fails.
 void make_folder(const fs::path& folder, std::string_view remedy);
 
+/// By their names alone: both must be absolute and normal.
+bool is_within(const fs::path& file, const fs::path& folder);
+
 /// A new folder that is removed, with its contents, at the end.
 class TemporaryFolder {
  public:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <future>
 #include <thread>
@@ -28,6 +29,18 @@ void parallel_for(std::size_t count, std::size_t grain, const Work& work) {
   for (auto& piece : split_over_cores(count, grain, work)) {
     piece.get();
   }
+}
+
+/// Calls `work(index)` for each index, on all cores. For items that differ too much in length to
+/// share out beforehand.
+template <class Work>
+void parallel_for_each(std::size_t count, const Work& work) {
+  std::atomic<std::size_t> next = 0;
+  parallel_for(count, 1, [&](std::size_t, std::size_t) {
+    for (std::size_t index = next++; index < count; index = next++) {
+      work(index);
+    }
+  });
 }
 
 }  // namespace assay

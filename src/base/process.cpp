@@ -3,6 +3,7 @@
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
 #include "base/interrupt.hpp"
+#include "base/stopwatch.hpp"
 #include "base/text.hpp"
 
 #include <fcntl.h>
@@ -13,6 +14,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
+#include <cmath>
 #include <csignal>
 #include <cstring>
 #include <thread>
@@ -31,9 +33,23 @@ std::vector<char*> pointers_to(const std::vector<std::string>& words) {
   return pointers;
 }
 
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& variables) {
+  std::vector<std::string> environment;
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
+    if (!variables.contains(std::string(*entry, std::strcspn(*entry, "=")))) {
+      environment.emplace_back(*entry);
+    }
+  }
+  for (const auto& [name, value] : variables) {
+    environment.push_back(fmt::format("{}={}", name, value));
+  }
+  return environment;
+}
+
 /// In the background, a child has a process group of its own and no input.
 pid_t spawn(const Command& command, const std::vector<Process::Redirect>& redirects,
-            const fs::path& folder, char* const* environment, bool is_background) {
+            const fs::path& folder, const std::map<std::string, std::string>& variables,
+            bool is_background) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (is_background) {
@@ -57,8 +73,8 @@ pid_t spawn(const Command& command, const std::vector<Process::Redirect>& redire
 
   pid_t id = -1;
   const std::vector<char*> arguments = pointers_to(command);
-  const int error =
-      posix_spawnp(&id, arguments[0], &actions, &attributes, arguments.data(), environment);
+  const int error = posix_spawnp(&id, arguments[0], &actions, &attributes, arguments.data(),
+                                 pointers_to(environment_with(variables)).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
@@ -71,8 +87,8 @@ pid_t spawn(const Command& command, const std::vector<Process::Redirect>& redire
 }  // namespace
 
 Process::Process(const Command& command, const std::vector<Redirect>& redirects,
-                 const fs::path& folder)
-    : id_(spawn(command, redirects, folder, environ, true)) {}
+                 const fs::path& folder, const std::map<std::string, std::string>& variables)
+    : id_(spawn(command, redirects, folder, variables, true)) {}
 
 Process::~Process() {
   kill();
@@ -121,19 +137,39 @@ ProcessOutput run_process(const Command& command, const fs::path& folder) {
   return output;
 }
 
-ForegroundRun run_in_foreground(const Command& command,
-                                const std::map<std::string, std::string>& variables) {
-  std::vector<std::string> environment;
-  for (char* const* entry = environ; *entry != nullptr; ++entry) {
-    if (!variables.contains(std::string(*entry, std::strcspn(*entry, "=")))) {
-      environment.emplace_back(*entry);
+LimitedRun run_limited(const Command& command, const fs::path& folder,
+                       const std::map<std::string, std::string>& variables, double seconds) {
+  constexpr std::uintmax_t max_output_bytes = 256 << 20;
+  // Files, not sockets: programs open /dev/stdout again, and leave children that hold it.
+  const TemporaryFolder scratch;
+  const fs::path output = scratch.path() / "output";
+  const fs::path errors = scratch.path() / "errors";
+  const auto create = [](const fs::path& path) {
+    return Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  };
+  Process process(command,
+                  {{create(output).get(), STDOUT_FILENO}, {create(errors).get(), STDERR_FILENO}},
+                  folder, variables);
+  LimitedRun run;
+  for (const Stopwatch running; !run.stop && !process.poll();) {
+    throw_if_interrupted();
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    if (running.elapsed_seconds() > seconds) {
+      run.stop = fmt::format("did not end within {:.0f} s", std::ceil(seconds));
+    } else if (fs::file_size(output) + fs::file_size(errors) > max_output_bytes) {
+      run.stop = "printed more than the limit of 256 MiB";
     }
   }
-  for (const auto& [name, value] : variables) {
-    environment.push_back(fmt::format("{}={}", name, value));
-  }
-  const pid_t id =
-      spawn(command, {{STDERR_FILENO, STDOUT_FILENO}}, {}, pointers_to(environment).data(), false);
+  process.kill();
+  run.status = process.wait();
+  run.output = read_file(output);
+  run.errors = read_file(errors);
+  return run;
+}
+
+ForegroundRun run_in_foreground(const Command& command,
+                                const std::map<std::string, std::string>& variables) {
+  const pid_t id = spawn(command, {{STDERR_FILENO, STDOUT_FILENO}}, {}, variables, false);
   ForegroundRun run;
   while (waitpid(id, &run.status, WNOHANG) == 0) {
     // The terminal gives Ctrl-C to the program too; a signal sent to Assay alone is passed on.

@@ -13,6 +13,10 @@ namespace assay {
 
 using Command = std::vector<std::string>;
 
+inline void extend(Command& command, const Command& more) {
+  command.insert(command.end(), more.begin(), more.end());
+}
+
 /// A child in its own process group, so that Ctrl-C reaches Assay alone. Destroying it kills it.
 class Process {
  public:
@@ -23,7 +27,7 @@ class Process {
 
   /// No shell is involved: arguments stay text.
   Process(const Command& command, const std::vector<Redirect>& redirects,
-          const fs::path& folder = {});
+          const fs::path& folder = {}, const std::map<std::string, std::string>& variables = {});
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
@@ -49,6 +53,17 @@ struct ProcessOutput {
 };
 
 ProcessOutput run_process(const Command& command, const fs::path& folder = {});
+
+struct LimitedRun {
+  int status = 0;                   ///< The wait status.
+  std::optional<std::string> stop;  ///< Why it was killed, such as "did not end within 60 s".
+  std::string output;
+  std::string errors;
+};
+
+/// Runs a user's program with no input, and kills it past the time limit or 256 MiB of output.
+LimitedRun run_limited(const Command& command, const fs::path& folder,
+                       const std::map<std::string, std::string>& variables, double seconds);
 
 struct ForegroundRun {
   int status = 0;  ///< The wait status.

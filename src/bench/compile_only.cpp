@@ -7,9 +7,6 @@
 #include "toolchain/resources.hpp"
 
 #include <re2/re2.h>
-#include <boost/core/demangle.hpp>
-
-#include <atomic>
 
 namespace assay {
 namespace {
@@ -55,14 +52,6 @@ std::vector<Unit> units_of(const Target& target, CompileOptions options,
   return units;
 }
 
-/// Without its result, parameters and the namespaces that say nothing.
-std::string readable_name(const std::string& symbol) {
-  std::string name = boost::core::demangle(symbol.substr(0, symbol.find('.')).c_str());
-  RE2::GlobalReplace(&name, R"(^void |\(anonymous namespace\)::|assay::kernels::)", "");
-  RE2::Replace(&name, R"(\([^()]*\)$)", "");
-  return name;
-}
-
 }  // namespace
 
 std::string parse_architecture(const std::string& text) {
@@ -81,17 +70,14 @@ ResourceRecord compile_only(const std::vector<Target>& targets, const CompileOpt
     std::ranges::move(units_of(target, options, architecture), std::back_inserter(units));
   }
   observer.message(fmt::format("compiling {} file(s) for {}", units.size(), architecture));
-  std::atomic<std::size_t> next = 0;  // Files differ too much in length to share out beforehand.
-  parallel_for(units.size(), 1, [&](std::size_t, std::size_t) {
-    for (std::size_t index = next++; index < units.size(); index = next++) {
-      units[index].kernels = toolchain::measure_resources(units[index].job, architecture);
-    }
+  parallel_for_each(units.size(), [&](std::size_t index) {
+    units[index].kernels = toolchain::measure_resources(units[index].job, architecture);
   });
   ResourceRecord record{.architecture = architecture,
                         .compiler = units.front().job.compiler.version};
   for (Unit& unit : units) {
     for (KernelResources& kernel : unit.kernels) {
-      kernel.name = readable_name(kernel.name);
+      kernel.name = toolchain::readable_name(kernel.name);
       kernel.file = unit.label;
       record.kernels.push_back(std::move(kernel));
     }

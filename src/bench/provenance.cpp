@@ -29,10 +29,6 @@ Source built_in_source(const DeviceInfo& device) {
           .flags = split(flags, " ")};
 }
 
-bool is_within(const fs::path& file, const fs::path& folder) {
-  return std::ranges::mismatch(folder, file).in1 == folder.end();
-}
-
 }  // namespace
 
 void add_git_state(Source& source) {
@@ -62,14 +58,19 @@ void add_git_state(Source& source) {
   source.git_dirty = !run_process(status, folder).text.empty();
 }
 
-Environment describe_environment(const DeviceInfo& device, const Command& command) {
+Environment describe_machine(const std::optional<DeviceInfo>& device, const Command& command) {
   return {.assay_version = build_info::version,
           .os = host::operating_system(),
           .cpu = host::processor_name(),
-          .devices = {device},
-          .sources = {built_in_source(device)},
+          .devices = device ? std::vector{*device} : std::vector<DeviceInfo>(),
           .command = shell_text(command),
           .started = host::utc_now()};
+}
+
+Environment describe_environment(const DeviceInfo& device, const Command& command) {
+  Environment environment = describe_machine(device, command);
+  environment.sources = {built_in_source(device)};
+  return environment;
 }
 
 Source describe_source(const toolchain::CompileJob& job, const toolchain::CompiledModule& module) {

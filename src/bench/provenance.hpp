@@ -10,6 +10,9 @@ namespace assay {
 /// This machine and this build, with the built-in kernels as the first source.
 Environment describe_environment(const DeviceInfo& device, const Command& command);
 
+/// The same without them.
+Environment describe_machine(const std::optional<DeviceInfo>& device, const Command& command);
+
 Source describe_source(const toolchain::CompileJob& job, const toolchain::CompiledModule& module);
 
 /// The commit that the source lies in, and whether it or its headers differ from that.

@@ -26,8 +26,10 @@ Action add_calibrate(CLI::App& command);
 Action add_ceilings(CLI::App& command);
 Action add_device(CLI::App& command);
 Action add_explain(CLI::App& command);
+Action add_port(CLI::App& command);
 Action add_profile(CLI::App& command);
 Action add_run(CLI::App& command);
 Action add_spec(CLI::App& command);
+Action add_versus(CLI::App& command);
 
 }  // namespace assay::cli

@@ -41,6 +41,8 @@ ExitStatus run(const Command& typed) {
   std::map<const CLI::App*, Action> actions;
   for (const auto& [name, add] : {std::pair{"bench", &add_bench},
                                   {"run", &add_run},
+                                  {"port", &add_port},
+                                  {"versus", &add_versus},
                                   {"profile", &add_profile},
                                   {"explain", &add_explain},
                                   {"amdahl", &add_amdahl},

@@ -58,13 +58,10 @@ Action add_run(CLI::App& command) {
       command, "--wave", {"32", "64"},
       [options](const std::string& text) { options->job.wave_size = std::stoi(text); },
       "32 follows sm_90, and 64 gfx942 (default 32)");
-  const auto add_list = [&](const char* name, Command& words, const char* type, const char* help) {
-    command.add_option(name, words, help)->type_name(type)->allow_extra_args(false)->take_all();
-  };
-  add_list("-I", options->include_folders, "DIR", "Look for headers here");
-  add_list("-D", options->macros, "NAME[=VALUE]", "Define a macro");
-  add_list("--flag", options->job.flags, "FLAG",
-           "Another flag, as in --flag=-lpng or --flag=-std=c++17");
+  add_repeated(command, "-I", options->include_folders, "DIR", "Look for headers here");
+  add_repeated(command, "-D", options->macros, "NAME[=VALUE]", "Define a macro");
+  add_repeated(command, "--flag", options->job.flags, "FLAG",
+               "Another flag, as in --flag=-lpng or --flag=-std=c++17");
   command.footer(
       "The program's arguments follow --. Its output and exit status are its own.\n\nExamples:\n"
       "  assay run reduce.cu --wave 64\n  assay run main.cpp kernels.hip -I include --wave 64 -- "

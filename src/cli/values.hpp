@@ -31,6 +31,12 @@ CLI::Option* add_number(CLI::App& command, const std::string& name, Destination&
       ->type_name(std::is_integral_v<Number> ? "N" : "SECONDS");
 }
 
+/// An option that may be given several times, with one value each.
+inline void add_repeated(CLI::App& command, const char* name, std::vector<std::string>& values,
+                         const char* type, const char* help) {
+  command.add_option(name, values, help)->type_name(type)->allow_extra_args(false)->take_all();
+}
+
 template <NamedEnum E>
 std::vector<std::string> names_of() {
   const auto names = enum_names(E{});

@@ -16,10 +16,6 @@ using toolchain::Language;
 
 constexpr std::uintmax_t max_preprocessed_bytes = 256 << 20;
 
-void extend(Command& command, const Command& more) {
-  command.insert(command.end(), more.begin(), more.end());
-}
-
 fs::path find_gcc() {
   const auto path = find_program("g++");
   if (!path) {
@@ -29,21 +25,28 @@ fs::path find_gcc() {
 }
 
 /// HIP programs are often named .cpp.
-Language dialect_of(const fs::path& source) {
+Language dialect_of(const Job& job, const fs::path& source) {
+  if (job.treatments.contains(source)) {
+    return job.treatments.at(source).dialect;
+  }
   const Language language = toolchain::language_of(source).value_or(Language::cxx);
   if (language != Language::cxx) {
     return language;
   }
-  const std::string text = read_file(source);
+  const std::string text = read_file(job.folder / source);
   if (contains(text, "hip/hip_")) {
     return Language::hip;
   }
   return contains(text, "__global__") ? Language::cuda : Language::cxx;
 }
 
+const Command& flags_of(const Job& job, const fs::path& source) {
+  return job.treatments.contains(source) ? job.treatments.at(source).flags : job.flags;
+}
+
 Command dialect_flags(Language dialect, int wave_size) {
   if (dialect == Language::cxx) {
-    return {};
+    return wave_size == 64 ? Command{"-D__HIP_PLATFORM_AMD__"} : Command{};
   }
   Command flags{"-include", dialect == Language::hip || wave_size == 64 ? "hip/hip_runtime.h"
                                                                         : "cuda_runtime.h"};
@@ -74,34 +77,12 @@ Command device_pass_flags(Language dialect, int wave_size) {
                                   : Command{"-D__CUDA_ARCH__=900"};
 }
 
-/// A toolkit's own headers would mix with the model's.
-bool is_toolkit_folder(const fs::path& folder) {
-  std::error_code ignored;
-  return fs::exists(folder / "driver_types.h", ignored) ||
-         fs::exists(folder / "cuda/std", ignored) || fs::exists(folder / "hip/amd_detail", ignored);
+Command users_preprocessor_flags(const Job& job, const fs::path& source) {
+  return toolchain::preprocessor_flags_in(flags_of(job, source), job.folder);
 }
 
-Command users_preprocessor_flags(const Job& job) {
-  Command kept;
-  for (auto word = job.flags.begin(); word != job.flags.end(); ++word) {
-    for (const std::string option : {"-I", "-D", "-U", "-isystem", "-iquote", "-include"}) {
-      if (!word->starts_with(option) || (*word == option && word + 1 == job.flags.end())) {
-        continue;
-      }
-      const std::string value =
-          *word == option ? *++word
-                          : word->substr(option.size() + (word->at(option.size()) == '=' ? 1 : 0));
-      if (!is_toolkit_folder(job.folder / value)) {
-        extend(kept, {option, value});
-      }
-      break;
-    }
-  }
-  return kept;
-}
-
-std::string standard_of(const Job& job) {
-  const Command flags = toolchain::make_recipe(Language::cxx, job.flags, "").flags;
+std::string standard_of(const Job& job, const fs::path& source) {
+  const Command flags = toolchain::make_recipe(Language::cxx, flags_of(job, source), "").flags;
   const bool is_17 = std::ranges::any_of(flags, [](const std::string& flag) {
     return contains(flag, "-std") && flag.ends_with("++17");
   });
@@ -112,20 +93,20 @@ Command preprocessor_flags(const Job& job, const fs::path& source) {
   const fs::path headers = layout::include_folder();
   Command flags{"-I", headers / "assay/lanes", "-isystem", headers,
                 fmt::format("-DASSAY_LANES_WAVE={}", job.wave_size)};
-  extend(flags,
-         source.extension() == ".c" ? Command{"-x", "c"} : Command{standard_of(job), "-x", "c++"});
+  extend(flags, source.extension() == ".c" ? Command{"-x", "c"}
+                                           : Command{standard_of(job, source), "-x", "c++"});
   if (job.product != Product::program) {
     flags.emplace_back("-DASSAY_LANES_MODULE");
   }
-  extend(flags, dialect_flags(dialect_of(source), job.wave_size));
-  extend(flags, users_preprocessor_flags(job));
+  extend(flags, dialect_flags(dialect_of(job, source), job.wave_size));
+  extend(flags, users_preprocessor_flags(job, source));
   return flags;
 }
 
-Command code_flags(const Job& job) {
+Command code_flags(const Job& job, const fs::path& source) {
   // GPU compilers take much that GCC's defaults do not, and none assumes strict aliasing in
   // practice.
-  Command flags{standard_of(job),
+  Command flags{standard_of(job, source),
                 "-w",
                 "-fpermissive",
                 "-fPIC",
@@ -137,8 +118,10 @@ Command code_flags(const Job& job) {
                 "-fno-show-column",
                 "-fmax-errors=10"};
   // The sanitizers' calls go to the model's runtime, which also takes over a few library calls.
+  const bool is_host_code =
+      job.treatments.contains(source) && dialect_of(job, source) == Language::cxx;
   extend(flags,
-         job.product == Product::host_module
+         job.product == Product::host_module || is_host_code
              ? Command{"-O3"}
              : Command{"-O1", "-fsanitize=thread,alignment", "--param=tsan-distinguish-volatile=1",
                        "--param=tsan-instrument-func-entry-exit=0", "-fno-builtin-memcpy",
@@ -163,11 +146,8 @@ class Builder {
       }
     }
     Command objects(sources.size());
-    parallel_for(sources.size(), 1, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t index = begin; index < end; ++index) {
-        objects[index] = object_of(sources[index]);
-      }
-    });
+    parallel_for_each(sources.size(),
+                      [&](std::size_t index) { objects[index] = object_of(sources[index]); });
     link(objects, libraries, output);
     return describe(sources.front());
   }
@@ -207,7 +187,7 @@ class Builder {
     if (const auto refusal = refusal_of_headers(host_pass)) {
       throw missing("{}: {}", source.string(), *refusal);
     }
-    const Language dialect = dialect_of(source);
+    const Language dialect = dialect_of(job_, source);
     extend(flags, device_pass_flags(dialect, job_.wave_size));
     return rewrite(dialect == Language::cxx ? host_pass : preprocess(source, flags, scratch),
                    host_pass);
@@ -219,7 +199,7 @@ class Builder {
     const std::string text = plain_text_of(source, text_file);
     Command flags = source.extension() == ".c"
                         ? Command{"-O2", "-w", "-fPIC", "-fcommon", "-x", "cpp-output"}
-                        : code_flags(job_);
+                        : code_flags(job_, source);
     fs::path object = cache_ / (sha256(version_ + shell_text(flags) + text).substr(0, 32) + ".o");
     if (!fs::exists(object)) {
       write_file_atomically(text_file, text);
@@ -236,10 +216,10 @@ class Builder {
 
   [[nodiscard]] Source describe(const fs::path& path) const {
     Source source{.path = path,
-                  .sha256 = sha256(read_file(path)),
+                  .sha256 = sha256(read_file(job_.folder / path)),
                   .compiler = split(version_, "\n").at(0) + ", for the lane model",
-                  .flags = code_flags(job_)};
-    extend(source.flags, users_preprocessor_flags(job_));
+                  .flags = code_flags(job_, path)};
+    extend(source.flags, users_preprocessor_flags(job_, path));
     for (const std::string& name : toolchain::parse_depfile(read_file(depfile_of(path)))) {
       if (const fs::path header = (job_.folder / name).lexically_normal();
           name != path && !name.starts_with(layout::include_folder().string()) &&
@@ -256,6 +236,7 @@ class Builder {
       return flag.starts_with("-L") && flag.size() > 2;
     });
     extend(command, libraries);
+    extend(command, job_.link_flags);
     extend(command,
            {runtime, "-pthread", "-Wl,--no-undefined,--sort-section=alignment", "-o", output});
     if (job_.product != Product::program) {

@@ -3,8 +3,10 @@
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "record/environment.hpp"
+#include "toolchain/compiler.hpp"
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,6 +18,12 @@ enum class Product : std::uint8_t {
   host_module,  ///< The same, optimised and unchecked, for its host variants.
 };
 
+/// How a project's own build treats a source.
+struct Treatment {
+  toolchain::Language dialect;
+  Command flags;  ///< In place of the job's.
+};
+
 struct Job {
   std::vector<fs::path> sources;
   int wave_size = 32;
@@ -24,6 +32,9 @@ struct Job {
   /// As for nvcc or hipcc. Those about headers, macros, the standard and libraries are used.
   Command flags;
   fs::path folder;  ///< Where the compiler runs.
+
+  std::map<fs::path, Treatment> treatments;
+  Command link_flags;
 };
 
 /// Compiles with g++ and links `output`. Objects are kept in `cache`, by their rewritten source.

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "base/enum_names.hpp"
+
+#include <array>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -14,6 +17,10 @@ enum class FaultKind : std::uint8_t {
   crash,
   refusal,  ///< No fault of the kernel's: the model cannot say what a GPU would do.
 };
+constexpr auto enum_names(FaultKind) {
+  return std::array{
+      "out-of-bounds access", "divergent barrier", "bad mask", "deadlock", "crash", "refused"};
+}
 
 /// Ends a launch in the lane model. Its text opens with the file and line.
 class __attribute__((visibility("default"))) Fault : public std::runtime_error {

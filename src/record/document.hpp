@@ -3,6 +3,7 @@
 #include "record/explanation.hpp"
 #include "record/hardware.hpp"
 #include "record/listing.hpp"
+#include "record/port.hpp"
 #include "record/record.hpp"
 #include "record/resources.hpp"
 
@@ -18,8 +19,10 @@ std::string document_of(const CalibrationRecord& record);
 std::string document_of(const CeilingsRecord& record);
 std::string document_of(const DeviceRecord& record);
 std::string document_of(const Explanation& record);
+std::string document_of(const PortRecord& record);
 std::string document_of(const ResourceRecord& record);
 std::string document_of(const SpecRecord& record);
+std::string document_of(const VersusRecord& record);
 std::string document_of(const std::vector<ListedProblem>& problems);
 
 }  // namespace assay

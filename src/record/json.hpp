@@ -3,9 +3,14 @@
 #include "base/json.hpp"
 #include "record/explanation.hpp"
 #include "record/hardware.hpp"
+#include "record/port.hpp"
 #include "record/record.hpp"
 
 namespace assay {
+
+namespace stats {
+ASSAY_DECLARE_JSON(Speedup);
+}  // namespace stats
 
 ASSAY_DECLARE_JSON(Flag);
 ASSAY_DECLARE_JSON(Rate);
@@ -17,6 +22,9 @@ ASSAY_DECLARE_JSON(Environment);
 ASSAY_DECLARE_JSON(Settings);
 ASSAY_DECLARE_JSON(Ceiling);
 ASSAY_DECLARE_JSON(Topology);
+ASSAY_DECLARE_JSON(KernelResources);
+ASSAY_DECLARE_JSON(TunedChange);
+ASSAY_DECLARE_JSON(PortRecord);
 
 /// The fields that open the record of any command that measures.
 template <class Record>

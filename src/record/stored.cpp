@@ -18,7 +18,7 @@ bool is_record(const fs::path& file) {
 }
 
 Json parse_record(const fs::path& file) {
-  if (fs::file_size(file) > max_record_bytes) {
+  if (std::error_code error; fs::file_size(file, error) > max_record_bytes && !error) {
     throw bad_input("{} is larger than the limit of 1 GiB", file.string());
   }
   return Json::parse(read_file(file), [&](int depth, Json::parse_event_t, Json&) {
@@ -31,26 +31,38 @@ Json parse_record(const fs::path& file) {
 
 }  // namespace
 
-std::optional<Explanation> load_explanation(const fs::path& path) {
-  const fs::path file = fs::is_directory(path) ? path / "record.json" : path;
-  if (!is_record(file)) {
-    return std::nullopt;
-  }
+void read_document(const fs::path& file, std::initializer_list<const char*> kinds,
+                   std::string_view advice, const std::function<void(const Json&)>& read) {
   try {
     const Json json = parse_record(file);
     if (json.at("schema") != schema_version) {
       throw bad_input("{} is from a newer release of Assay; update to read it", file.string());
     }
-    if (json.at("kind") != "explain" && json.at("kind") != "profile") {
-      throw bad_input(
-          "{} is a record of {}, which has no timeline; name one from explain or profile",
-          file.string(), to_text(json.at("kind")));
+    if (std::ranges::none_of(kinds, [&](const char* kind) { return json.at("kind") == kind; })) {
+      throw bad_input("{} is a record of {}{}", file.string(), to_text(json.at("kind")), advice);
     }
-    return json.get<Explanation>();
+    read(json);
   } catch (const Json::exception& error) {
     throw bad_input("{} is truncated or damaged ({}); make the record again", file.string(),
                     error.what());
   }
+}
+
+std::optional<Explanation> load_explanation(const fs::path& path) {
+  const fs::path file = fs::is_directory(path) ? path / "record.json" : path;
+  if (!is_record(file)) {
+    return std::nullopt;
+  }
+  return read_document<Explanation>(file, {"explain", "profile"},
+                                    ", which has no timeline; name one from explain or profile");
+}
+
+PortRecord load_port(const fs::path& folder) {
+  const fs::path file = folder / "record.json";
+  if (!is_record(file)) {
+    throw bad_input("{} holds no record; name the folder that assay port wrote", folder.string());
+  }
+  return read_document<PortRecord>(file, {"port"}, "; name the folder that assay port wrote");
 }
 
 }  // namespace assay

@@ -27,7 +27,7 @@ std::string occupancy_cell(const KernelResources& kernel) {
 
 }  // namespace
 
-std::string resources_text(const ResourceRecord& record) {
+std::string resources_table(const ResourceRecord& record) {
   const bool is_amd = record.architecture.starts_with("gfx");
   std::vector<Column> columns{{"File"},
                               {is_amd ? "VGPRs" : "Registers", Align::right},
@@ -53,7 +53,11 @@ std::string resources_text(const ResourceRecord& record) {
     }
     return cells;
   });
-  return format_table(columns, lines) +
+  return format_table(columns, lines);
+}
+
+std::string resources_text(const ResourceRecord& record) {
+  return resources_table(record) +
          printable(fmt::format("Compiled for {} by {}; nothing ran.", record.architecture,
                                record.compiler))
              .insert(0, "\n") +

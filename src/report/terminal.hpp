@@ -4,6 +4,7 @@
 #include "record/explanation.hpp"
 #include "record/hardware.hpp"
 #include "record/listing.hpp"
+#include "record/port.hpp"
 #include "record/record.hpp"
 #include "record/resources.hpp"
 
@@ -29,8 +30,11 @@ std::string amdahl_text(const AmdahlRecord& record, std::size_t rows);
 std::string calibration_text(const CalibrationRecord& record);
 std::string ceilings_text(const CeilingsRecord& record);
 std::string device_text(const DeviceRecord& record);
+std::string port_text(const PortRecord& record);
+std::string resources_table(const ResourceRecord& record);
 std::string resources_text(const ResourceRecord& record);
 std::string spec_text(const SpecRecord& record);
+std::string versus_text(const VersusRecord& record);
 
 std::string listing_text(const std::vector<ListedProblem>& problems);
 

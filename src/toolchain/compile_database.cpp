@@ -3,6 +3,7 @@
 #include "base/json.hpp"
 #include "toolchain/compiler.hpp"
 
+#include <re2/re2.h>
 #include <wordexp.h>
 
 #include <algorithm>
@@ -48,26 +49,21 @@ Json parse_database(const fs::path& path) {
   return Json::parse(text, nullptr, true, true);
 }
 
-Command split_command(const std::string& text) {
-  wordexp_t words{};
-  if (wordexp(text.c_str(), &words, WRDE_NOCMD) != 0) {
-    throw bad_input("this entry of compile_commands.json is not one plain command: {}", text);
-  }
-  Command command(words.we_wordv, words.we_wordv + words.we_wordc);
-  wordfree(&words);
-  return command;
+Entry entry_of(const Json& json, const fs::path& base) {
+  const fs::path folder = base / json.at("directory").get<std::string>();
+  return {folder, fs::weakly_canonical(folder / json.at("file").get<std::string>()), &json};
 }
 
 Entry nearest_entry(const Json& database, const fs::path& base, const fs::path& source) {
   Entry best;
   std::tuple<bool, bool, std::ptrdiff_t> best_score;
   for (const Json& json : database) {
-    const fs::path folder = base / json.at("directory").get<std::string>();
-    const fs::path file = fs::weakly_canonical(folder / json.at("file").get<std::string>());
+    const Entry entry = entry_of(json, base);
+    const fs::path& file = entry.file;
     const std::tuple score{file == source, language_of(file) == language_of(source),
                            std::distance(source.begin(), std::ranges::mismatch(source, file).in1)};
     if (best.json == nullptr || score > best_score) {
-      best = {folder, file, &json};
+      best = entry;
       best_score = score;
     }
   }
@@ -103,25 +99,54 @@ Command reusable_flags(const Entry& entry, bool same_language) {
   return flags;
 }
 
-}  // namespace
-
-ProjectFlags flags_from_database(const fs::path& build, const fs::path& source) {
+template <class Read>
+auto read_database(const fs::path& build, const Read& read) {
   const fs::path path = fs::is_regular_file(build) ? build : build / "compile_commands.json";
   try {
     const Json database = parse_database(path);
     if (!database.is_array() || database.empty()) {
       throw bad_input("{} lists no compile command; generate it again", path.string());
     }
-    const Entry entry =
-        nearest_entry(database, fs::absolute(path).parent_path(), fs::weakly_canonical(source));
+    return read(database, fs::absolute(path));
+  } catch (const Json::exception& error) {
+    throw bad_input("{} is not a compilation database in UTF-8: {}", path.string(), error.what());
+  }
+}
+
+}  // namespace
+
+Command split_command(const std::string& text) {
+  wordexp_t words{};
+  if (wordexp(text.c_str(), &words, WRDE_NOCMD) != 0) {
+    throw bad_input("this entry of compile_commands.json is not one plain command: {}", text);
+  }
+  Command command(words.we_wordv, words.we_wordv + words.we_wordc);
+  wordfree(&words);
+  return command;
+}
+
+ProjectFlags flags_from_database(const fs::path& build, const fs::path& source) {
+  return read_database(build, [&](const Json& database, const fs::path& path) -> ProjectFlags {
+    const Entry entry = nearest_entry(database, path.parent_path(), fs::weakly_canonical(source));
     if (!fs::is_directory(entry.folder)) {
       throw bad_input("{} names the folder {}, which does not exist; generate it again",
                       path.string(), entry.folder.string());
     }
     return {entry.folder, reusable_flags(entry, language_of(entry.file) == language_of(source))};
-  } catch (const Json::exception& error) {
-    throw bad_input("{} is not a compilation database in UTF-8: {}", path.string(), error.what());
-  }
+  });
+}
+
+std::vector<DatabaseEntry> entries_of_database(const fs::path& build) {
+  return read_database(build, [](const Json& database, const fs::path& path) {
+    static const RE2 object(R"(CMakeFiles/([^/ ]+)\.dir/)");
+    std::vector<DatabaseEntry> entries;
+    for (const Json& json : database) {
+      const Entry entry = entry_of(json, path.parent_path());
+      entries.push_back({{entry.folder, reusable_flags(entry, true)}, entry.file});
+      RE2::PartialMatch(to_text(json), object, &entries.back().target);
+    }
+    return entries;
+  });
 }
 
 }  // namespace assay::toolchain

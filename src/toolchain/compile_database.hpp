@@ -16,4 +16,15 @@ struct ProjectFlags {
 /// only include paths and macros carry over.
 ProjectFlags flags_from_database(const fs::path& build, const fs::path& source);
 
+struct DatabaseEntry : ProjectFlags {
+  fs::path file;
+  std::string target;  ///< CMake's, if the object's path tells it.
+};
+
+/// Every entry of compile_commands.json, given it or its folder.
+std::vector<DatabaseEntry> entries_of_database(const fs::path& build);
+
+/// Splits a command into words as a shell would, and runs none of it.
+Command split_command(const std::string& text);
+
 }  // namespace assay::toolchain

@@ -56,7 +56,32 @@ void add_hip_on_nvidia_flags(Command& flags) {
                              layout::include_folder() / "assay/detail/hip_on_nvidia.hpp"});
 }
 
+bool is_toolkit_folder(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::exists(folder / "driver_types.h", ignored) ||
+         fs::exists(folder / "cuda/std", ignored) || fs::exists(folder / "hip/amd_detail", ignored);
+}
+
 }  // namespace
+
+Command preprocessor_flags_in(const Command& flags, const fs::path& folder) {
+  Command kept;
+  for (auto word = flags.begin(); word != flags.end(); ++word) {
+    for (const std::string option : {"-I", "-D", "-U", "-isystem", "-iquote", "-include"}) {
+      if (!word->starts_with(option) || (*word == option && word + 1 == flags.end())) {
+        continue;
+      }
+      const std::string value =
+          *word == option ? *++word
+                          : word->substr(option.size() + (word->at(option.size()) == '=' ? 1 : 0));
+      if (!is_toolkit_folder(folder / value)) {
+        extend(kept, {option, value});
+      }
+      break;
+    }
+  }
+  return kept;
+}
 
 Command with_absolute_paths(Command flags, const fs::path& folder) {
   constexpr std::array takes_path{"-I", "-L", "-isystem", "-iquote"};

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 
 #include <re2/re2.h>
+#include <boost/core/demangle.hpp>
 
 #include <algorithm>
 #include <array>
@@ -78,6 +79,13 @@ std::map<std::string, int> launch_bounds_in(const std::string& ptx) {
 }
 
 }  // namespace
+
+std::string readable_name(const std::string& symbol) {
+  std::string name = boost::core::demangle(symbol.substr(0, symbol.find('.')).c_str());
+  RE2::GlobalReplace(&name, R"(^void |\(anonymous namespace\)::|assay::kernels::)", "");
+  RE2::Replace(&name, R"(\([^()]*\)$)", "");
+  return name;
+}
 
 std::vector<KernelResources> parse_amd_remarks(const std::string& text,
                                                const std::string& architecture) {

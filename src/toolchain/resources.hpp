@@ -12,6 +12,9 @@ namespace assay::toolchain {
 std::vector<KernelResources> measure_resources(const CompileJob& job,
                                                const std::string& architecture);
 
+/// Without its result, parameters and the namespaces that say nothing.
+std::string readable_name(const std::string& symbol);
+
 /// From the remarks of clang's kernel-resource-usage pass.
 std::vector<KernelResources> parse_amd_remarks(const std::string& text,
                                                const std::string& architecture);

@@ -13,26 +13,26 @@ bool is_digit(char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0;
 
 bool is_word_character(char c) {
   const auto byte = static_cast<unsigned char>(c);
-  return std::isalnum(byte) != 0 || c == '_' || c == '$' || c == '\\' || byte >= 0x80;
+  return std::isalnum(byte) != 0 || c == '_' || c == '$' || byte >= 0x80;
 }
 
 class Lexer {
  public:
-  explicit Lexer(std::string_view text) : rest_(text) {}
+  Lexer(std::string_view text, bool is_preprocessed)
+      : rest_(text), is_preprocessed_(is_preprocessed) {}
 
   std::vector<Token> run() {
-    bool starts_line = true;
+    skip(rest_.starts_with("\uFEFF") ? 3 : 0);
     while (!rest_.empty()) {
-      const char first = rest_.front();
-      if (std::isspace(static_cast<unsigned char>(first)) != 0) {
-        starts_line |= first == '\n';
+      if (const std::size_t length = length_of_space(); length > 0) {
+        place_.starts_line |= rest_.front() == '\n';
         place_.follows_space = true;
-        skip(1);
-      } else if (first == '#' && starts_line) {
+        skip(length);
+      } else if (is_preprocessed_ && rest_.front() == '#' && place_.starts_line) {
         read_directive();
       } else {
         read_token();
-        starts_line = false;
+        place_.starts_line = false;
       }
     }
     return std::move(tokens_);
@@ -41,6 +41,29 @@ class Lexer {
  private:
   [[nodiscard]] char peek(std::size_t offset) const {
     return offset < rest_.size() ? rest_[offset] : '\0';
+  }
+
+  /// Of a backslash and the end of its line, if they stand here.
+  [[nodiscard]] std::size_t length_of_splice(std::size_t offset) const {
+    const std::size_t last = offset + (peek(offset + 1) == '\r' ? 2 : 1);
+    return peek(offset) == '\\' && peek(last) == '\n' ? last + 1 - offset : 0;
+  }
+
+  [[nodiscard]] std::size_t length_of_space() const {
+    if (std::isspace(static_cast<unsigned char>(peek(0))) != 0) {
+      return 1;
+    }
+    if (rest_.starts_with("/*")) {
+      return std::min(rest_.find("*/", 2), rest_.size()) + 2;
+    }
+    if (!rest_.starts_with("//")) {
+      return length_of_splice(0);
+    }
+    std::size_t end = 2;
+    while (end < rest_.size() && peek(end) != '\n') {
+      end += std::max<std::size_t>(length_of_splice(end), 1);
+    }
+    return end;
   }
 
   void skip(std::size_t length) {
@@ -73,7 +96,8 @@ class Lexer {
   }
 
   [[nodiscard]] std::size_t end_of_word(std::size_t offset) const {
-    while (is_word_character(peek(offset))) {
+    while (is_word_character(peek(offset)) ||
+           (peek(offset) == '\\' && (peek(offset + 1) == 'u' || peek(offset + 1) == 'U'))) {
       ++offset;
     }
     return offset;
@@ -95,7 +119,7 @@ class Lexer {
   [[nodiscard]] std::size_t end_of_quoted(std::size_t open) const {
     std::size_t end = open + 1;
     while (end < rest_.size() && peek(end) != peek(open) && peek(end) != '\n') {
-      end += peek(end) == '\\' ? 2 : 1;
+      end += peek(end) == '\\' ? std::max<std::size_t>(length_of_splice(end), 2) : 1;
     }
     return peek(end) == peek(open) ? end + 1 : end;
   }
@@ -125,7 +149,8 @@ class Lexer {
   }
 
   std::string_view rest_;
-  Token place_{.file = "\"\"", .line = 1};
+  bool is_preprocessed_;
+  Token place_{.file = "\"\"", .line = 1, .starts_line = true};
   std::vector<Token> tokens_;
 };
 
@@ -136,7 +161,9 @@ Error bad_bracket(const Token& token, std::string_view fault) {
 
 }  // namespace
 
-std::vector<Token> tokenize(std::string_view text) { return Lexer(text).run(); }
+std::vector<Token> tokenize(std::string_view text) { return Lexer(text, true).run(); }
+
+std::vector<Token> tokenize_source(std::string_view text) { return Lexer(text, false).run(); }
 
 TokenList::TokenList(std::vector<Token> tokens)
     : tokens_(std::move(tokens)), partners_(tokens_.size()), edit_numbers_(tokens_.size()) {

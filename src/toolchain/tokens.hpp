@@ -9,7 +9,7 @@
 
 namespace assay::toolchain {
 
-/// A piece of preprocessed C++. Operators are split into characters, but for ::, ->, && and ||.
+/// A piece of C++. Operators are split into characters, but for ::, ->, && and ||.
 struct Token {
   enum class Kind : std::uint8_t { word, literal, punctuation, directive };
 
@@ -19,6 +19,7 @@ struct Token {
   Kind kind = Kind::punctuation;
   bool follows_space = false;
   bool is_from_system = false;
+  bool starts_line = false;  ///< A backslash or a comment may join several lines into one.
 
   [[nodiscard]] bool is_word() const { return kind == Kind::word; }
   [[nodiscard]] bool is(std::string_view spelling) const { return text == spelling; }
@@ -29,6 +30,9 @@ struct Token {
 
 /// The tokens of a compiler's -E output. They point into `text`.
 std::vector<Token> tokenize(std::string_view text);
+
+/// The same for source as it was written: comments are left out, and directives are split up too.
+std::vector<Token> tokenize_source(std::string_view text);
 
 /// Tokens with their brackets paired, and the edits that have been made to them.
 class TokenList {

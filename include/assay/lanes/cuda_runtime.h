@@ -19,6 +19,8 @@
 #define __CUDA_RUNTIME_H__
 #define __DRIVER_TYPES_H__
 
+// A C file may include this, but cannot call it.
+#ifdef __cplusplus
 #include "model/runtime_templates.hpp"
 
 #if defined(__CUDACC__) || defined(__HIPCC__)
@@ -27,7 +29,7 @@
 #include "model/wave.hpp"
 #endif
 
-#ifdef __HIP_PLATFORM_AMD__
+#if defined(__HIP_PLATFORM_AMD__) && defined(__HIPCC__)
 #include "model/amd.hpp"
 #endif
 
@@ -36,3 +38,4 @@
 #include <cstdio>
 #include <cstring>
 #include <ctime>
+#endif

@@ -1,15 +1,39 @@
 #include "lanes/runtime/access.hpp"
 
+#include "lanes/runtime/grid.hpp"
+#include "lanes/runtime/verification.hpp"
+
 #include <fmt/core.h>
+#include <unistd.h>
 
 namespace assay::lanes {
+namespace {
+
+bool open_pages(std::uintptr_t address, std::size_t bytes) {
+  const std::uintptr_t first = address - address % sysconf(_SC_PAGESIZE);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return mprotect(reinterpret_cast<void*>(first), address + bytes - first,
+                  PROT_READ | PROT_WRITE) == 0;
+}
+
+}  // namespace
 
 void fail_access(Lane& lane, std::uintptr_t address, std::size_t bytes, Access access) {
   SharedMemory& shared = lane.block.shared();
-  lane.fail(
-      FaultKind::out_of_bounds,
-      fmt::format("it {} {} bytes {}", access == Access::read ? "reads" : "writes", bytes,
-                  shared.is_near(address) ? shared.describe(address) : memory().describe(address)));
+  const auto describe = [&] {
+    return fmt::format(
+        "it {} {} bytes {}", access == Access::read ? "reads" : "writes", bytes,
+        shared.is_near(address) ? shared.describe(address) : memory().describe(address));
+  };
+  if (access == Access::write) {
+    lane.block.grid().has_other_effects = true;
+  }
+  if (!(shared.is_near(address) || memory().is_in_margin(address)) ||
+      !tolerate(FaultKind::out_of_bounds, lane.block.launch().kernel.name, lane.place(),
+                describe) ||
+      !open_pages(address, bytes)) {
+    lane.fail(FaultKind::out_of_bounds, describe());
+  }
 }
 
 void fail_shared_limit(Lane& lane) {
@@ -77,6 +101,9 @@ bool add_variable(const char* name, const volatile void* address, std::size_t by
                 fmt::format("'{}'", name),
                 nullptr,
                 true});
+  if (journal::is_on()) {
+    journal_writer().add_buffer(const_cast<const void*>(address), bytes, name);
+  }
   return true;
 }
 

@@ -9,7 +9,8 @@ namespace assay::lanes {
 
 enum class Access : std::uint8_t { read, write };
 
-[[noreturn]] void fail_access(Lane& lane, std::uintptr_t address, std::size_t bytes, Access access);
+/// Returns only if the access is tolerated.
+void fail_access(Lane& lane, std::uintptr_t address, std::size_t bytes, Access access);
 [[noreturn]] void fail_shared_limit(Lane& lane);
 
 inline bool is_on_stack(const Lane& lane, std::uintptr_t address) {

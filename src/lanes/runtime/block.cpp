@@ -1,6 +1,7 @@
 #include "lanes/runtime/block.hpp"
 
 #include "lanes/runtime/grid.hpp"
+#include "lanes/runtime/verification.hpp"
 
 #include <fmt/core.h>
 
@@ -11,6 +12,8 @@ namespace {
 
 // A wave that waits for another must let it run.
 constexpr int steps_per_turn = 8;
+
+const bool is_reversed = std::getenv(journal::reverse_variable) != nullptr;
 
 }  // namespace
 
@@ -46,7 +49,8 @@ void Block::run(std::uint64_t number) {
   }
   for (bool has_threads = true; has_threads && !grid_.is_stopped();) {
     bool is_busy = false;
-    for (Wave& wave : waves_) {
+    for (std::size_t index = 0; index < waves_.size(); ++index) {
+      Wave& wave = waves_[is_reversed ? waves_.size() - 1 - index : index];
       int steps = 0;
       while (steps < steps_per_turn && wave.step()) {
         ++steps;
@@ -68,20 +72,26 @@ bool Block::pass_barrier() {
   }
   barrier_leader_ = &*leader;
   barrier_count_ = {};
+  bool is_divergent = false;
+  const auto diverges = [&](const std::string& text) {
+    is_divergent = true;
+    if (!tolerate(FaultKind::divergent_barrier, launch_.kernel.name, leader->place(),
+                  [&] { return text; })) {
+      throw leader->fault(FaultKind::divergent_barrier, text);
+    }
+  };
   for (const Lane& lane : lanes_) {
-    if (lane.has_exited && !lane.has_returned_early) {
-      throw leader->fault(FaultKind::divergent_barrier,
-                          lane.name() + " went past it to the kernel's end; all must come to it");
+    if (!is_divergent && lane.has_exited && !lane.has_returned_early) {
+      diverges(lane.name() + " went past it to the kernel's end; all must come to it");
     }
     if (lane.has_exited) {
       continue;
     }
-    if (compare_places(lane, *leader) != 0) {
-      throw leader->fault(FaultKind::divergent_barrier,
-                          fmt::format("{} waits {}; all must come to the same one", lane.name(),
-                                      lane.place() == leader->place()
-                                          ? "at this line in another call or turn of a loop"
-                                          : "at " + lane.place()));
+    if (!is_divergent && compare_places(lane, *leader) != 0) {
+      diverges(fmt::format("{} waits {}; all must come to the same one", lane.name(),
+                           lane.place() == leader->place()
+                               ? "at this line in another call or turn of a loop"
+                               : "at " + lane.place()));
     }
     ++barrier_count_.members;
     barrier_count_.in_favour += *static_cast<const bool*>(lane.event.operand) ? 1 : 0;
@@ -113,6 +123,9 @@ Span Block::look_up(std::uintptr_t address) {
     const Span span = memory().reach(address);
     if (span.bytes() == 0) {
       return span;
+    }
+    if (journal::is_on() && !is_thread_local(address)) {
+      grid_.note_touched(span);
     }
     next = reachable_.insert(next, span) + 1;
   }

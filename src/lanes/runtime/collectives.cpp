@@ -112,6 +112,7 @@ void converge() noexcept { calling_lane().wait({}); }
 std::uint64_t clock_ns() noexcept {
   if (running_lane != nullptr) {
     running_lane->block.note_progress();  // A wait that watches the clock will end.
+    running_lane->block.grid().has_other_effects = true;
   }
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }

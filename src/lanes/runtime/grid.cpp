@@ -133,6 +133,11 @@ void Grid::work() {
   worker_ended_.notify_all();
 }
 
+void Grid::note_touched(Span span) {
+  const std::scoped_lock lock(mutex_);
+  touched_.insert(span);
+}
+
 bool Grid::is_deadlocked(bool has_progressed) {
   std::this_thread::yield();
   const std::scoped_lock lock(mutex_);

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "lanes/runtime/launch.hpp"
+#include "lanes/runtime/memory.hpp"
 
 #include <atomic>
 #include <condition_variable>
 #include <exception>
 #include <map>
 #include <mutex>
+#include <set>
 #include <thread>
 #include <vector>
 
@@ -30,6 +32,14 @@ class Grid {
   /// For a block that spins, from its own thread. True if nothing can end its wait.
   bool is_deadlocked(bool has_progressed);
 
+  void note_touched(Span span);
+
+  /// The memory that its threads have used, other than their own.
+  [[nodiscard]] std::vector<Span> touched() const { return {touched_.begin(), touched_.end()}; }
+
+  /// A thread has printed, allocated, read a clock, or strayed out of bounds.
+  std::atomic<bool> has_other_effects = false;
+
   /// Blocks that have come to a barrier of the whole grid, over all its barriers.
   std::atomic<std::uint64_t> arrivals = 0;
 
@@ -47,6 +57,7 @@ class Grid {
   std::vector<std::jthread> threads_;
   std::size_t workers_ = 1;
   std::map<std::thread::id, std::uint64_t> reports_;  ///< Since the last progress anywhere.
+  std::set<Span> touched_;
   std::exception_ptr fault_;
 };
 

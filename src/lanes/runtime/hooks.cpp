@@ -1,6 +1,7 @@
 // The calls that GCC puts before each access under -fsanitize=thread and -fsanitize=alignment, and
 // the library calls that the linker diverts. The sanitizers' own libraries are never linked.
 #include "lanes/runtime/access.hpp"
+#include "lanes/runtime/grid.hpp"
 
 #include <fmt/core.h>
 
@@ -34,6 +35,7 @@ bool compare_and_swap(volatile Word* address, Word* expected, Word value) {
 
 void* on_allocation(void* start, std::size_t bytes) {
   if (running_lane != nullptr && start != nullptr) {
+    running_lane->block.grid().has_other_effects = true;
     memory().add({{address_of(start), address_of(start) + bytes}, "an allocation in device code"});
   }
   return start;
@@ -142,6 +144,7 @@ void __wrap__ZdaPv(void* start) { operator delete[](on_release(start)); }
 // A wave prints one statement for all its lanes before the next.
 int __wrap_printf(const char* format, ...) {  // NOLINT(modernize-avoid-variadic-functions)
   if (running_lane != nullptr) {
+    running_lane->block.grid().has_other_effects = true;
     abi::converge();
   }
   std::va_list arguments;

@@ -16,12 +16,6 @@ struct BorrowedStack {
   void deallocate(boost::context::stack_context& /*stack*/) {}
 };
 
-const char* title_of(FaultKind kind) {
-  constexpr std::array titles{
-      "out-of-bounds access", "divergent barrier", "bad mask", "deadlock", "crash", "refused"};
-  return titles.at(static_cast<std::size_t>(kind));
-}
-
 }  // namespace
 
 Lane::Lane(Block& its_block, Wave& its_wave, unsigned its_number, abi::Extent its_index,
@@ -80,9 +74,9 @@ std::string Lane::name() const { return "thread " + text_of(index); }
 
 Fault Lane::fault(FaultKind kind, const std::string& text) const {
   if (kind == FaultKind::refusal) {
-    return {kind, fmt::format("{}: {}: {}", place(), title_of(kind), text)};
+    return {kind, fmt::format("{}: {}: {}", place(), name_of(kind), text)};
   }
-  return {kind, fmt::format("{}: {}: {} (in {}, block {}, {}, wave {})", place(), title_of(kind),
+  return {kind, fmt::format("{}: {}: {} (in {}, block {}, {}, wave {})", place(), name_of(kind),
                             text, block.launch().kernel.name, text_of(block_index), name(),
                             block.launch().target.wave_size)};
 }

@@ -4,7 +4,9 @@
 #include "base/error.hpp"
 #include "lanes/runtime/grid.hpp"
 #include "lanes/runtime/lane.hpp"
+#include "lanes/runtime/repeats.hpp"
 #include "lanes/runtime/runtime_api.hpp"
+#include "lanes/runtime/verification.hpp"
 
 #include <unwind.h>
 
@@ -67,11 +69,16 @@ void reject(const Launch& launch, const std::string& obstacle) {
                                        launch.kernel.name, launch.target.architecture, obstacle);
   if (launch_queue().explained.insert(text).second) {
     fmt::print(stderr, "assay: {}\n", text);
+    if (journal::is_on()) {
+      journal_writer().note_fault("rejected launch", launch.kernel.name, launch.place, text);
+    }
   }
   note_error(cudaErrorInvalidValue);
 }
 
-[[noreturn]] void end_program(const Fault& fault) {
+[[noreturn]] void end_program(const Launch& launch, const Fault& fault) {
+  const std::string text = fault.what();
+  note_in_journal(fault.kind(), launch.kernel.name, text.substr(0, text.find(": ")), text);
   std::fflush(stdout);
   fmt::print(stderr, "assay: {}\n", fault.what());
   std::fflush(nullptr);
@@ -94,6 +101,11 @@ void raise_shared_limit(const void* kernel, std::size_t bytes) {
 
 bool abi::set_target(int wave_size, bool is_module) noexcept {
   chosen_target = target_of(wave_size);
+  if (const char* const bytes = std::getenv(journal::shared_variable);
+      bytes != nullptr && chosen_target.is_amd()) {
+    chosen_target.shared_bytes = chosen_target.asked_shared_bytes =
+        std::strtoul(bytes, nullptr, 10);
+  }
   throws_faults = is_module;
   return true;
 }
@@ -132,16 +144,21 @@ void abi::dispatch(Extent grid, Extent block, std::size_t shared_bytes, const ch
     return;
   }
   try {
-    Grid(launch).run();
+    if (journal::is_on()) {
+      run_unless_repeated(launch);
+      journal_writer().note_launch(kernel->symbol);
+    } else {
+      Grid(launch).run();
+    }
   } catch (const Fault& fault) {
     if (throws_faults) {
       throw;
     }
-    end_program(fault);
+    end_program(launch, fault);
   } catch (const std::bad_alloc&) {
-    end_program({FaultKind::refusal,
-                 "the lane model needs 17 GiB of address space a core, little of "
-                 "it memory; raise ulimit -v"});
+    end_program(launch, {FaultKind::refusal,
+                         "the lane model needs 17 GiB of address space a core, little of "
+                         "it memory; raise ulimit -v"});
   }
 }
 

@@ -1,9 +1,12 @@
 #include "lanes/runtime/memory.hpp"
 
+#include "lanes/runtime/repeats.hpp"
+
 #include <fmt/core.h>
 #include <link.h>
 
 #include <algorithm>
+#include <array>
 #include <span>
 
 namespace assay::lanes {
@@ -17,6 +20,7 @@ constexpr std::size_t variable_margin_bytes = 4096;
 struct Segment {
   Span span;
   bool is_writable = false;
+  bool is_thread_local = false;
 };
 
 /// The segment of a loaded file that holds the address: literals, statics, and this thread's
@@ -32,7 +36,7 @@ Segment segment_at(std::uintptr_t address) {
           if (const Span span{begin, begin + header.p_memsz};
               (header.p_type == PT_LOAD || (header.p_type == PT_TLS && begin != 0)) &&
               span.holds(wanted.span.begin, 1)) {
-            wanted = {span, (header.p_flags & PF_W) != 0};
+            wanted = {span, (header.p_flags & PF_W) != 0, header.p_type == PT_TLS};
             return 1;
           }
         }
@@ -64,6 +68,7 @@ void Memory::add(Region region) {
 
 bool Memory::remove(Span span) {
   const std::scoped_lock lock(mutex_);
+  forget_repeats();
   const std::size_t before = regions_.size();
   regions_.erase(regions_.lower_bound(span.begin), regions_.lower_bound(span.end));
   return regions_.size() < before;
@@ -88,7 +93,7 @@ Span Memory::reach(std::uintptr_t address) const {
   if (below != nullptr && below->span.holds(address, 1)) {
     return below->span;
   }
-  const auto [segment, is_writable] = segment_at(address);
+  const auto [segment, is_writable, is_of_thread] = segment_at(address);
   if (!is_writable) {
     return segment;  // Constants lie among literals, which any code may read.
   }
@@ -100,6 +105,18 @@ Span Memory::reach(std::uintptr_t address) const {
     span.end = above->span.begin - variable_margin_bytes;
   }
   return span.holds(address, 1) ? span : Span{};
+}
+
+bool Memory::is_in_margin(std::uintptr_t address) const {
+  const std::scoped_lock lock(mutex_);
+  const auto [below, above] = neighbours(address);
+  return std::ranges::any_of(std::array{below, above}, [&](const Region* region) {
+    if (region == nullptr || (!region->mapping && !region->is_variable)) {
+      return false;
+    }
+    const std::size_t margin = region->mapping ? moat_bytes / 2 : variable_margin_bytes / 2;
+    return Span{region->span.begin - margin, region->span.end + margin}.holds(address, 1);
+  });
 }
 
 std::string Memory::describe(std::uintptr_t address) const {
@@ -126,6 +143,8 @@ std::string Memory::describe(std::uintptr_t address) const {
              : fmt::format("at {:#x}, which is the host's memory, or freed, or far from any buffer",
                            address);
 }
+
+bool is_thread_local(std::uintptr_t address) { return segment_at(address).is_thread_local; }
 
 Memory& memory() {
   static auto* const instance = new Memory;  // Never freed: programs free buffers during exit.

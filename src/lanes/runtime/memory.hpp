@@ -15,6 +15,8 @@ struct Span {
   std::uintptr_t begin = 0;
   std::uintptr_t end = 0;
 
+  auto operator<=>(const Span&) const = default;
+
   [[nodiscard]] std::size_t bytes() const { return end - begin; }
   [[nodiscard]] bool holds(std::uintptr_t address, std::size_t count) const {
     return address >= begin && address <= end && count <= end - address;
@@ -45,6 +47,9 @@ class Memory {
   /// Memory around `address` that a kernel may touch; empty if it may not touch that.
   [[nodiscard]] Span reach(std::uintptr_t address) const;
 
+  /// Whether a forbidden address lies in the empty space round an allocation or a variable.
+  [[nodiscard]] bool is_in_margin(std::uintptr_t address) const;
+
   /// Where a forbidden address lies, for a message.
   [[nodiscard]] std::string describe(std::uintptr_t address) const;
 
@@ -55,6 +60,9 @@ class Memory {
   mutable std::mutex mutex_;
   std::map<std::uintptr_t, Region> regions_;
 };
+
+/// Whether the address is among the calling thread's own variables.
+bool is_thread_local(std::uintptr_t address);
 
 Memory& memory();
 

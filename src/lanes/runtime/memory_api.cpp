@@ -1,6 +1,7 @@
 // The runtime's calls about memory.
 #include "lanes/runtime/memory.hpp"
 #include "lanes/runtime/runtime_api.hpp"
+#include "lanes/runtime/verification.hpp"
 
 #include <unistd.h>
 
@@ -50,6 +51,9 @@ cudaError_t cudaMalloc(void** start, std::size_t bytes) {
   } catch (const std::bad_alloc&) {
     return note_error(cudaErrorMemoryAllocation);
   }
+  if (assay::journal::is_on()) {
+    journal_writer().add_buffer(*start, bytes);
+  }
   return cudaSuccess;
 }
 
@@ -59,8 +63,14 @@ cudaError_t cudaMallocHost(void** start, std::size_t bytes, unsigned /*flags*/) 
 
 cudaError_t cudaFree(void* start) {
   const auto region = memory().region_at(start);
-  const bool is_freed = region && region->mapping && cudaHostUnregister(start) == cudaSuccess;
-  return is_freed || start == nullptr ? cudaSuccess : note_error(cudaErrorInvalidValue);
+  if (!region || !region->mapping || region->span.begin != address_of(start)) {
+    return start == nullptr ? cudaSuccess : note_error(cudaErrorInvalidValue);
+  }
+  if (assay::journal::is_on()) {
+    journal_writer().remove_buffer(start);
+  }
+  memory().remove(region->span);
+  return cudaSuccess;
 }
 
 cudaError_t cudaHostRegister(void* start, std::size_t bytes, unsigned /*flags*/) {
@@ -69,14 +79,17 @@ cudaError_t cudaHostRegister(void* start, std::size_t bytes, unsigned /*flags*/)
 }
 
 cudaError_t cudaHostUnregister(void* start) {
-  return memory().remove({address_of(start), address_of(start) + 1})
+  const auto region = memory().region_at(start);
+  return region && !region->mapping && memory().remove({address_of(start), address_of(start) + 1})
              ? cudaSuccess
              : note_error(cudaErrorInvalidValue);
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   const auto page_bytes = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  *free = page_bytes * sysconf(_SC_AVPHYS_PAGES);
+  // What is free changes from run to run.
+  *free = page_bytes *
+          (assay::journal::is_on() ? sysconf(_SC_PHYS_PAGES) / 2 : sysconf(_SC_AVPHYS_PAGES));
   *total = page_bytes * sysconf(_SC_PHYS_PAGES);
   return cudaSuccess;
 }

@@ -1,6 +1,7 @@
 // The runtime's calls about errors, the device, streams and events.
 #include "lanes/runtime/runtime_api.hpp"
 
+#include "journal/protocol.hpp"
 #include "lanes/runtime/launch.hpp"
 
 #include <fmt/core.h>
@@ -9,6 +10,7 @@
 #include <cstdio>
 #include <map>
 #include <mutex>
+#include <sstream>
 #include <utility>
 
 struct CUstream_st {};  // NOLINT(readability-identifier-naming)
@@ -96,6 +98,11 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   std::snprintf(p.name, sizeof(p.name), "Assay lane model");
   std::snprintf(p.gcnArchName, sizeof(p.gcnArchName), "%s",
                 target.is_amd() ? target.architecture : "");
+  if (const char* const identity = std::getenv(assay::journal::identity_variable)) {
+    std::istringstream words(identity);
+    words >> p.multiProcessorCount >> p.major >> p.minor >> std::ws;
+    words.getline(p.name, sizeof(p.name));
+  }
   std::size_t free = 0;
   cudaMemGetInfo(&free, &p.totalGlobalMem);
   return cudaSetDevice(device);
@@ -170,13 +177,20 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t /*stream*/) {
+  if (event == nullptr) {
+    return note_error(cudaErrorInvalidResourceHandle);
+  }
   event->recorded_ns = assay::lanes::abi::clock_ns();
   return cudaSuccess;
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
-  if (start->recorded_ns == 0 || end->recorded_ns == 0) {
+  if (start == nullptr || end == nullptr || start->recorded_ns == 0 || end->recorded_ns == 0) {
     return note_error(cudaErrorInvalidResourceHandle);
+  }
+  if (assay::journal::is_on()) {
+    *milliseconds = assay::journal::elapsed_milliseconds;
+    return cudaSuccess;
   }
   static std::once_flag warned;
   std::call_once(warned, [] {

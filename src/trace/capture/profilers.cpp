@@ -39,21 +39,25 @@ Command followed_by(Command command, const Command& program) {
   return command;
 }
 
-ForegroundRun capture_with_cupti(const Command& program, const Window& window,
-                                 const fs::path& folder) {
+struct Capture {
+  Command command;
+  std::map<std::string, std::string> variables;
+};
+
+Capture capture_with_cupti(const Command& program, const Window& window, const fs::path& folder) {
   const std::string library = layout::module("capture-cuda");
   const std::int64_t from_ns = injection::now_ns() + std::llround(window.delay_seconds * 1e9);
   const std::int64_t until_ns =
       window.duration_seconds ? from_ns + std::llround(*window.duration_seconds * 1e9) : INT64_MAX;
-  return run_in_foreground(program, {{"CUDA_INJECTION64_PATH", library},
-                                     {"NVTX_INJECTION64_PATH", library},
-                                     {injection::folder_variable, fs::absolute(folder)},
-                                     {injection::from_variable, std::to_string(from_ns)},
-                                     {injection::until_variable, std::to_string(until_ns)}});
+  return {program,
+          {{"CUDA_INJECTION64_PATH", library},
+           {"NVTX_INJECTION64_PATH", library},
+           {injection::folder_variable, fs::absolute(folder)},
+           {injection::from_variable, std::to_string(from_ns)},
+           {injection::until_variable, std::to_string(until_ns)}}};
 }
 
-ForegroundRun capture_with_rocprof(const Command& program, const Window& window,
-                                   const fs::path& folder) {
+Capture capture_with_rocprof(const Command& program, const Window& window, const fs::path& folder) {
   Command command{require_rocprof(), "--kernel-trace", "--memory-copy-trace", "--hip-runtime-trace",
                   "--marker-trace"};
   if (window.delay_seconds > 0 || window.duration_seconds) {
@@ -70,7 +74,14 @@ ForegroundRun capture_with_rocprof(const Command& program, const Window& window,
          "--collection-period-unit", "msec"});
   }
   command.insert(command.end(), {"--output-format", "csv", "-d", fs::absolute(folder), "--"});
-  return run_in_foreground(followed_by(command, program));
+  return {followed_by(command, program)};
+}
+
+Capture capture_of(Profiler profiler, const Command& program, const Window& window,
+                   const fs::path& folder) {
+  make_folder(folder, "name another with --out");
+  return (profiler == Profiler::cupti ? capture_with_cupti : capture_with_rocprof)(program, window,
+                                                                                   folder);
 }
 
 CounterRun count_with_rocprof(const Command& program, const std::string& architecture,
@@ -127,9 +138,14 @@ Profiler choose_profiler(std::optional<Profiler> wanted) {
 
 ForegroundRun capture_timeline(Profiler profiler, const Command& program, const Window& window,
                                const fs::path& folder) {
-  make_folder(folder, "name another with --out");
-  return (profiler == Profiler::cupti ? capture_with_cupti : capture_with_rocprof)(program, window,
-                                                                                   folder);
+  const Capture capture = capture_of(profiler, program, window, folder);
+  return run_in_foreground(capture.command, capture.variables);
+}
+
+LimitedRun capture_quietly(Profiler profiler, const Command& program, const fs::path& folder,
+                           double seconds) {
+  const Capture capture = capture_of(profiler, program, {}, folder);
+  return run_limited(capture.command, {}, capture.variables, seconds);
 }
 
 CounterRun capture_counters(Profiler profiler, const Command& program,

@@ -26,6 +26,10 @@ struct Window {
 ForegroundRun capture_timeline(Profiler profiler, const Command& program, const Window& window,
                                const fs::path& folder);
 
+/// The same for a whole run, with no input and with its output kept.
+LimitedRun capture_quietly(Profiler profiler, const Command& program, const fs::path& folder,
+                           double seconds);
+
 struct CounterRun {
   std::optional<std::string> obstacle;  ///< Why there are no counters, and the remedy.
   bool was_interrupted = false;

@@ -3,6 +3,7 @@
 
 #include "../cuda_runtime.h"
 
+#define HIP_INCLUDE_HIP_HIP_RUNTIME_API_H
 #define HIP_VERSION_MAJOR 7
 #define HIP_VERSION_MINOR 0
 #define HIP_VERSION 70000000
@@ -184,6 +185,7 @@
 #define hipStream_t cudaStream_t
 #define hipSuccess cudaSuccess
 
+#ifdef __cplusplus
 inline hipError_t hipMemcpyHtoD(void* to, const void* from, std::size_t bytes) {
   return hipMemcpy(to, from, bytes, hipMemcpyHostToDevice);
 }
@@ -193,3 +195,4 @@ inline hipError_t hipMemcpyDtoD(void* to, const void* from, std::size_t bytes) {
 inline hipError_t hipMemcpyDtoH(void* to, const void* from, std::size_t bytes) {
   return hipMemcpy(to, from, bytes, hipMemcpyDeviceToHost);
 }
+#endif

@@ -22,6 +22,7 @@ int wave_size() noexcept;
 
 struct Kernel {
   const char* name;
+  const char* symbol;   ///< Mangled: the type of a closure within it, which tells its parameters.
   const void* address;  ///< Within the function that the host called.
   unsigned max_threads;
   void* arguments;

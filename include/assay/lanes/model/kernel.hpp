@@ -5,6 +5,7 @@
 #include "vectors.hpp"
 
 #include <type_traits>
+#include <typeinfo>
 
 // Constant for as long as a thread's code can see them; the runtime sets them between threads.
 #define ASSAY_LANES_INDEX(symbol) \
@@ -97,7 +98,8 @@ T leave_with(T value) {
 /// copy.
 template <class Body>
 __attribute__((noipa)) void stage(const char* name, unsigned max_threads, const Body& body) {
-  abi::stage({name, __builtin_return_address(0), max_threads, new Body(body), sizeof(Body),
+  abi::stage({name, typeid(Body).name(), __builtin_return_address(0), max_threads, new Body(body),
+              sizeof(Body),
               [](const void* arguments) { Body (*static_cast<const Body*>(arguments))(); },
               [](void* arguments) { delete static_cast<Body*>(arguments); }});
 }

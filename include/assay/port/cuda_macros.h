@@ -1,0 +1,21 @@
+// What CUDA's own macros were when this code was ported, so that AMD compiles the same branches.
+#pragma once
+
+#include <hip/hip_runtime_api.h>
+
+#if defined(__CUDA_ARCH__)
+#define PORT_CUDA_ARCH __CUDA_ARCH__
+#elif defined(__HIP_DEVICE_COMPILE__)
+#define PORT_CUDA_ARCH 900
+#endif
+
+// From CUDA 13 on, code asks for forms of some calls that HIP does not have.
+#ifdef __HIP_PLATFORM_AMD__
+#define PORT_CUDA_VERSION 12000
+#else
+#define PORT_CUDA_VERSION CUDART_VERSION
+#endif
+
+#define PORT_CUDA_MAJOR (PORT_CUDA_VERSION / 1000)
+#define PORT_CUDA_MINOR (PORT_CUDA_VERSION % 1000 / 10)
+#define PORT_CALLBACK

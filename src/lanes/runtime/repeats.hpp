@@ -1,0 +1,14 @@
+#pragma once
+
+#include "lanes/runtime/launch.hpp"
+
+namespace assay::lanes {
+
+/// Runs a launch, unless it repeats one that changed nothing, on memory that is as that one left
+/// it. Programs that time themselves repeat a launch hundreds of times. Throws a Fault.
+void run_unless_repeated(const Launch& launch);
+
+/// Memory has been freed, which earlier launches may have touched.
+void forget_repeats();
+
+}  // namespace assay::lanes

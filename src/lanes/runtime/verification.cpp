@@ -1,0 +1,40 @@
+#include "lanes/runtime/verification.hpp"
+
+#include <set>
+
+namespace assay::lanes {
+
+journal::Writer& journal_writer() {
+  // Never freed: programs free buffers during exit.
+  static auto* const instance = [] {
+    std::atexit([] { journal_writer().catch_up(); });
+    return new journal::Writer([](const void* start, std::size_t bytes, std::string& /*scratch*/) {
+      return std::string_view(static_cast<const char*>(start), bytes);
+    });
+  }();
+  return *instance;
+}
+
+void note_in_journal(FaultKind kind, const std::string& kernel, const std::string& place,
+                     const std::string& text) {
+  if (journal::is_on()) {
+    journal_writer().note_fault(name_of(kind), kernel, place, text);
+  }
+}
+
+bool tolerate(FaultKind kind, const char* kernel, const std::string& place,
+              const std::function<std::string()>& describe) {
+  if (!journal::is_on()) {
+    return false;
+  }
+  static std::mutex mutex;
+  static auto* const noted = new std::set<std::pair<FaultKind, std::string>>;
+  const std::scoped_lock lock(mutex);
+  if (noted->emplace(kind, place).second) {
+    journal_writer().note_fault("tolerated " + std::string(name_of(kind)), kernel, place,
+                                describe());
+  }
+  return true;
+}
+
+}  // namespace assay::lanes

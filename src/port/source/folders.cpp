@@ -1,0 +1,72 @@
+#include "port/source/folders.hpp"
+
+#include "base/error.hpp"
+
+#include <algorithm>
+
+namespace assay::port {
+namespace {
+
+constexpr std::size_t max_files = 100'000;
+constexpr std::uintmax_t max_total_bytes = 2ULL << 30U;
+
+bool is_made_by_a_tool(const fs::path& folder) {
+  std::error_code ignored;
+  return folder.filename().string().starts_with('.') || folder.filename() == "assay-runs" ||
+         fs::exists(folder / "CMakeCache.txt", ignored) ||
+         (fs::exists(folder / "record.json", ignored) && fs::exists(folder / "ported", ignored));
+}
+
+}  // namespace
+
+std::vector<fs::path> list_files(const fs::path& folder, const fs::path& skipped) {
+  std::vector<fs::path> files;
+  std::uintmax_t bytes = 0;
+  std::error_code error;
+  for (auto entry =
+           fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied);
+       entry != fs::recursive_directory_iterator(); ++entry) {
+    if (entry->is_regular_file(error)) {
+      files.push_back(entry->path());
+      bytes += entry->file_size();
+    } else if (entry->path() == skipped || is_made_by_a_tool(entry->path())) {
+      entry.disable_recursion_pending();
+    }
+    if (files.size() > max_files || bytes > max_total_bytes) {
+      throw bad_input(
+          "{} holds more than the limit of 100,000 files or 2 GiB; name the sources instead, and "
+          "the data by its absolute path in --run",
+          folder.string());
+    }
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+void copy_to(const fs::path& file, const fs::path& copy) {
+  make_folder(copy.parent_path(), "name another with --out");
+  std::error_code error;
+  if (!fs::copy_file(file, copy, fs::copy_options::overwrite_existing, error)) {
+    throw missing("cannot copy {} to {}: {}", file.string(), copy.string(), error.message());
+  }
+  fs::permissions(copy, fs::perms::owner_write, fs::perm_options::add);
+}
+
+void copy_folder(const fs::path& folder, const fs::path& copy) {
+  make_folder(copy, "name another with --out");
+  for (const fs::path& file : list_files(folder)) {
+    copy_to(file, copy / file.lexically_relative(folder));
+  }
+}
+
+void write_files(const fs::path& folder, const Files& files) {
+  for (const auto& [file, text] : files) {
+    const fs::path path = folder / file;
+    if (!fs::exists(path) || read_file(path) != text) {
+      make_folder(path.parent_path(), "name another with --out");
+      write_file_atomically(path, text);
+    }
+  }
+}
+
+}  // namespace assay::port

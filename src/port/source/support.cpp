@@ -1,0 +1,31 @@
+#include "port/source/support.hpp"
+
+#include "base/layout.hpp"
+#include "base/text.hpp"
+
+#include <fmt/core.h>
+
+namespace assay::port {
+
+std::string support_header(std::string_view name) {
+  return read_file(layout::include_folder() / "assay/port" / name);
+}
+
+Edit include_support(const SourceText& source, std::string_view name) {
+  const fs::path header = (fs::path("/") / support_folder / name)
+                              .lexically_relative(("/" / fs::path(source.file())).parent_path());
+  return source.add_directive(fmt::format("#include \"{}\"", header.string()));
+}
+
+Files with_support(Files files) {
+  for (const fs::path& header : fs::directory_iterator(layout::include_folder() / "assay/port")) {
+    const std::string file = support_folder / header.filename();
+    if (std::ranges::any_of(files,
+                            [&](const auto& entry) { return contains(entry.second, file); })) {
+      files.try_emplace(file, read_file(header));
+    }
+  }
+  return files;
+}
+
+}  // namespace assay::port

@@ -1,0 +1,44 @@
+// What a program under verification has noted; journal/protocol.hpp gives the format.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace assay::port {
+
+struct JournalBuffer {
+  std::string name;  ///< A variable's.
+  std::size_t bytes = 0;
+  std::string contents;  ///< The name of their file.
+};
+
+struct JournalLaunch {
+  enum class Record : std::uint8_t { none, at_once, later };
+
+  std::string kernel;     ///< The function's name alone.
+  std::string signature;  ///< With its parameters, if they are known.
+  Record record = Record::none;
+  std::vector<JournalBuffer> buffers;
+  std::set<std::uint32_t> places;
+};
+
+struct JournalFault {
+  std::string kind;
+  std::string kernel;
+  std::string place;  ///< FILE:LINE.
+  std::string text;
+  bool is_tolerated = false;
+};
+
+struct Journal {
+  std::vector<JournalLaunch> launches;
+  std::vector<JournalFault> faults;
+};
+
+/// A last line that was cut short is left out.
+Journal parse_journal(std::string_view text);
+
+}  // namespace assay::port

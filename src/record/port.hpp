@@ -1,0 +1,141 @@
+// What port and versus report. docs/record.md describes every field.
+#pragma once
+
+#include "record/diagnosis.hpp"
+#include "record/environment.hpp"
+#include "record/resources.hpp"
+#include "stats/speedup.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace assay {
+
+/// From the best to the worst.
+enum class PortStatus : std::uint8_t { pass, unverified, fail };
+constexpr auto enum_names(PortStatus) { return std::array{"pass", "unverified", "fail"}; }
+
+struct PortFinding {
+  std::string file;
+  unsigned line = 0;  ///< In the input.
+  std::string kind;
+  bool breaks = false;
+  bool fixed = false;
+  std::string cause;
+  std::string repair;
+};
+
+struct UnmappedName {
+  std::string file;
+  unsigned line = 0;
+  std::string name;
+};
+
+struct PortEdit {
+  std::string file;
+  unsigned line = 0;
+  std::string before;
+  std::string after;
+  std::string reason;
+};
+
+struct ProgramCheck {
+  std::string program;
+  std::string sha256;  ///< Of its sources.
+  PortStatus status = PortStatus::unverified;
+  std::optional<std::string> reason;
+  std::optional<bool> builds;  ///< For the target. Absent if that could not be told.
+  std::vector<KernelResources> kernels;
+  std::optional<std::string> ran_on;
+  std::optional<std::string> original_ran_on;
+  std::optional<int> exit_status;
+  bool self_check_only = false;
+  std::size_t launches = 0;
+  std::size_t compared_launches = 0;
+  std::optional<std::string> first_differing_kernel;
+  std::vector<std::string> notes;
+};
+
+/// One folder of the output.
+struct PortVersion {
+  std::vector<ProgramCheck> programs;
+  std::vector<PortEdit> edits;
+
+  /// The check of the program that fared worst.
+  [[nodiscard]] ProgramCheck worst() const;
+};
+
+/// One kernel in two whole programs. A sample is its total time in one run.
+struct KernelTimes {
+  std::string program;
+  std::string kernel;
+  std::string shape;
+  std::int64_t launches = 0;
+  std::optional<double> baseline_median_ns;
+  std::optional<double> median_ns;
+  std::optional<stats::Speedup> speedup;
+  std::optional<stats::Verdict> verdict;
+  PortStatus status = PortStatus::unverified;
+  std::vector<std::string> notes;
+  std::vector<double> baseline_samples_ns;
+  std::vector<double> samples_ns;
+};
+
+enum class ChangeOutcome : std::uint8_t { kept, wrong, not_faster, unmeasured };
+constexpr auto enum_names(ChangeOutcome) {
+  return std::array{"kept", "wrong", "not-faster", "unmeasured"};
+}
+
+struct TunedChange {
+  std::string program;
+  std::string kernel;
+  std::string kind;
+  std::string description;
+  std::optional<Bottleneck> diagnosis;
+  ChangeOutcome outcome = ChangeOutcome::unmeasured;
+  std::optional<std::string> reason;
+  std::optional<stats::Speedup> speedup;  ///< Over the version before it.
+};
+
+struct PortRecord {
+  bool complete = false;
+  Environment environment;
+  std::string input;
+  std::string architecture;
+  std::string rocm;
+  std::string translator;
+  std::optional<std::string> compiler;
+  double tolerance = 0;
+  std::vector<std::string> errors;  ///< Of input that could not be read.
+  std::vector<std::string> notices;
+  std::vector<UnmappedName> unmapped;
+  std::vector<PortFinding> findings;
+  PortVersion baseline;
+  PortVersion ported;
+  std::optional<PortVersion> baseline_b;
+  std::optional<PortVersion> optimized;
+  std::optional<std::string> timed_on;
+  std::vector<TunedChange> changes;
+  std::vector<KernelTimes> results;
+  std::vector<KernelTimes> results_b;
+};
+
+struct VersusRecord {
+  Environment environment;
+  std::string baseline;
+  std::string variant;
+  std::string timed_on;
+  std::vector<std::string> notices;
+  std::vector<KernelTimes> results;
+  std::optional<KernelTimes> total;
+};
+
+/// "improved X of Y against BASELINE on DEVICE".
+std::string claim_of(const std::vector<KernelTimes>& results, const std::string& baseline,
+                     const std::string& device);
+
+/// One line for each baseline that was timed, or one that says that nothing was.
+std::string claim_of(const PortRecord& record);
+
+}  // namespace assay
