@@ -158,14 +158,21 @@ void repair_and_verify(const PortOptions& options, const Files& original, const 
     write_files(out / name, files);
     return Version(out / name, plan.project);
   };
-  for (std::size_t index = 0; index < plan.project.programs.size(); ++index) {
-    const Program& program = plan.project.programs[index];
-    repairs.make_compile(index, [&](const Files& files) {
+  const auto compiler_of = [&](std::size_t index, const char* label) {
+    return [&, index, label](const Files& files) {
+      if (!repairs.errors_of(index).empty()) {
+        return std::vector<CompileError>();
+      }
       const TemporaryFolder trial;
       write_files(trial.path(), files);
-      return verifier->compile(Version(trial.path(), plan.project), program, baseline_folder)
-          .errors.size();
-    });
+      return verifier
+          ->compile(Version(trial.path(), plan.project), plan.project.programs[index], label)
+          .errors;
+    };
+  };
+  for (std::size_t index = 0; index < plan.project.programs.size(); ++index) {
+    const Program& program = plan.project.programs[index];
+    repairs.make_baseline_compile(index, compiler_of(index, baseline_folder));
     if (repairs.follows_wave_size(index)) {
       plan.follow_wave_size.insert(program.name);
     }
@@ -177,6 +184,9 @@ void repair_and_verify(const PortOptions& options, const Files& original, const 
         return check_baseline(*verifier, baseline, program, options.target, baseline_folder,
                               plan.latitude_of(program));
       }));
+  for (std::size_t index = 0; index < plan.project.programs.size(); ++index) {
+    repairs.make_port_compile(index, compiler_of(index, ported_folder));
+  }
   const Version ported = written(ported_folder, repairs.ported());
   repairs.learn_from_port(check_all(
       plan.project, repairs, record.ported,

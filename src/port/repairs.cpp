@@ -15,6 +15,10 @@ void append_edits(std::vector<Edit>& all, const std::vector<Edit>& more) {
 
 bool breaks(const Hazard& hazard) { return hazard.certainty >= Certainty::likely; }
 
+bool is_unconfirmed(const Hazard& hazard) {
+  return hazard.doubt != Doubt::none && hazard.certainty == Certainty::harmless;
+}
+
 bool is_fully_verified(const ProgramCheck& check) {
   return check.status == PortStatus::pass && !check.self_check_only;
 }
@@ -119,29 +123,58 @@ std::vector<PortEdit> Repairs::baseline_edits() const {
   return listed;
 }
 
-void Repairs::make_compile(std::size_t program,
-                           const std::function<std::size_t(const Files&)>& count_errors) {
+bool Repairs::confirm_at_lines(std::size_t program, const std::vector<CompileError>& errors,
+                               const std::vector<Edit>& edits, bool is_for_baseline) {
+  std::set<std::optional<Place>> places;
+  for (const CompileError& error : errors) {
+    places.insert(place_before(edits, error.file, error.line));
+  }
+  bool has_confirmed = false;
+  for (Hazard& hazard : hazards_[program].hazards) {
+    if (hazard.doubt == Doubt::at_its_line && !breaks(hazard) && places.contains(hazard.place)) {
+      has_confirmed = true;
+      hazard.certainty = Certainty::certain;
+      hazard.baseline_edits = is_for_baseline ? hazard.edits : std::vector<Edit>();
+    }
+  }
+  return has_confirmed;
+}
+
+void Repairs::make_baseline_compile(std::size_t program, const Compile& compile) {
   // Hazards with the same repair go together, and a test of a header's guard is the likeliest.
   std::map<std::pair<bool, std::string>, std::vector<Hazard*>> groups;
   for (Hazard& hazard : hazards_[program].hazards) {
-    if (hazard.may_stop_compiling) {
+    if (hazard.doubt == Doubt::elsewhere) {
       groups[{!contains(hazard.repair, "_H"), hazard.repair}].push_back(&hazard);
     }
   }
-  std::size_t errors = groups.empty() ? 0 : count_errors(baseline());
-  for (auto group = groups.begin(); group != groups.end() && errors > 0; ++group) {
+  std::vector<CompileError> errors = compile(baseline());
+  for (auto group = groups.begin(); !errors.empty();) {
+    if (confirm_at_lines(program, errors, edits_of_baseline(), true)) {
+      errors = compile(baseline());
+      continue;
+    }
+    if (group == groups.end()) {
+      break;
+    }
     for (Hazard* hazard : group->second) {
       hazard->baseline_edits = hazard->edits;
     }
-    const std::size_t left = count_errors(baseline());
-    for (Hazard* hazard : group->second) {
-      if (left < errors) {
-        hazard->certainty = Certainty::certain;
-      } else {
-        hazard->baseline_edits.clear();
-      }
+    std::vector<CompileError> left = compile(baseline());
+    const bool has_helped = std::ranges::any_of(errors, [&](const CompileError& error) {
+      return std::ranges::count(left, error.text, &CompileError::text) == 0;
+    });
+    for (Hazard* hazard : group++->second) {
+      hazard->certainty = has_helped ? Certainty::certain : hazard->certainty;
+      hazard->baseline_edits.resize(has_helped ? hazard->edits.size() : 0);
     }
-    errors = std::min(errors, left);
+    errors = has_helped ? left : errors;
+  }
+}
+
+// The baseline may have stopped at an error that hid these.
+void Repairs::make_port_compile(std::size_t program, const Compile& compile) {
+  while (confirm_at_lines(program, compile(ported()), edits_of_port(), false)) {
   }
 }
 
@@ -247,7 +280,7 @@ void Repairs::learn_from_baseline(std::vector<Checked> checks) {
 
 bool Repairs::is_repaired(std::size_t program, const Hazard& hazard) const {
   return hazard.remedy == Remedy::logical_warps ? has_logical_warps_[program]
-                                                : !hazard.edits.empty();
+                                                : !hazard.edits.empty() && !is_unconfirmed(hazard);
 }
 
 std::vector<Edit> Repairs::edits_of_port() const {
@@ -327,6 +360,9 @@ std::vector<PortFinding> Repairs::findings() const {
   std::map<std::pair<Place, std::string>, PortFinding> findings;
   for (std::size_t program = 0; program < hazards_.size(); ++program) {
     for (const Hazard& hazard : hazards_[program].hazards) {
+      if (is_unconfirmed(hazard)) {
+        continue;
+      }
       const bool is_fixed = is_repaired(program, hazard) && !still_failing_.contains(hazard.place);
       const bool is_left_alone =
           !is_fixed && !breaks(hazard) && hazard.remedy == Remedy::logical_warps;
@@ -343,10 +379,17 @@ std::vector<PortFinding> Repairs::findings() const {
       }
     }
   }
+  std::set<Place> broken;
+  for (const auto& [key, finding] : findings) {
+    if (finding.breaks) {
+      broken.insert(key.first);
+    }
+  }
   std::vector<PortFinding> listed;
-  listed.reserve(findings.size());
   for (auto& [key, finding] : findings) {
-    listed.push_back(std::move(finding));
+    if (finding.breaks || !broken.contains(key.first)) {
+      listed.push_back(std::move(finding));
+    }
   }
   return listed;
 }

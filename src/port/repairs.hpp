@@ -20,15 +20,16 @@ class Repairs {
   [[nodiscard]] Files baseline() const;
   [[nodiscard]] std::vector<PortEdit> baseline_edits() const;
 
-  /// Gives the baseline those further edits that lessen the compiler's errors. `count_errors`
-  /// compiles a version of the program.
-  void make_compile(std::size_t program,
-                    const std::function<std::size_t(const Files&)>& count_errors);
+  using Compile = std::function<std::vector<CompileError>(const Files&)>;
+
+  /// Gives the baseline those doubtful edits that the compiler turns out to need.
+  void make_baseline_compile(std::size_t program, const Compile& compile);
 
   [[nodiscard]] bool follows_wave_size(std::size_t program) const;
 
   /// In this order, each with a check for every program.
   void learn_from_baseline(std::vector<Checked> checks);
+  void make_port_compile(std::size_t program, const Compile& compile);
   [[nodiscard]] Files ported() const;
   void learn_from_port(const std::vector<Checked>& checks);
 
@@ -44,6 +45,8 @@ class Repairs {
                                                   const std::string& file, unsigned line) const;
   void add_fault(std::size_t program, const JournalFault& fault, const std::vector<Edit>& edits,
                  bool is_of_port);
+  bool confirm_at_lines(std::size_t program, const std::vector<CompileError>& errors,
+                        const std::vector<Edit>& edits, bool is_for_baseline);
   void choose_logical_warps();
   void blame(std::size_t program);
 

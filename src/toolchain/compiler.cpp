@@ -70,6 +70,11 @@ bool has_nvcc() {
          });
 }
 
+std::vector<std::string> gcc_header_flags() {
+  static const std::string folder = trim(run_process({"g++", "-print-file-name=include"}).text);
+  return {"-idirafter", folder};
+}
+
 fs::path rocm_folder() { return environment_variable("ROCM_PATH").value_or("/opt/rocm"); }
 
 std::optional<Language> language_of(const fs::path& file) {

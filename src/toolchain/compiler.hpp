@@ -30,6 +30,10 @@ Compiler find_compiler(Language language, std::string_view architecture);
 /// Also true if CUDACXX names something else, which find_compiler then reports.
 bool has_nvcc();
 
+/// Lets clang find headers such as omp.h, which come with a compiler and may have come only with
+/// g++.
+std::vector<std::string> gcc_header_flags();
+
 /// $ROCM_PATH, or where ROCm is installed by default.
 fs::path rocm_folder();
 

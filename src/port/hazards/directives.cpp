@@ -106,8 +106,10 @@ void judge_conditional(Study& study, const SourceText& source, const Conditional
   const bool has_two = !branches.only_on_nvidia.empty() && !branches.only_on_amd.empty() &&
                        !has_word(source, branches.only_on_amd, {"error", "assert", "__trap"});
   hazard.certainty = has_two ? Certainty::possible : Certainty::likely;
-  hazard.may_stop_compiling = !branches.only_on_amd.empty() ||
-                              has_word(source, branches.only_on_nvidia, {"__device__", "include"});
+  if (!branches.only_on_amd.empty() ||
+      has_word(source, branches.only_on_nvidia, {"__device__", "include", "define"})) {
+    hazard.doubt = Doubt::elsewhere;
+  }
   hazard.cause =
       branches.only_on_amd.empty()
           ? "HIP on AMD never defines __CUDA_ARCH__, so this code is silently compiled out."
@@ -157,7 +159,7 @@ void find_architecture_branches(Study& study, Hazards& hazards) {
       Hazard& hazard = hazards.emplace_back(architecture_hazard(source, index));
       hazard.certainty = Certainty::possible;
       hazard.cause = "HIP on AMD never defines __CUDA_ARCH__.";
-      hazard.may_stop_compiling = true;
+      hazard.doubt = Doubt::elsewhere;
       add_architecture_edits(source, {index, index + 1}, hazard);
     }
   });
@@ -177,7 +179,7 @@ void find_toolkit_macros(const Study& study, Hazards& hazards) {
                   .cause = fmt::format("HIP does not define {}.", macro->name),
                   .repair = fmt::format("Use {}.", macro->replacement),
                   .edits = {source.replace(index, std::string(macro->replacement))},
-                  .may_stop_compiling = true};
+                  .doubt = Doubt::elsewhere};
     if (is_ours) {
       hazard.edits.push_back(include_support(source, "cuda_macros.h"));
     }

@@ -15,6 +15,9 @@ enum class Remedy : std::uint8_t {
   logical_warps,  ///< Those too, and all of the program's warps become 32-lane ones.
 };
 
+/// Where the compiler objects, if only it can tell whether the edits are needed to compile.
+enum class Doubt : std::uint8_t { none, at_its_line, elsewhere };
+
 struct Hazard {
   Place place;  ///< In the translated text, as are the edits.
   std::string kind;
@@ -27,8 +30,8 @@ struct Hazard {
   /// The least that lets the baseline compile.
   std::vector<Edit> baseline_edits;
 
-  /// Only the compiler can tell whether the baseline needs `edits`.
-  bool may_stop_compiling = false;
+  /// A harmless hazard that the compiler does not confirm is none at all.
+  Doubt doubt = Doubt::none;
 
   std::set<std::string> kernels;  ///< Those that may run it.
 };

@@ -64,15 +64,23 @@ void find_launch_bounds(const Study& study, Hazards& hazards) {
   });
 }
 
+// Clang keeps nothing of such a launch.
 void find_device_launches(const Study& study, Hazards& hazards) {
-  for (const Kernel& kernel : kernels_of(study.code)) {
-    for (const Node* launch :
-         kernel.find([](const Node& node) { return node.kind == NodeKind::launch; })) {
-      hazards.push_back(
-          {.place = launch->place,
-           .kind = "device-launch",
-           .cause = "HIP cannot launch a kernel from device code.",
-           .repair = "Launch from the host, or keep a queue of work within one kernel."});
+  for (const Node* function : study.code.functions()) {
+    if ((!function->is_kernel && !function->is_device) ||
+        !study.sources.contains(function->place.file)) {
+      continue;
+    }
+    const SourceText& source = study.sources.at(function->place.file);
+    for (std::size_t index = source.token_at(function->begin);
+         source.offset_of(index) < function->end; ++index) {
+      if (source.spell({index, index + 3}) == "<<<") {
+        hazards.push_back(
+            {.place = place_of(source, index),
+             .kind = "device-launch",
+             .cause = "HIP cannot launch a kernel from device code.",
+             .repair = "Launch from the host, or keep a queue of work within one kernel."});
+      }
     }
   }
 }

@@ -151,7 +151,8 @@ class CodeModel {
     for (const Json& fragment :
          target.value("link", Json::object()).value("commandFragments", Json::array())) {
       for (const std::string& word : toolchain::split_command(fragment.at("fragment"))) {
-        if (word.starts_with("-l") || (word.starts_with('/') && !word.starts_with(mirror_))) {
+        if (fragment.at("role") == "libraries" &&
+            (word.starts_with("-l") || (word.starts_with('/') && !word.starts_with(mirror_)))) {
           program.libraries.push_back(word);
         }
       }

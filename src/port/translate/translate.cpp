@@ -58,6 +58,25 @@ std::vector<UnmappedName> unmapped_names(const Sources& sources) {
   return unmapped;
 }
 
+/// nvcc takes `<< <` for `<<<`, as some editors space it, and clang does not.
+Files with_launches_closed_up(Files files) {
+  std::vector<Edit> edits;
+  for (const auto& [file, source] : read_sources(files)) {
+    std::string_view bracket = "<";
+    for (std::size_t index = 0; index < source.size(); ++index) {
+      const bool are_three = source[index].is(bracket) && source[index + 1].is(bracket) &&
+                             source[index + 2].is(bracket);
+      if (are_three &&
+          (bracket == "<" ? !source[index - 1].is("operator") : source[index + 3].is("(")) &&
+          source[index].line == source[index + 2].line) {
+        edits.push_back(source.replace({index, index + 3}, std::string(3, bracket.front())));
+        bracket = bracket == "<" ? ">" : "<";
+      }
+    }
+  }
+  return apply_edits(std::move(files), std::move(edits));
+}
+
 std::optional<fs::path> find_translator(Translator translator) {
   const std::string name(name_of(translator));
   const auto on_path = find_program(name);
@@ -158,6 +177,7 @@ Translation translate(const Files& files, const Project& project, const fs::path
   if (!waiting.empty()) {
     used.emplace_back(name_of(Translator::built_in));
   }
+  translation.files = with_launches_closed_up(std::move(translation.files));
   translation.translator = join(used, ", then ");
   translation.unmapped = unmapped_names(read_sources(translation.files));
   for (UnmappedName& name : translation.unmapped) {

@@ -21,17 +21,17 @@ struct Reals {
   bool halves = false;
 };
 
-/// A pointer to a type of the user's, or none at all, may lead to either.
+/// A type of the user's may lead to any, and so may a kernel that takes no pointer.
 Reals reals_of(const std::string& signature) {
-  static const RE2 to_integers(
-      R"(\b(bool|char|short|int|long|u?(char|short|int|long|longlong)\d)( const| volatile)*\*+( __restrict)?)");
-  std::string rest = signature;
-  const bool is_unknown = RE2::GlobalReplace(&rest, to_integers, "") == 0 && !contains(rest, "*");
-  const Reals named{contains(rest, "float"), contains(rest, "double"),
-                    contains(rest, "half") || contains(rest, "bfloat")};
-  RE2::GlobalReplace(&rest, R"(\b(float|double)\d?( const| volatile)*\*+)", "");
-  const bool has_other = is_unknown || contains(rest, "*");
-  return {named.floats || has_other, named.doubles || has_other, named.halves};
+  static const RE2 plain(
+      R"(\b(const|volatile|__restrict|(un)?signed|bool|u?(char|short|int|long|longlong)\d?|(float|double)\d?)\b)");
+  const std::string parameters = signature.substr(std::min(signature.rfind('('), signature.size()));
+  std::string rest = parameters;
+  RE2::GlobalReplace(&rest, plain, "");
+  const bool is_open = !contains(parameters, "*") || RE2::PartialMatch(rest, R"(\w)");
+  return {is_open || RE2::PartialMatch(parameters, R"(float[^,]*\*)"),
+          is_open || RE2::PartialMatch(parameters, R"(double[^,]*\*)"),
+          contains(parameters, "half")};
 }
 
 template <class T>
@@ -188,6 +188,7 @@ class BufferJudge {
         }
         difference = difference ? difference : label + " " + *its;
       }
+      is_compared |= difference.has_value();
       if (difference && !is_excused(expected, buffer, again, others)) {
         result_.kernel = expected.kernel;
         result_.difference =
@@ -251,7 +252,9 @@ class BufferJudge {
         found.replace(4 * word - 4, 8, expected, 4 * word - 4, 8);
       }
     }
-    const auto far = expected == found ? std::nullopt : furthest_reading(expected, found);
+    // The parameters say nothing of a variable's type.
+    const Reals reals = buffer.name.empty() ? reals_ : Reals{true, true, reals_.halves};
+    const auto far = expected == found ? std::nullopt : furthest_reading(expected, found, reals);
     if (!far) {
       close_.insert(pair);
       result_.is_exact &= expected == found;
@@ -261,7 +264,8 @@ class BufferJudge {
 
   /// Nothing if the buffers are close when read as some kind of number.
   [[nodiscard]] std::optional<std::string> furthest_reading(const std::string& expected,
-                                                            const std::string& found) const {
+                                                            const std::string& found,
+                                                            Reals reals) const {
     const auto as_float = [](std::uint32_t word) -> double { return std::bit_cast<float>(word); };
     const auto as_double = [](std::uint64_t word) { return std::bit_cast<double>(word); };
     const auto as_half = [](std::uint16_t word) -> double {
@@ -278,12 +282,12 @@ class BufferJudge {
       return !far;
     };
     const bool is_within =
-        (reals_.halves &&
+        (reals.halves &&
          !first_far<std::uint16_t>(expected, found, 100 * tolerance_, 0x1p-14, as_half)) ||
-        (reals_.doubles &&
+        (reals.doubles &&
          is_close(0.0, first_far<std::uint64_t>(expected, found, tolerance_ * tolerance_, 0x1p-1022,
                                                 as_double))) ||
-        (reals_.floats &&
+        (reals.floats &&
          is_close(0.0F, first_far<std::uint32_t>(expected, found, tolerance_, 0x1p-126, as_float)));
     return is_within ? std::nullopt : std::optional(text);
   }

@@ -194,11 +194,13 @@ Tools amd_tools(const Program& program, const Target& target, bool is_relocatabl
       return command;
     }
     Command command = amd_command(target, is_relocatable);
-    // nvcc only warns of the first two.
+    extend(command, hip_header_flags());
+    extend(command, toolchain::gcc_header_flags());
+    // nvcc only warns of the first three.
     extend(command,
-           {"-Wno-register", "-Wno-c++11-narrowing", "-Wno-unused-result", "-Wno-unused-value",
-            "-O3", "-fPIC", "-ferror-limit=0", "-fno-caret-diagnostics",
-            "-Rpass-analysis=kernel-resource-usage", "-include",
+           {"-Wno-reserved-user-defined-literal", "-Wno-register", "-Wno-c++11-narrowing",
+            "-Wno-unused-result", "-Wno-unused-value", "-O3", "-fPIC", "-ferror-limit=0",
+            "-fno-caret-diagnostics", "-Rpass-analysis=kernel-resource-usage", "-include",
             detail_header(target.has_sync_builtins() ? "hip_sync_builtins.hpp" : "hip_on_amd.hpp"),
             "-x", "hip"});
     return command;
@@ -222,9 +224,10 @@ std::optional<std::string> lack_behind(const CompileError& error) {
   static const RE2 absent(
       R"((?:undeclared identifier|unknown type name|no template named|no member named|incomplete type) '(?:struct |enum )?(\w+)'|)"
       R"(^'(\w+)' (?:was not declared|does not name|has not been declared)|^'?([\w/.]+)(?:' file not found|: No such file)|cannot find -l(hip\w+))");
-  // What cooperative groups have gained since ROCm 5.2.
-  static const RE2 of_groups(
-      R"(no member named '(meta_group_\w+|ballot|any|all|match_a\w+|group_dim|binary_partition)' in .*(cooperative_groups|cg::))");
+  // What cooperative groups and the device's properties have gained since ROCm 5.2.
+  static const RE2 newer_members(
+      R"(no member named '(meta_group_\w+|ballot|any|all|match_a\w+|group_dim|binary_partition)' in .*(cooperative_groups|cg::)|)"
+      R"('(deviceOverlap|unifiedAddressing|asyncEngineCount|uuid|sharedMemPer(BlockOptin|Multiprocessor)|regsPerMultiprocessor|memoryPoolsSupported|persistingL2CacheMaxSize|allocFlags)')");
   std::array<std::string, 4> names;
   const auto [major, minor] = amd_toolchain().hip_version;
   if (RE2::PartialMatch(error.text, absent, names.data(), &names[1], &names[2], &names[3])) {
@@ -232,7 +235,7 @@ std::optional<std::string> lack_behind(const CompileError& error) {
       return fmt::format("ROCm's {}{} is not installed here", names[2], names[3]);
     }
     if (major < 7 &&
-        (is_hip_name(names[0] + names[1]) || RE2::PartialMatch(error.text, of_groups))) {
+        (is_hip_name(names[0] + names[1]) || RE2::PartialMatch(error.text, newer_members))) {
       return fmt::format("the installed headers are HIP {}.{}'s, which lack {}{}", major, minor,
                          names[0], names[1]);
     }

@@ -38,7 +38,8 @@ std::string gather_data(const std::string& typed, const fs::path& input_folder,
     for (const fs::path& base : {input_folder, fs::current_path()}) {
       const fs::path found = fs::weakly_canonical(base / name, ignored);
       if (!fs::exists(found, ignored) || is_within(input_folder, found) ||
-          is_within(fs::absolute(data), found) || (command.empty() && is_compiled_program(found))) {
+          is_within(fs::current_path(), found) || is_within(fs::absolute(data), found) ||
+          (command.empty() && is_compiled_program(found))) {
         continue;
       }
       // One that lies within the working folder keeps its name, which the program may print.

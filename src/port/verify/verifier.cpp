@@ -122,7 +122,11 @@ Build Verifier::compile(const Version& version, const Program& program, const st
   }
   observer_.progress(
       fmt::format("{}: compiling {} for {}", label, program.name, target_.architecture));
-  Build build = build_for_amd(version, program, target_, scratch_.path() / "for-target");
+  const std::string key = version.sha256_of(program);
+  if (!builds_.contains(key)) {
+    builds_[key] = build_for_amd(version, program, target_, scratch_.path() / key);
+  }
+  const Build& build = builds_.at(key);
   keep_log(fmt::format("{}.{}.{}", program.name, label, target_.architecture), build.log);
   return build;
 }
@@ -344,7 +348,7 @@ Checked Verifier::check(const Version& version, const Program& program, const st
     check.builds = earlier->builds;
     check.kernels = earlier->kernels;
   }
-  const fs::path binary = scratch_.path() / (is_gpu_the_target() ? "for-target" : "for-lanes");
+  const fs::path binary = scratch_.path() / (is_gpu_the_target() ? check.sha256 : "for-lanes");
   if (check.builds == false) {
     settle(check, PortStatus::fail,
            stands ? earlier->reason.value_or("")

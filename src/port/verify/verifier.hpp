@@ -90,6 +90,7 @@ class Verifier {
   Version original_;
   TemporaryFolder scratch_;
   std::map<std::pair<std::string, bool>, Reference> references_;
+  std::map<std::string, Build> builds_;
   std::map<std::string, Checked> checked_;  ///< By their sources, which versions often share.
 };
 

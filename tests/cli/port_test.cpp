@@ -1,0 +1,342 @@
+#include "base/collect.hpp"
+#include "journal/protocol.hpp"
+#include "port/plan.hpp"
+#include "port/source/folders.hpp"
+#include "port/source/support.hpp"
+#include "support/command.hpp"
+#include "support/porting.hpp"
+
+namespace assay::test {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr const char* shifting_kernel = R"(#include <cstdio>
+__global__ void fill(int* out) { out[threadIdx.x] = threadIdx.x; }
+__global__ void shift(int* out) { out[threadIdx.x] -= __shfl_sync(~0ull, out[threadIdx.x], 0); }
+int main() {
+  int* out;
+  cudaMalloc(&out, 64 * sizeof(int));
+  fill<<<1, 64>>>(out);
+  shift<<<1, 64>>>(out);
+}
+)";
+
+std::map<unsigned, std::set<std::string>> broken_lines(const Json& record) {
+  std::map<unsigned, std::set<std::string>> lines;
+  for (const Json& finding : record.at("findings")) {
+    if (finding.at("breaks")) {
+      lines[finding.at("line")].insert(finding.at("kind").get<std::string>());
+    }
+  }
+  return lines;
+}
+
+std::string both_statuses(const Json& record) {
+  return fmt::format("{} {}", record.at("baseline").at("status").get<std::string>(),
+                     record.at("ported").at("status").get<std::string>());
+}
+
+class Port : public CommandTest {
+ protected:
+  void SetUp() override {
+    if (!has_libclang() || !can_compile_for_amd()) {
+      GTEST_SKIP() << "porting needs libclang and a compiler for AMD; run scripts/install-hip";
+    }
+  }
+
+  [[nodiscard]] Outcome port(Command arguments, const std::string& out = "out") const {
+    extend(arguments, {"--json", "--device", "cpu", "--out", out, "--translator", "built-in"});
+    arguments.insert(arguments.begin(), "port");
+    return assay(arguments);
+  }
+};
+
+TEST_F(Port, RepairsEveryFaultOfAProgramThatChecksNothing) {
+  const Outcome outcome = port({port_fixture("faulty.cu")});
+  ASSERT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  const Json record = outcome.json();
+  EXPECT_EQ(broken_lines(record), marked_lines(read_file(port_fixture("faulty.cu")), "// breaks:"));
+  const Json& check = record.at("ported").at("programs").at(0);
+  EXPECT_EQ(check.at("compared_launches"), 18);
+  EXPECT_GT(check.at("kernels").at(0).at("registers"), 0);
+  EXPECT_EQ(check.at("kernels").size(), 18);
+  EXPECT_THAT(read_file(folder.path() / "out/ported.diff"),
+              HasSubstr("+#define FROM_LAST(value) warp32::shfl_sync(all, value, 31)  //"));
+  EXPECT_EQ(record.at("claim"), "nothing was timed, so no speedup is claimed");
+}
+
+TEST_F(Port, LeavesRightWarpsAlone) {
+  const Outcome outcome = port({port_fixture("clean.cu")});
+  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  EXPECT_EQ(both_statuses(outcome.json()), "pass pass");
+  EXPECT_THAT(broken_lines(outcome.json()), ElementsAre());
+  EXPECT_THAT(read_file(folder.path() / "out/ported/clean.cu"), Not(HasSubstr("warp32")));
+}
+
+TEST_F(Port, NamesTheFirstKernelThatDiffersAndResumesAfterAnEdit) {
+  const fs::path file = folder.write("app.cu", shifting_kernel);
+  const Json record = port({"app.cu"}).json();
+  EXPECT_EQ(both_statuses(record), "fail pass");
+  EXPECT_EQ(record.at("baseline").at("first_differing_kernel"), "shift");
+  EXPECT_EQ(record.at("baseline").at("edits").at(0).at("after"), "#include <hip/hip_runtime.h>");
+  EXPECT_EQ(read_file(file), shifting_kernel);
+
+  const Outcome again = port({"app.cu"});
+  EXPECT_EQ(again.status, 2);
+  EXPECT_THAT(again.err, HasSubstr("already holds files"));
+  EXPECT_EQ(Json::parse(read_file(folder.path() / "out/record.json")), record);
+
+  // Another machine, with neither the input nor a compiler for AMD.
+  fs::remove(file);
+  fs::rename(folder.path() / "out", folder.path() / "moved");
+  const Command resume{"env",   "HIPCXX=/nowhere", assay_path(), "port", "--resume",
+                       "moved", "--json",          "--device",   "cpu"};
+  EXPECT_EQ(run(resume).status, 0);
+  folder.write("moved/ported/app.cu", read_file(folder.path() / "moved/ported/app.cu") + "\n");
+  EXPECT_EQ(both_statuses(run(resume).json()), "fail unverified");
+  folder.write("moved/ported/app.cu", read_file(folder.path() / "moved/baseline/app.cu"));
+  EXPECT_EQ(both_statuses(run(resume).json()), "fail fail");
+}
+
+TEST_F(Port, WhatTheOriginalCannotRunIsSelfCheckedOnly) {
+  for (const char* name : {"ptx.cu", "textures.cu"}) {
+    const Outcome outcome = port({port_fixture(name)}, std::string("of-") + name);
+    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+    EXPECT_EQ(outcome.json().at("ported").at("self_check_only"), true);
+  }
+}
+
+TEST_F(Port, TheBaselineGetsOnlyTheEditsThatItNeedsToCompile) {
+  folder.write("app.cu", R"(#ifdef __CUDA_RUNTIME_H__
+const char* name_of(cudaError_t error) {
+  switch (error) {
+    case cudaErrorInvalidHostPointer: return "host";
+    case cudaErrorNotReady: return "later";
+    default: return "";
+  }
+}
+#endif
+__device__ void operator+=(float2& a, float2 b) { a.x += b.x; a.y += b.y; }
+__global__ void k(float2* out) {
+  out[threadIdx.x] += make_float2(umin(threadIdx.x, 3), 1);
+  out[threadIdx.x].y = min(out[threadIdx.x].x, 2.0f);
+}
+int main() {
+  float2* out;
+  cudaMalloc(&out, 512);
+  cudaFuncSetCacheConfig(k, cudaFuncCachePreferL1);
+  k << <1, 64 >> > (out);
+  return *name_of(cudaSuccess);
+})");
+  const Json record = port({"app.cu"}).json();
+  EXPECT_THAT(collect<int>(record.at("baseline").at("edits"),
+                           [](const Json& edit) { return edit.at("line"); }),
+              ElementsAre(1, 1, 1, 4, 10, 10, 12, 18));
+  EXPECT_EQ(record.at("unmapped").at(0).at("name"), "cudaErrorInvalidHostPointer");
+  EXPECT_EQ(record.at("baseline").at("programs").at(0).at("builds"), true);
+  EXPECT_EQ(record.at("ported").at("status"), "pass");
+}
+
+TEST_F(Port, BadProgramsGetAMessageAndTheOthersAreStillDone) {
+  folder.write("in/app.cu", shifting_kernel);
+  folder.write("in/broken.cu", "int main() {\n  return (;\n}");
+  folder.write("in/lacking.cu", "#include \"absent.h\"\nint main() {}");
+  folder.write("in/hangs.cpp", "int main() { for (volatile int i = 0;; i = 0) {} }");
+  folder.write("in/crashes.cpp", "int main() { *(volatile int*)0 = 0; }");
+  const Outcome outcome = port({"in", "--time-limit", "2"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("broken.cu:2: it does not parse"),
+                                 HasSubstr("absent.h was not found")));
+  EXPECT_THAT(collect<std::string>(outcome.json().at("ported").at("programs"),
+                                   [](const Json& check) {
+                                     return to_text(check.at("status")) +
+                                            to_text(check.at("reason"));
+                                   }),
+              ElementsAre("\"pass\"null", HasSubstr("unverified"),
+                          AllOf(HasSubstr("unverified"), HasSubstr("Segmentation fault")),
+                          AllOf(HasSubstr("unverified"), HasSubstr("did not end within 2 s")),
+                          HasSubstr("unverified")));
+}
+
+TEST_F(Port, RunsInACopyWithItsDataAndNotAtAllIfToldSo) {
+  folder.write("in/size.txt", "48");
+  folder.write("in/app.cu", R"(#include <cstdio>
+#include <ctime>
+__global__ void peek(int* out) { out[threadIdx.x] = out[(int)threadIdx.x - 1] * 0 + 1; }
+int main(int, char** argv) {
+  int n = 0, *out;
+  if (scanf("%d", &n) != 1) return 9;
+  fclose(fopen(argv[1], "w"));
+  cudaMalloc(&out, n * sizeof(int));
+  peek<<<1, n>>>(out);
+  printf("%d at %ld\n", n, (long)clock());
+})");
+  const std::string mark = folder.path() / "mark";
+  const Outcome unrun = port({"in", "--no-run", "--run", "./app " + mark + " < size.txt"}, "unrun");
+  EXPECT_EQ(both_statuses(unrun.json()), "unverified unverified");
+  EXPECT_EQ(unrun.status, 1);
+  EXPECT_FALSE(fs::exists(mark));
+  const Outcome outcome = port({"in", "--run", "./app written.txt < size.txt"});
+  EXPECT_EQ(outcome.status, 0) << outcome.out;
+  EXPECT_THAT(to_text(outcome.json().at("ported").at("programs").at(0).at("notes")),
+              HasSubstr("as in the original, app.cu:3: out-of-bounds"));
+  EXPECT_FALSE(fs::exists(folder.path() / "in/written.txt"));
+  EXPECT_EQ(both_statuses(port({"in"}, "no-data").json()), "unverified unverified");
+}
+
+TEST_F(Port, UsesHipifyWhenItIsInstalledAndChecksBaselineB) {
+  folder.write("app.cu", shifting_kernel);
+  folder.write("ours/app.hip",
+               "#include <hip/hip_runtime.h>\n" +
+                   replace_all(replace_all(shifting_kernel, "cuda", "hip"), ", 0)", ", 0, 32)"));
+  write_script("bin/hipify-clang", "exit 1");
+  write_script("bin/hipify-perl",
+               R"(sed -e '1i#include "hip/hip_runtime.h"' -e s/cuda/hip/ "$2" > "${1#-o=}")");
+  const Json record =
+      run({"env", "PATH=" + (folder.path() / "bin").string() + ":/usr/bin:/bin", assay_path(),
+           "port", "app.cu", "--json", "--device", "cpu", "--baseline-dir", "ours"})
+          .json();
+  EXPECT_EQ(record.at("translator"), "hipify-perl");
+  EXPECT_EQ(record.at("findings").at(0).at("line"), 3);
+  EXPECT_EQ(both_statuses(record), "fail pass");
+  EXPECT_EQ(record.at("baseline_b").at("status"), "pass");
+}
+
+TEST_F(Port, PlansOnlyLegalTuningsAndEachKeepsTheResults) {
+  ASSERT_EQ(port({port_fixture("tunable.cu")}).status, 0);
+  const fs::path out = folder.path() / "out";
+  const port::Plan plan = port::load_plan(out);
+  const port::Files files = port::read_source_files(out / "ported", plan.project);
+  const std::string& text = files.at("tunable.cu");
+  std::map<unsigned, std::set<std::string>> planned;
+  std::array<std::vector<port::Edit>, 2> edits;  // Two tunings of one launch cannot go together.
+  for (const port::Tuning& tuning : plan.tunings) {
+    planned[std::ranges::count(text.substr(0, text.find("void " + tuning.kernel + "(")), '\n')]
+        .insert(tuning.kind);
+    if (tuning.kind != "launch-bounds" || tuning.kernel == "flip") {
+      std::ranges::copy(tuning.edits,
+                        std::back_inserter(edits.at(tuning.kind == "block-size" ? 1 : 0)));
+    }
+  }
+  EXPECT_EQ(planned, marked_lines(text, "// tunings:"));
+  for (const std::vector<port::Edit>& some : edits) {
+    port::write_files(out / "ported", port::with_support(port::apply_edits(files, some)));
+    const Outcome outcome = assay({"port", "--resume", "out", "--json", "--device", "cpu"});
+    EXPECT_EQ(outcome.status, 0) << outcome.out;
+    EXPECT_EQ(outcome.json().at("ported").at("programs").at(0).at("compared_launches"), 7);
+  }
+}
+
+TEST_F(Port, TheDocumentedOptimizerProposesARightKernel) {
+  const Outcome outcome = port({source_path("examples/port/matrix_multiply.cu"), "--run", "{} 50",
+                                "--optimizer", source_path("examples/port/tile-in-lds")});
+  const Json change = outcome.json().at("changes").back();
+  EXPECT_EQ(change.at("description"), "16x16 tiles in LDS");
+  EXPECT_EQ(change.at("outcome"), "unmeasured") << change;
+  EXPECT_THAT(read_file(folder.path() / "out/suggested.diff"),
+              HasSubstr("+  __shared__ float from_a"));
+}
+
+TEST_F(Port, TheSharedSamplesAreFoundAtTheirLines) {
+  const fs::path samples = source_path("../shared/porting");
+  if (!fs::exists(samples)) {
+    GTEST_SKIP() << "there is no ../shared";
+  }
+  const Json record = port({samples}).json();
+  const std::vector<std::string> rows = split(read_file(samples / "expected.tsv"), "\n");
+  for (std::size_t index = 1; index < rows.size(); ++index) {
+    const std::vector<std::string> cells = split(rows[index], "\t");
+    std::vector<std::string> found;
+    for (const Json& finding : record.at("findings")) {
+      if (finding.at("file") == cells[0] && finding.at("breaks")) {
+        found.push_back(fmt::format("{} {}", to_text(finding.at("line")),
+                                    finding.at("kind").get<std::string>()));
+      }
+    }
+    found.resize(std::min<std::size_t>(found.size(), 1));
+    EXPECT_EQ(join(found, ""), cells[1] == "faulty" ? cells[2] + " " + cells[3] : "") << cells[0];
+    EXPECT_EQ(record.at("ported").at("programs").at(index - 1).at("status"),
+              contains(cells[3], "shared-memory") ? "fail" : "pass")
+        << cells[0];
+  }
+}
+
+using HipJournal = CommandTest;
+
+TEST_F(HipJournal, RecordsAProgramThatRunsOnAStandInRuntime) {
+  folder.write("runtime.cpp", R"(#include <cstdlib>
+#include <cstring>
+struct Extent { unsigned x, y, z; };
+extern "C" {
+int hipMalloc(void** start, size_t bytes) { *start = memset(malloc(bytes), 7, bytes); return 0; }
+int hipMemset(void* start, int byte, size_t bytes) { memset(start, byte, bytes); return 0; }
+int hipMemcpy(void* to, const void* from, size_t bytes, int) { memcpy(to, from, bytes); return 0; }
+int hipDeviceSynchronize() { return 0; }
+int hipGetSymbolAddress(void**, const void*) { return 1; }
+void __hipRegisterFunction(...) {}
+int hipLaunchKernel(const void*, Extent, Extent, void** arguments, size_t, void*) { **(char**)arguments[0] = 'x'; return 0; }
+})");
+  folder.write("app.cpp", R"(struct Extent { unsigned x, y, z; };
+extern "C" int hipMalloc(void**, unsigned long), __hipRegisterFunction(...), hipLaunchKernel(const void*, Extent, Extent, void**, unsigned long, void*);
+int main() {
+  void* buffer;
+  void* arguments[] = {&buffer};
+  __hipRegisterFunction(0, arguments, "", "_Z4markPc");
+  return hipMalloc(&buffer, 3) + hipLaunchKernel(arguments, {}, {}, arguments, 0, 0);
+})");
+  Command compile{"g++", "app.cpp", layout::module("libjournal").replace_extension("a"),
+                  "runtime.cpp"};
+  for (const char* call : journal::gpu_calls) {
+    compile.push_back(fmt::format("-Wl,--wrap={}", call));
+  }
+  ASSERT_EQ(run(compile).err, "");
+  ASSERT_EQ(run({"env", "ASSAY_JOURNAL=journal", "ASSAY_JOURNAL_CONTENTS=.", "./a.out"}).status, 0);
+  const port::JournalLaunch launch =
+      port::parse_journal(read_file(folder.path() / "journal")).launches.at(0);
+  EXPECT_EQ(launch.kernel, "mark");
+  EXPECT_EQ(read_file(folder.path() / launch.buffers.at(0).contents), std::string("x\0\0", 3));
+}
+
+/// The stand-in profiler reports the nanoseconds that a program writes to the file `times`.
+class Versus : public CommandTest {
+ protected:
+  [[nodiscard]] Outcome versus(const std::string& baseline, const std::string& variant) const {
+    write_script("bin/rocprofv3", R"(
+      while [ "$1" != -- ]; do [ "$1" = -d ] && out=$2; shift; done; shift
+      "$@" || exit
+      { echo '"Kind","Agent_Id","Queue_Id","Kernel_Id","Kernel_Name","Correlation_Id","Start_Timestamp","End_Timestamp","Workgroup_Size_X","Workgroup_Size_Y","Workgroup_Size_Z","Grid_Size_X","Grid_Size_Y","Grid_Size_Z"'
+        awk '{ printf "\"KERNEL_DISPATCH\",1,1,1,\"%s\",%d,%d,%d,64,1,1,640,1,1\n", $1, NR, NR * 1e7, NR * 1e7 + $2 }' times
+      } > "$out/1_kernel_trace.csv")");
+    return run({"env", "PATH=" + (folder.path() / "bin").string() + ":/usr/bin:/bin", assay_path(),
+                "versus", baseline, variant, "--profiler", "rocprofv3", "--json"});
+  }
+};
+
+TEST_F(Versus, PairsKernelsByNameAndKeepsTheLosses) {
+  const Outcome outcome =
+      versus("printf 'a 400000\\na 400000\\nb 100000\\nc 9000' > times; echo 7 in $$ ms",
+             "printf 'a 200000\\nb 125000' > times; echo 7 in 1 ms");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const Json rows = outcome.json().at("results");
+  EXPECT_NEAR(rows.at(0).at("speedup").at("value"), 4, 1e-9);
+  EXPECT_EQ(rows.at(0).at("shape"), "10x64");
+  EXPECT_EQ(rows.at(0).at("samples_ns").size(), 10);
+  EXPECT_EQ(rows.at(1).at("verdict"), "slower");
+  EXPECT_EQ(rows.at(2).at("speedup"), nullptr);
+  EXPECT_THAT(outcome.json().at("claim"), HasSubstr("improved 1 of 3 against"));
+}
+
+TEST_F(Versus, AProgramThatDisagreesOrFailsGetsNoTime) {
+  const Outcome outcome = versus("echo a 2000 > times; echo 7", "echo a 1000 > times; echo 8");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(outcome.json().at("results").at(0).at("median_ns"), nullptr);
+  EXPECT_THAT(versus("echo a 2000 > times", "exit 5").err,
+              HasSubstr("exited with status 5, so it gets no time"));
+}
+
+}  // namespace
+}  // namespace assay::test
