@@ -21,7 +21,7 @@ __global__ void convolve(const float* image, const float* filter, float* result,
 }
 
 int main(int argc, char** argv) {
-  const int n = argc > 1 ? std::atoi(argv[1]) : 1024;
+  const int n = size_from(argc, argv, 1024);
   const int side = 5;
   const std::vector<float> image = random_values(n * n, 1);
   const std::vector<float> filter = random_values(side * side, 2);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 #include <vector>
 
 inline void check(cudaError_t status) {
@@ -13,6 +14,10 @@ inline void check(cudaError_t status) {
     std::fprintf(stderr, "%s\n", cudaGetErrorString(status));
     std::exit(2);
   }
+}
+
+inline int size_from(int argc, char** argv, int usual) {
+  return argc > 1 ? std::stoi(argv[1]) : usual;
 }
 
 /// Multiples of 1/256 from 0 to 1, whose sums and products stay nearly exact.

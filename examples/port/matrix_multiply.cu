@@ -14,7 +14,7 @@ __global__ void matrix_multiply(const float* a, const float* b, float* c, int n)
 }
 
 int main(int argc, char** argv) {
-  const int n = argc > 1 ? std::atoi(argv[1]) : 512;
+  const int n = size_from(argc, argv, 512);
   const std::vector<float> a = random_values(n * n, 1);
   const std::vector<float> b = random_values(n * n, 2);
   float* device_a = nullptr;

@@ -35,7 +35,7 @@ __global__ void sum_warps(const float* block_sums, float* total, int blocks) {
 }
 
 int main(int argc, char** argv) {
-  const int n = argc > 1 ? std::atoi(argv[1]) : 1 << 21;
+  const int n = size_from(argc, argv, 1 << 21);
   const int blocks = (n + threads - 1) / threads;
   const std::vector<float> values = random_values(n, 1);
   float* device_values = nullptr;

@@ -9,7 +9,7 @@ __global__ void scatter(const int* indices, const float* values, float* bins, in
 }
 
 int main(int argc, char** argv) {
-  const int n = argc > 1 ? std::atoi(argv[1]) : 1 << 21;
+  const int n = size_from(argc, argv, 1 << 21);
   const int bin_count = 1 << 16;
   const std::vector<float> values = random_values(n, 1);
   std::vector<int> indices(n);

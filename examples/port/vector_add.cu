@@ -9,7 +9,7 @@ __global__ void vector_add(const float* a, const float* b, float* c, int n) {
 }
 
 int main(int argc, char** argv) {
-  const int n = argc > 1 ? std::atoi(argv[1]) : 1 << 23;
+  const int n = size_from(argc, argv, 1 << 23);
   const std::vector<float> a = random_values(n, 1);
   const std::vector<float> b = random_values(n, 2);
   float* device_a = nullptr;

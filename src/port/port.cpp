@@ -4,8 +4,11 @@
 #include "port/repairs.hpp"
 #include "port/source/folders.hpp"
 #include "port/syntax/parse.hpp"
+#include "port/translate/names.hpp"
 #include "port/tuning_stage.hpp"
 #include "port/verify/command.hpp"
+
+#include <re2/re2.h>
 
 namespace assay::port {
 namespace {
@@ -126,6 +129,19 @@ void plan_for_tuning(Plan& plan, const fs::path& out, const PortRecord& record) 
   }
 }
 
+/// Host code is not parsed, so only its compiler can tell.
+void note_missing_header(const Checked& checked, PortRecord& record) {
+  for (const CompileError& error : checked.errors) {
+    if (std::string header;
+        RE2::FullMatch(error.text, "(.*): No such file or directory", &header) &&
+        !error.file.empty() && !looks_like_cuda_header(header)) {
+      record.errors.push_back(
+          fmt::format("{}:{}: the header {} was not found; name its folder with -I", error.file,
+                      error.line, header));
+    }
+  }
+}
+
 template <class Check>
 std::vector<Checked> check_all(const Project& project, const Repairs& repairs, PortVersion& version,
                                const Check& check) {
@@ -188,9 +204,12 @@ void repair_and_verify(const PortOptions& options, const Files& original, const 
     repairs.make_port_compile(index, compiler_of(index, ported_folder));
   }
   const Version ported = written(ported_folder, repairs.ported());
-  repairs.learn_from_port(check_all(
-      plan.project, repairs, record.ported,
-      [&](const Program& program) { return verifier->check(ported, program, ported_folder); }));
+  repairs.learn_from_port(
+      check_all(plan.project, repairs, record.ported, [&](const Program& program) {
+        Checked checked = verifier->check(ported, program, ported_folder);
+        note_missing_header(checked, record);
+        return checked;
+      }));
   record.findings = repairs.findings();
 }
 
@@ -241,7 +260,7 @@ void resume(const PortOptions& options, const Observer& observer, const Checkpoi
       record.ported.programs.size() != programs.size()) {
     throw bad_input("the port in {} did not finish; port again into another folder", out.string());
   }
-  record.notices.clear();
+  const std::vector<std::string> earlier_notices = std::exchange(record.notices, {});
   note_toolchain(options.target, record);
   if (options.command) {
     plan.command = gather_data(*options.command, fs::current_path(),
@@ -287,6 +306,8 @@ void resume(const PortOptions& options, const Observer& observer, const Checkpoi
   checkpoint();
   // With no GPU, what was measured elsewhere stands, and can now be compiled for the target.
   if (record.optimized && !is_edited && (!options.gpu || !options.optimises)) {
+    std::ranges::copy_if(earlier_notices, std::back_inserter(record.notices),
+                         [](const std::string& notice) { return notice == times_are_nvidias; });
     const Version optimized(out / optimized_folder, plan.project);
     record.optimized->programs.resize(programs.size());
     for (std::size_t index = 0; index < programs.size(); ++index) {

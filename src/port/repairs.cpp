@@ -23,6 +23,14 @@ bool is_fully_verified(const ProgramCheck& check) {
   return check.status == PortStatus::pass && !check.self_check_only;
 }
 
+std::string kind_when_wrong(const std::string& kind) {
+  static const std::map<std::string, std::string> kinds{
+      {"warpsize-follows-wave", "warpsize-mixed-with-32"},
+      {"shuffle-down-leader-only", "shuffle-crosses-warps"},
+      {"shuffle-up-guarded", "shuffle-unguarded-scan"}};
+  return kinds.contains(kind) ? kinds.at(kind) : kind;
+}
+
 /// What the lane model has seen, where the syntax tree showed nothing.
 Hazard hazard_of(const JournalFault& fault) {
   if (fault.kind == "bad mask") {
@@ -179,7 +187,7 @@ void Repairs::make_port_compile(std::size_t program, const Compile& compile) {
 }
 
 bool Repairs::follows_wave_size(std::size_t program) const {
-  return asks_wave_size(files_in(program)) &&
+  return !places_asking_wave_size(files_in(program)).empty() &&
          std::ranges::none_of(hazards_[program].hazards, [](const Hazard& hazard) {
            return breaks(hazard) && hazard.baseline_edits.empty();
          });
@@ -303,7 +311,8 @@ void Repairs::blame(std::size_t program) {
   std::vector<Hazard*> suspects;
   for (const bool is_anywhere : {false, true}) {
     for (Hazard& hazard : hazards_[program].hazards) {
-      const bool is_near = is_anywhere || (kernel && hazard.kernels.contains(*kernel));
+      const bool is_near = is_anywhere || (kernel && hazard.kernels.contains(*kernel)) ||
+                           (hazard.kernels.empty() && hazard.remedy == Remedy::logical_warps);
       if (is_near && is_repaired(program, hazard) && hazard.baseline_edits.empty() &&
           hazard.kind != "launch-bounds") {
         suspects.push_back(&hazard);
@@ -320,6 +329,7 @@ void Repairs::blame(std::size_t program) {
   for (Hazard* hazard : suspects) {
     if (strongest < Certainty::likely && hazard->certainty == strongest) {
       hazard->certainty = Certainty::likely;
+      hazard->kind = kind_when_wrong(hazard->kind);
       hazard->cause += " Here it matters: the baseline is wrong, and the repair makes it right.";
     }
   }

@@ -53,6 +53,9 @@ class TuningStage {
       write_files(fresh_folder(out_, optimized_folder), files_);
       write_diff(out_, ported_folder, optimized_folder);
       check_optimized();
+      if (options_.gpu.value().is_nvidia()) {
+        record_.notices.emplace_back(times_are_nvidias);
+      }
     }
   }
 

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 namespace assay::report {
 namespace {
 
@@ -70,11 +72,10 @@ std::string port_findings_text(const std::vector<PortFinding>& findings) {
   });
   std::string text;
   for (const auto& [finding, lines] : groups) {
-    const char* const state =
-        finding.breaks ? (finding.fixed ? "breaks, repaired" : "BREAKS, NOT REPAIRED") : "";
-    text += printable(fmt::format(
-                "{}:{}: {}: {}", finding.file, join(lines, ","), finding.kind,
-                finding.breaks ? state : (finding.fixed ? "harmless, changed" : "harmless"))) +
+    constexpr std::array states{"harmless", "harmless, changed", "BREAKS, NOT REPAIRED",
+                                "breaks, repaired"};
+    text += printable(fmt::format("{}:{}: {}: {}", finding.file, join(lines, ","), finding.kind,
+                                  states.at((finding.breaks ? 2 : 0) + (finding.fixed ? 1 : 0)))) +
             "\n";
     text += "    " + printable(finding.cause) + "\n    " + printable(finding.repair) + "\n";
   }
@@ -138,10 +139,17 @@ std::string translation_text(const PortRecord& record) {
       printable(fmt::format("Ported {} for {} and ROCm {}. Translator: {}.", record.input,
                             record.architecture, record.rocm, record.translator)) +
       "\n";
+  std::map<std::string, std::vector<std::string>> unmapped;
   for (const UnmappedName& name : record.unmapped) {
-    text += printable(fmt::format("{}:{}: no HIP name is known for {}", name.file, name.line,
-                                  name.name)) +
-            "\n";
+    unmapped[name.file].push_back(fmt::format("{} (line {})", name.name, name.line));
+  }
+  for (auto& [file, names] : unmapped) {
+    if (constexpr std::size_t most = 6; names.size() > most) {
+      names[most - 1] = fmt::format("and {} more in the record", names.size() - most + 1);
+      names.resize(most);
+    }
+    text +=
+        printable(fmt::format("{}: no HIP name is known for {}", file, join(names, ", "))) + "\n";
   }
   for (const PortEdit& edit : record.baseline.edits) {
     text += printable(fmt::format("{}:{}: so that Baseline A compiles: {}{}", edit.file, edit.line,
@@ -179,11 +187,6 @@ std::string port_text(const PortRecord& record) {
     parts.push_back(kernel_times_table(record.results, "Baseline A", "Optimized") + timing_method);
     if (!record.results_b.empty()) {
       parts.push_back(kernel_times_table(record.results_b, "Baseline B", "Optimized"));
-    }
-    if (std::ranges::any_of(record.environment.devices, &DeviceInfo::is_nvidia)) {
-      parts.back() +=
-          "These are an NVIDIA GPU's times. For AMD, the changes that were kept are only "
-          "suggestions.\n";
     }
   }
   std::string claims;

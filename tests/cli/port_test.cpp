@@ -65,7 +65,7 @@ TEST_F(Port, RepairsEveryFaultOfAProgramThatChecksNothing) {
   EXPECT_GT(check.at("kernels").at(0).at("registers"), 0);
   EXPECT_EQ(check.at("kernels").size(), 18);
   EXPECT_THAT(read_file(folder.path() / "out/ported.diff"),
-              HasSubstr("+#define FROM_LAST(value) warp32::shfl_sync(all, value, 31)  //"));
+              HasSubstr("+#define FROM_LAST(value) warp32::shfl_sync(whole, value, 31)  //"));
   EXPECT_EQ(record.at("claim"), "nothing was timed, so no speedup is claimed");
 }
 
@@ -100,6 +100,25 @@ TEST_F(Port, NamesTheFirstKernelThatDiffersAndResumesAfterAnEdit) {
   EXPECT_EQ(both_statuses(run(resume).json()), "fail unverified");
   folder.write("moved/ported/app.cu", read_file(folder.path() / "moved/baseline/app.cu"));
   EXPECT_EQ(both_statuses(run(resume).json()), "fail fail");
+}
+
+TEST_F(Port, RunningTheBaselineShowsWhatTheSyntaxCannot) {
+  folder.write("app.cu", R"(#include <cstdio>
+__global__ void mark(int* out) { out[threadIdx.x / 32] = 1; }
+int main() {
+  cudaDeviceProp device;
+  cudaGetDeviceProperties(&device, 0);
+  int *out, sum = 0;
+  cudaMallocManaged(&out, 4 * sizeof(int));
+  mark<<<1, 128>>>(out);
+  cudaDeviceSynchronize();
+  for (int warp = 0; warp < 128 / device.warpSize; ++warp) sum += out[warp];
+  printf("%d\n", sum);
+})");
+  const Json record = port({"app.cu"}).json();
+  EXPECT_EQ(both_statuses(record), "fail pass");
+  EXPECT_THAT(broken_lines(record),
+              ElementsAre(testing::Pair(10, ElementsAre("warpsize-mixed-with-32"))));
 }
 
 TEST_F(Port, WhatTheOriginalCannotRunIsSelfCheckedOnly) {

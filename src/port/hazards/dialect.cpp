@@ -57,6 +57,12 @@ void find_in_call(const SourceText& source, std::size_t index, Hazards& hazards)
   } else if (name == "hipStreamWaitEvent" && arguments.size() == 2) {
     add_doubt(hazards, place_of(source, index), "hipStreamWaitEvent has no default for its flags.",
               "Pass 0.", {source.insert(source.end_of(arguments.back().end - 1), ", 0")});
+  } else if (name == "hipEventCreate" && arguments.size() == 2) {
+    add_doubt(hazards, place_of(source, index), "hipEventCreate takes no flags.",
+              "Call hipEventCreateWithFlags.", {source.replace(index, "hipEventCreateWithFlags")});
+  } else if (name == "hipCtxCreate" && arguments.size() == 4) {
+    add_doubt(hazards, place_of(source, index), "hipCtxCreate does not take CUDA 13's parameters.",
+              "Leave them out.", {source.replace({arguments[0].end, arguments[1].end}, "")});
   }
 }
 
@@ -125,11 +131,20 @@ void find_vector_operators(const Study& study, Hazards& hazards) {
 
 void find_dialect_hazards(const Study& study, Hazards& hazards) {
   study.for_each_token([&](const SourceText& source, std::size_t index) {
-    if (source[index].is("case")) {
+    if (source[index].is("include") && source.directive_of(index) != nullptr &&
+        (source[index + 1].is("\"\"") || source.spell({index + 1, index + 3}) == "<>")) {
+      add_doubt(hazards, place_of(source, index),
+                "hipify-perl leaves this of a header that HIP does not need.", "Leave it out.",
+                {source.replace(*source.directive_of(index), "")});
+    } else if (source[index].is("case")) {
       find_error_case(source, index, hazards);
     } else if (source[index].is("__grid_constant__")) {
       add_doubt(hazards, place_of(source, index), "HIP has no __grid_constant__.",
                 "Leave it out: AMD reads parameters in place anyway.", {source.replace(index, "")});
+    } else if (source[index].is("CUctxCreateParams") &&
+               source.spell({index + 3, index + 6}) == "{};") {
+      add_doubt(hazards, place_of(source, index), "HIP's contexts have no parameters.",
+                "Leave out these empty ones.", {source.replace({index, index + 6}, "")});
     } else if (source[index].text.starts_with("hip") && source[index + 1].is("(")) {
       find_in_call(source, index, hazards);
     }

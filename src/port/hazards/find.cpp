@@ -32,7 +32,7 @@ std::optional<std::string> input_error_in(const ParsedUnit& parsed, const std::s
   }
   bool knows_all_names = true;
   for (const auto& [place, text, is_error, is_of_grammar] : parsed.diagnostics) {
-    if (!is_error || place.file.empty()) {
+    if (!is_error || place.file.empty() || text == "empty filename") {
       continue;
     }
     std::string header;

@@ -97,7 +97,7 @@ void find_dialect_hazards(const Study& study, Hazards& hazards);
 /// Makes every warp of these files a logical one of 32 lanes.
 std::vector<Edit> keep_warps_of_32(const std::vector<const SourceText*>& files);
 
-/// Whether host code asks the device for the size of its waves.
-bool asks_wave_size(const std::vector<const SourceText*>& files);
+/// Where host code asks the device for the size of its waves.
+std::vector<Place> places_asking_wave_size(const std::vector<const SourceText*>& files);
 
 }  // namespace assay::port

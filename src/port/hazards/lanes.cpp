@@ -173,9 +173,9 @@ bool Kernel::is_in_first_warp(const Node& node) const {
 std::vector<Kernel> kernels_of(const Code& code) {
   std::vector<Kernel> kernels;
   for (const Node* function : code.functions()) {
-    if (function->is_kernel || (function->is_device && code.calls_of(*function).empty()) ||
-        (!function->is_device && holds_any(*function, warp_call_of) &&
-         code.calls_of(*function).empty())) {
+    // A host function with such a call holds a device lambda.
+    if (function->is_kernel || (function->is_device ? code.calls_of(*function).empty()
+                                                    : holds_any(*function, warp_call_of))) {
       kernels.emplace_back(code, *function);
     }
   }

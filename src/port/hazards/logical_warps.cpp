@@ -102,16 +102,17 @@ std::vector<Edit> keep_warps_of_32(const std::vector<const SourceText*>& files) 
   return edits;
 }
 
-bool asks_wave_size(const std::vector<const SourceText*>& files) {
+std::vector<Place> places_asking_wave_size(const std::vector<const SourceText*>& files) {
   const Names properties = properties_in(files);
-  return std::ranges::any_of(files, [&](const SourceText* source) {
+  std::vector<Place> places;
+  for (const SourceText* source : files) {
     for (std::size_t index = 0; index < source->size(); ++index) {
       if (asked_size_at(*source, index, properties)) {
-        return true;
+        places.push_back(place_of(*source, index));
       }
     }
-    return false;
-  });
+  }
+  return places;
 }
 
 }  // namespace assay::port

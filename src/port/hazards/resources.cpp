@@ -21,7 +21,8 @@ void find_shared_memory(const Study& study, Hazards& hazards) {
   for (const Kernel& kernel : kernels_of(study.code)) {
     std::int64_t fixed = 0;
     for (const Node* variable : kernel.find([](const Node& node) { return node.is_shared; })) {
-      if ((fixed += variable->bytes) > limit) {
+      fixed += variable->bytes;
+      if (fixed > limit) {
         hazards.push_back(shared_memory_hazard(study, *variable, fixed));
       }
     }

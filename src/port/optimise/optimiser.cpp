@@ -32,6 +32,16 @@ bool overlap(const Tuning& one, const Tuning& other) {
   });
 }
 
+/// Notes the fault in the change, if there is one.
+bool is_wrong(TunedChange& change, const std::optional<std::string>& fault) {
+  if (fault) {
+    change.outcome = ChangeOutcome::wrong;
+    change.reason = fault;
+    change.speedup.reset();
+  }
+  return fault.has_value();
+}
+
 class Search {
  public:
   Search(std::string program, const Files& start, Judge& judge, const Observer& observer)
@@ -93,9 +103,7 @@ class Search {
       }
       if (judge_.can_time()) {
         weigh(proposed, change);
-      } else if ((change.reason = judge_.fault_on_target(proposed))) {
-        change.outcome = ChangeOutcome::wrong;
-      } else {
+      } else if (!is_wrong(change, judge_.fault_on_target(proposed))) {
         result_.suggestion = proposed;
       }
       if (change.outcome == ChangeOutcome::kept) {
@@ -178,8 +186,7 @@ class Search {
   /// Sets the change's outcome, and takes the version if it is kept.
   void weigh(const Files& version, TunedChange& change) {
     observer_.progress(fmt::format("{}: trying {}", program_, change.description));
-    change.outcome = ChangeOutcome::wrong;
-    if ((change.reason = judge_.fault_here(version))) {
+    if (is_wrong(change, judge_.fault_here(version))) {
       return;
     }
     change.outcome = ChangeOutcome::not_faster;
@@ -200,10 +207,7 @@ class Search {
                           ? "the program's kernels together were slower"
                           : fmt::format("the paired measurement says {}",
                                         name_of(row.verdict.value_or(stats::Verdict::unresolved)));
-    } else if ((change.reason = judge_.fault_on_target(version))) {
-      change.outcome = ChangeOutcome::wrong;
-      change.speedup.reset();
-    } else {
+    } else if (!is_wrong(change, judge_.fault_on_target(version))) {
       change.outcome = ChangeOutcome::kept;
       result_.files = version;
       times_ = std::move(glance);

@@ -98,18 +98,19 @@ std::optional<std::array<std::int64_t, 3>> Site::block() const {
 }
 
 bool is_global_index(const Node& node, std::string_view axis) {
-  const auto bare = [](const Node& part) -> const Node& {
-    return part.kind == NodeKind::cast ? part[0] : part;
+  const auto bare = [](const Node* part) {
+    return part->kind == NodeKind::cast ? &(*part)[0] : part;
   };
   const auto are = [&](const Node& pair, const char* operation, const auto& one,
                        const auto& other) {
-    return pair.is(NodeKind::binary, operation) && ((one(bare(pair[0])) && other(bare(pair[1]))) ||
-                                                    (one(bare(pair[1])) && other(bare(pair[0]))));
+    return pair.is(NodeKind::binary, operation) &&
+           ((one(*bare(&pair[0])) && other(*bare(&pair[1]))) ||
+            (one(*bare(&pair[1])) && other(*bare(&pair[0]))));
   };
   const auto index = [&](const char* name) {
     return [=](const Node& part) { return is_index(part, name, axis); };
   };
-  return are(bare(node), "+", index("threadIdx"), [&](const Node& part) {
+  return are(*bare(&node), "+", index("threadIdx"), [&](const Node& part) {
     return are(part, "*", index("blockIdx"), index("blockDim"));
   });
 }

@@ -180,19 +180,19 @@ Command with_response_files(const Command& flags, const fs::path& folder) {
 
 }  // namespace
 
-Unit unit_of(const fs::path& file, const Command& given, const fs::path& folder) {
-  const Command flags = with_response_files(given, folder);
+Unit unit_of(const fs::path& file, const Command& flags, const fs::path& folder) {
+  const Command all = with_response_files(flags, folder);
   Unit unit{
       fs::weakly_canonical(file),
       toolchain::language_of(file).value_or(toolchain::Language::cxx) != toolchain::Language::cxx ||
-          contains(join(flags, " "), "-x cu"),
-      toolchain::preprocessor_flags_in(flags, folder)};
+          contains(join(all, " "), "-x cu"),
+      toolchain::preprocessor_flags_in(all, folder)};
   for (std::size_t index = 0; index < unit.flags.size(); index += 2) {
     if (unit.flags[index] != "-D" && unit.flags[index] != "-U") {
       unit.flags[index + 1] = fs::weakly_canonical(folder / unit.flags[index + 1]);
     }
   }
-  if (std::ranges::any_of(flags, [](const std::string& flag) {
+  if (std::ranges::any_of(all, [](const std::string& flag) {
         return RE2::FullMatch(flag, R"(--?std=\w+\+\+2\w)");
       })) {
     unit.flags.emplace_back("-std=c++20");
@@ -209,6 +209,7 @@ std::vector<Program> programs_of_database(const fs::path& database) {
     program.units.push_back(unit_of(entry.file, entry.flags, entry.folder));
   }
   std::vector<Program> programs;
+  programs.reserve(targets.size());
   for (auto& [name, program] : targets) {
     programs.push_back(std::move(program));
   }

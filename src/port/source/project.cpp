@@ -4,9 +4,11 @@
 #include "base/text.hpp"
 #include "port/source/builds.hpp"
 #include "port/source/folders.hpp"
+#include "port/source/includes.hpp"
 #include "toolchain/compiler.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace assay::port {
 namespace {
@@ -32,45 +34,6 @@ std::string read_source(const fs::path& file) {
     throw bad_input("{} is UTF-16 or not text; save it as UTF-8", file.string());
   }
   return text;
-}
-
-/// The values of the flags that name a folder of headers, or with `option` that option's.
-std::vector<fs::path> paths_in(const Command& flags, std::string_view option = "") {
-  std::vector<fs::path> paths;
-  for (std::size_t index = 0; index + 1 < flags.size(); ++index) {
-    if (option.empty()
-            ? flags[index] == "-I" || flags[index] == "-isystem" || flags[index] == "-iquote"
-            : flags[index] == option) {
-      paths.emplace_back(flags[++index]);
-    }
-  }
-  return paths;
-}
-
-/// Follows a unit's includes. `find` gives a file's text if it is the project's, and `miss` may
-/// name a file for an include that leads to none.
-template <class Find, class Miss>
-std::set<std::string> follow_includes(const Unit& unit, const Find& find, const Miss& miss) {
-  std::set<std::string> reached;
-  std::vector<fs::path> waiting = paths_in(unit.flags, "-include");
-  waiting.emplace_back(unit.file);
-  while (!waiting.empty()) {
-    const fs::path file = waiting.back().lexically_normal();
-    waiting.pop_back();
-    const SourceText* const source = find(file);
-    if (source == nullptr || !reached.insert(file).second) {
-      continue;
-    }
-    for (const Include& include : source->includes()) {
-      std::vector<fs::path> folders = paths_in(unit.flags);
-      folders.insert(folders.begin(), include.is_quoted ? 1 : 0, file.parent_path());
-      const auto folder = std::ranges::find_if(folders, [&](const fs::path& candidate) {
-        return find((candidate / include.name).lexically_normal()) != nullptr;
-      });
-      waiting.push_back(folder != folders.end() ? *folder / include.name : miss(include));
-    }
-  }
-  return reached;
 }
 
 bool defines_main(const SourceText& source) {
@@ -333,18 +296,10 @@ class Finder {
     return folder;
   }
 
-  void take_root() {
-    for (const fs::path& file : listed_) {
-      if (is_source_file(file)) {
-        text_of(file);
-      }
-    }
-    fs::path& root = input_.root = folder_;
-    for (const fs::path& file : data_) {
-      root = common_folder(root, file);
-    }
+  [[nodiscard]] fs::path common_root() const {
+    std::vector<fs::path> needed(data_.begin(), data_.end());
     for (const auto& [file, text] : texts_) {
-      root = common_folder(root, file);
+      needed.emplace_back(file);
       for (const Include& include : text.includes()) {
         // The copy has no folder of the root's name for "../name/file.h" to come back through.
         fs::path turn = fs::path(file).parent_path();
@@ -352,17 +307,26 @@ class Finder {
           turn = turn.parent_path();
         }
         if (texts_.contains((fs::path(file).parent_path() / include.name).lexically_normal())) {
-          root = common_folder(root, turn);
+          needed.push_back(turn);
         }
       }
     }
     for (const Program& program : programs_) {
       for (const Unit& unit : program.units) {
-        for (const fs::path& folder : paths_in(unit.flags)) {
-          root = leads_to_sources(folder) ? common_folder(root, folder) : root;
-        }
+        std::ranges::copy_if(paths_in(unit.flags), std::back_inserter(needed),
+                             [&](const fs::path& folder) { return leads_to_sources(folder); });
       }
     }
+    return std::accumulate(needed.begin(), needed.end(), folder_, common_folder);
+  }
+
+  void take_root() {
+    for (const fs::path& file : listed_) {
+      if (is_source_file(file)) {
+        text_of(file);
+      }
+    }
+    const fs::path& root = input_.root = common_root();
     for (const auto& [file, text] : texts_) {
       input_.sources[fs::path(file).lexically_relative(root)] = text.text();
     }
@@ -412,23 +376,6 @@ class Finder {
 }  // namespace
 
 ProjectInput find_project(const ProjectRequest& request) { return Finder(request).find(); }
-
-std::set<std::string> files_of(const Unit& unit, const Sources& sources) {
-  return follow_includes(
-      unit,
-      [&](const fs::path& file) { return sources.contains(file) ? &sources.at(file) : nullptr; },
-      [](const Include&) { return fs::path(); });
-}
-
-std::set<std::string> files_of(const Program& program, const Sources& sources) {
-  std::set<std::string> files;
-  for (const std::vector<Unit>* units : {&program.units, &program.modules}) {
-    for (const Unit& unit : *units) {
-      files.merge(files_of(unit, sources));
-    }
-  }
-  return files;
-}
 
 Files read_source_files(const fs::path& folder, const Project& project) {
   Files files;

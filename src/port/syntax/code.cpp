@@ -147,18 +147,20 @@ void Code::index_arguments(const Node& caller) {
 }
 
 Nodes Code::functions_named(const std::string& name) const { return entry_of(by_name_, name); }
-Nodes Code::calls_of(const Node& callee) const { return entry_of(calls_, callee.name); }
-Nodes Code::uses_of(const std::string& declared) const { return entry_of(uses_, declared); }
-Nodes Code::values_of(const std::string& declared) const { return entry_of(values_, declared); }
+Nodes Code::calls_of(const Node& function) const { return entry_of(calls_, function.name); }
+Nodes Code::uses_of(const std::string& declaration) const { return entry_of(uses_, declaration); }
+Nodes Code::values_of(const std::string& declaration) const {
+  return entry_of(values_, declaration);
+}
 
-const Node* Code::declaration_of(const Node& use) const {
-  const auto found = declarations_.find(use.declaration);
+const Node* Code::declaration_of(const Node& reference) const {
+  const auto found = declarations_.find(reference.declaration);
   return found != declarations_.end() ? found->second : nullptr;
 }
 
-Nodes Code::reached_from(const Node& start) const {
-  Nodes reached{&start};
-  std::set<const Node*> seen{&start};
+Nodes Code::reached_from(const Node& function) const {
+  Nodes reached{&function};
+  std::set<const Node*> seen{&function};
   for (std::size_t next = 0; next < reached.size(); ++next) {
     for (const Node* found :
          find_all(*reached[next], [](const Node& node) { return node.kind == NodeKind::call; })) {
@@ -247,9 +249,9 @@ Nodes arguments_of(const Node& caller) {
   return arguments;
 }
 
-Nodes parameters_of(const Node& callee) {
+Nodes parameters_of(const Node& function) {
   Nodes parameters;
-  for (const Node& child : callee.children) {
+  for (const Node& child : function.children) {
     if (child.kind == NodeKind::parameter) {
       parameters.push_back(&child);
     }
@@ -257,12 +259,12 @@ Nodes parameters_of(const Node& callee) {
   return parameters;
 }
 
-const Node* condition_of(const Node& repeated) {
-  if (repeated.name != "for") {
-    return &repeated[repeated.name == "do" ? 1 : 0];
+const Node* condition_of(const Node& loop) {
+  if (loop.name != "for") {
+    return &loop[loop.name == "do" ? 1 : 0];
   }
   // The parts that a for loop leaves out have no nodes.
-  const auto head = std::ranges::subrange(repeated.children.begin(), repeated.children.end() - 1);
+  const auto head = std::ranges::subrange(loop.children.begin(), loop.children.end() - 1);
   const auto found = std::ranges::find_if(head, [](const Node& part) {
     return part.kind != NodeKind::declaration && part.kind != NodeKind::assignment &&
            part.name != "++" && part.name != "--" && part.name != ",";

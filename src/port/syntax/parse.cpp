@@ -9,7 +9,7 @@ namespace {
 
 ParseFunction* parser() {
   try {
-    static ParseFunction* const function =
+    static auto* const function =
         SharedLibrary(layout::module("syntax-clang")).function<ParseFunction>("assay_parse");
     return function;
   } catch (const Error& error) {

@@ -109,8 +109,8 @@ void walk(const Node& root, const Visit& visit) {
     const Node& node = *waiting.back();
     waiting.pop_back();
     visit(node);
-    for (auto child = node.children.rbegin(); child != node.children.rend(); ++child) {
-      waiting.push_back(&*child);
+    for (std::size_t index = node.children.size(); index > 0; --index) {
+      waiting.push_back(&node.children[index - 1]);
     }
   }
 }

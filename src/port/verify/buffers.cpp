@@ -81,8 +81,9 @@ std::optional<std::size_t> first_far(const std::string& expected, const std::str
     };
     const bool are_nans =
         std::isnan(a) && std::isnan(b) && is_usual_nan(one) && is_usual_nan(other);
-    if (!are_zeros && !are_nans &&
-        !(std::isfinite(scale) && scale >= least_normal && std::abs(a - b) <= tolerance * scale)) {
+    const bool are_near =
+        std::isfinite(scale) && scale >= least_normal && std::abs(a - b) <= tolerance * scale;
+    if (!are_zeros && !are_nans && !are_near) {
       return index * sizeof(Word);
     }
   }
@@ -144,10 +145,10 @@ class BufferJudge {
     std::vector<const JournalBuffer*> found;
     std::ptrdiff_t seen = 0;
     for (const JournalBuffer& one : other.buffers) {
-      if (is_alike(one) && seen++ >= rank &&
-          seen <= rank + 1 + std::max<std::ptrdiff_t>(spare, 0)) {
+      if (is_alike(one) && seen >= rank && seen <= rank + std::max<std::ptrdiff_t>(spare, 0)) {
         found.push_back(&one);
       }
+      seen += is_alike(one) ? 1 : 0;
     }
     return found;
   }

@@ -15,6 +15,22 @@ bool is_compiled_program(const fs::path& file) {
   return fs::is_regular_file(file, ignored) && Input(file).pending().starts_with("\177ELF");
 }
 
+/// A folder that holds the project, the user or the output is no data.
+std::optional<fs::path> find_data(const fs::path& name, const fs::path& input,
+                                  const fs::path& data) {
+  const std::array surroundings{input, fs::current_path(), fs::absolute(data)};
+  for (const fs::path& base : {input, fs::current_path()}) {
+    std::error_code ignored;
+    const fs::path found = fs::canonical(base / name, ignored);
+    if (!found.empty() && std::ranges::none_of(surroundings, [&](const fs::path& inner) {
+          return is_within(inner, found);
+        })) {
+      return found;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string gather_data(const std::string& typed, const fs::path& input_folder,
@@ -35,22 +51,16 @@ std::string gather_data(const std::string& typed, const fs::path& input_folder,
         (!is_outside && fs::exists(copied_folder / name, ignored))) {
       continue;
     }
-    for (const fs::path& base : {input_folder, fs::current_path()}) {
-      const fs::path found = fs::weakly_canonical(base / name, ignored);
-      if (!fs::exists(found, ignored) || is_within(input_folder, found) ||
-          is_within(fs::current_path(), found) || is_within(fs::absolute(data), found) ||
-          (command.empty() && is_compiled_program(found))) {
-        continue;
-      }
-      // One that lies within the working folder keeps its name, which the program may print.
-      const fs::path copy =
-          is_outside ? data / std::to_string(++gathered) / found.filename() : copied_folder / name;
-      (fs::is_directory(found) ? copy_folder : copy_to)(found, copy);
-      if (is_outside) {
-        text =
-            fmt::format("\"${}\"/{}", data_variable, shell_text({copy.lexically_relative(data)}));
-      }
-      break;
+    const auto found = find_data(name, input_folder, data);
+    if (!found || (command.empty() && is_compiled_program(*found))) {
+      continue;
+    }
+    // One that lies within the working folder keeps its name, which the program may print.
+    const fs::path copy =
+        is_outside ? data / std::to_string(++gathered) / found->filename() : copied_folder / name;
+    (fs::is_directory(*found) ? copy_folder : copy_to)(*found, copy);
+    if (is_outside) {
+      text = fmt::format("\"${}\"/{}", data_variable, shell_text({copy.lexically_relative(data)}));
     }
   }
   return command;
@@ -60,7 +70,7 @@ std::string command_for(const std::string& gathered, const std::string& name,
                         const fs::path& folder, const Project& project) {
   static const RE2 placeholder(R"(\{(program|exe|bin|binary)?\})", RE2::Latin1);
   static const RE2 parts(R"((?s)(\s*(?:\w+=\S*\s+)*)(\S*)(.*))", RE2::Latin1);
-  const std::string program = shell_text({"./" + name});
+  std::string program = shell_text({"./" + name});
   std::string settings;
   std::string first;
   std::string rest;

@@ -52,19 +52,30 @@ std::string text_of(const JournalFault& fault) {
                             : fault.text;
 }
 
+/// Its kernels have no buffers, so its output is all that they make.
+bool only_prints(const Journal& journal, const LimitedRun& process) {
+  return !journal.launches.empty() && !process.output.empty() &&
+         std::ranges::all_of(journal.launches,
+                             [](const JournalLaunch& launch) { return launch.buffers.empty(); });
+}
+
 void settle(ProgramCheck& check, PortStatus status, std::string reason) {
   check.status = status;
   check.reason = std::move(reason);
 }
 
+bool prints_failure(const LimitedRun& process) {
+  static const RE2 failure(R"(\b(FAIL(ED|URE)?|MISMATCH|[Tt]est [Ff]ailed)\b)", RE2::Latin1);
+  return RE2::PartialMatch(process.output, failure) || RE2::PartialMatch(process.errors, failure);
+}
+
 /// With no original to hold it to, a program is taken at its word.
 void judge_alone(const LimitedRun& process, ProgramCheck& check) {
-  static const RE2 failure(R"(\b(FAIL(ED|URE)?|MISMATCH|[Tt]est [Ff]ailed)\b)", RE2::Latin1);
   if (check.launches == 0) {
     settle(check, PortStatus::unverified,
            fmt::format("it launched no kernel, and {}{}; --run gives it arguments and data",
                        describe_wait_status(process.status), last_words_of(process)));
-  } else if (process.status != 0 || RE2::PartialMatch(process.output, failure)) {
+  } else if (process.status != 0 || prints_failure(process)) {
     settle(check, PortStatus::fail,
            fmt::format("its own check fails: it {}{}", describe_wait_status(process.status),
                        last_words_of(process)));
@@ -265,7 +276,12 @@ void Verifier::compare(const Program& program, Reference& original, const Run& f
                     last_words_of(found.process), describe_wait_status(expected.process.status)));
   } else if (printed) {
     settle(check, PortStatus::fail, *printed);
-  } else if (check.compared_launches == 0 || buffers.kernel) {
+  } else if (prints_failure(expected.process) && check.launches > 0) {
+    settle(check, PortStatus::unverified,
+           fmt::format("it agrees with the original, but that fails its own check in {}{}",
+                       original.ran_on, last_words_of(expected.process)));
+  } else if (buffers.kernel ||
+             (check.compared_launches == 0 && !only_prints(expected.journal, expected.process))) {
     judge_alone(found.process, check);
     if (buffers.kernel) {
       check.notes.push_back("only its output and exit status were compared: " + buffers.difference);

@@ -76,7 +76,7 @@ class Verifier {
   Reference& best_reference(const Program& program);
   void judge(const Program& program, Reference& original, const fs::path& binary,
              const std::string& label, Latitude latitude, Checked& checked);
-  void compare(const Program& program, Reference& original, const Run& run, Latitude latitude,
+  void compare(const Program& program, Reference& original, const Run& found, Latitude latitude,
                ProgramCheck& check);
   void keep_log(const std::string& name, const std::string& text) const;
   [[nodiscard]] bool is_gpu_the_target() const;
