@@ -121,6 +121,29 @@ int main() {
               ElementsAre(testing::Pair(10, ElementsAre("warpsize-mixed-with-32"))));
 }
 
+TEST_F(Port, SkipsOnlyRepeatsThatWouldChangeNothing) {
+  folder.write("app.cu", R"(#include <cstdio>
+__device__ int slowly(int x) { for (int i = 0; i < 99999; ++i) x = x * 3 % 1000; return x; }
+__global__ void copy(const int* in, int* out) { out[0] = slowly(in[0]); }
+__global__ void step(int* out) { out[0] += slowly(1) > 0; }
+__global__ void add(int* out) { atomicAdd(out, slowly(1) > 0); }
+int main() {
+  int *in, *out, copies = 0;
+  cudaMallocManaged(&in, 4);
+  cudaMallocManaged(&out, 4);
+  for (int i = 0; i < 9; ++i) { *in = i / 3; *out = i % 3 == 2 ? -1 : *out; copy<<<1, 1>>>(in, out); cudaDeviceSynchronize(); copies += *out; }
+  *out = 0;
+  for (int i = 0; i < 5; ++i) step<<<1, 1>>>(out);
+  for (int i = 0; i < 5; ++i) add<<<1, 1>>>(out);
+  cudaDeviceSynchronize();
+  printf("%d %d\n", copies, *out);
+})");
+  ASSERT_EQ(port({"app.cu"}).status, 0);
+  EXPECT_THAT(read_file(folder.path() / "out/logs/app.baseline.run.log"),
+              HasSubstr(assay({"run", "app.cu"}).out));
+  EXPECT_THAT(read_file(folder.path() / "out/logs/app.baseline.run.log"), HasSubstr(" 10\n"));
+}
+
 TEST_F(Port, WhatTheOriginalCannotRunIsSelfCheckedOnly) {
   for (const char* name : {"ptx.cu", "textures.cu"}) {
     const Outcome outcome = port({port_fixture(name)}, std::string("of-") + name);

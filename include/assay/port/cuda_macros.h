@@ -3,7 +3,7 @@
 
 #include <hip/hip_runtime_api.h>
 
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
 #define PORT_CUDA_ARCH __CUDA_ARCH__
 #elif defined(__HIP_DEVICE_COMPILE__)
 #define PORT_CUDA_ARCH 900
@@ -11,7 +11,7 @@
 
 // From CUDA 13 on, code asks for forms of some calls that HIP does not have.
 #ifdef __HIP_PLATFORM_AMD__
-#define PORT_CUDA_VERSION 12000
+#define PORT_CUDA_VERSION 12000  // NOLINT(modernize-macro-to-enum): #if reads it.
 #else
 #define PORT_CUDA_VERSION CUDART_VERSION
 #endif

@@ -36,6 +36,7 @@ __device__ unsigned update_for_system(unsigned* address, Next next) {
   return seen;
 }
 
+// NOLINTBEGIN(readability-identifier-naming): CUDA's names.
 __device__ inline unsigned port_atomicInc_system(unsigned* address, unsigned most) {
   return update_for_system(address, [=](unsigned old) { return old >= most ? 0 : old + 1; });
 }
@@ -44,5 +45,6 @@ __device__ inline unsigned port_atomicDec_system(unsigned* address, unsigned mos
   return update_for_system(address,
                            [=](unsigned old) { return old == 0 || old > most ? most : old - 1; });
 }
+// NOLINTEND(readability-identifier-naming)
 
 #endif

@@ -34,12 +34,12 @@ __device__ T distance(T a, T b) {
 
 template <class T>
 __device__ T complement(T value) {
-  return std::is_same<T, bool>::value ? !value : ~(value + 0);
+  return std::is_same_v<T, bool> ? !value : ~(value + 0);
 }
 
 template <class T>
 __device__ auto wide_product(T a, T b) {
-  using Wide = std::conditional_t<std::is_signed<T>::value, long long, unsigned long long>;
+  using Wide = std::conditional_t<std::is_signed_v<T>, long long, unsigned long long>;
   return static_cast<Wide>(a) * static_cast<Wide>(b);
 }
 
@@ -48,7 +48,7 @@ __device__ T high_product(T a, T b) {
   if (sizeof(T) < 8) {
     return static_cast<T>(wide_product(a, b) >> bits_in<T> % 64);
   }
-  return std::is_signed<T>::value ? __mul64hi(a, b) : __umul64hi(a, b);
+  return std::is_signed_v<T> ? __mul64hi(a, b) : __umul64hi(a, b);
 }
 
 template <class T>
@@ -68,8 +68,7 @@ __device__ inline unsigned funnel(unsigned low, unsigned high, unsigned places) 
 /// bfind: for a negative number, the highest bit that is clear.
 template <class T>
 __device__ unsigned find_highest_bit(T value) {
-  const Unsigned<T> bits =
-      std::is_signed<T>::value && value >> (bits_in<T> - 1) != 0 ? ~value : value;
+  const Unsigned<T> bits = std::is_signed_v<T> && value >> (bits_in<T> - 1) != 0 ? ~value : value;
   return 63 - __clzll(static_cast<long long>(bits));
 }
 
@@ -132,9 +131,9 @@ __device__ unsigned distance_of_bytes(T a, T b) {
 
 /// cvt of a whole number, which stops at the ends of an integer type and gives zero for NaN.
 template <class To, class Real>
-__device__ std::enable_if_t<std::is_integral<To>::value, To> saturated(Real value) {
+__device__ std::enable_if_t<std::is_integral_v<To>, To> saturated(Real value) {
   const auto most =
-      static_cast<To>(static_cast<Unsigned<To>>(~0ULL) >> (std::is_signed<To>::value ? 1 : 0));
+      static_cast<To>(static_cast<Unsigned<To>>(~0ULL) >> (std::is_signed_v<To> ? 1 : 0));
   const auto least = static_cast<To>(~most);
   if (value >= static_cast<Real>(most)) {
     return most;
@@ -146,7 +145,7 @@ __device__ std::enable_if_t<std::is_integral<To>::value, To> saturated(Real valu
 }
 
 template <class To, class Real>
-__device__ std::enable_if_t<!std::is_integral<To>::value, To> saturated(Real value) {
+__device__ std::enable_if_t<!std::is_integral_v<To>, To> saturated(Real value) {
   return value;
 }
 

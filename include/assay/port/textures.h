@@ -9,6 +9,9 @@
 #include <cstddef>
 #include <type_traits>
 
+// The names and handles are the vendors', and it needs no more than C++17.
+// NOLINTBEGIN(readability-identifier-naming,performance-enum-size,performance-no-int-to-ptr)
+// NOLINTBEGIN(readability-redundant-typename,bugprone-return-const-ref-from-parameter)
 enum softChannelFormatKind {
   softChannelFormatKindSigned,
   softChannelFormatKindUnsigned,
@@ -188,10 +191,10 @@ softChannelFormatDesc softCreateChannelDesc() {
   const auto bits = [](size_t channel) {
     return channel * sizeof(Component) < sizeof(T) ? static_cast<int>(8 * sizeof(Component)) : 0;
   };
-  const auto whole = std::is_signed<Component>::value ? softChannelFormatKindSigned
-                                                      : softChannelFormatKindUnsigned;
+  const auto whole =
+      std::is_signed_v<Component> ? softChannelFormatKindSigned : softChannelFormatKindUnsigned;
   return {bits(0), bits(1), bits(2), bits(3),
-          std::is_floating_point<Component>::value ? softChannelFormatKindFloat : whole};
+          std::is_floating_point_v<Component> ? softChannelFormatKindFloat : whole};
 }
 
 inline softExtent make_softExtent(size_t width, size_t height, size_t depth) {
@@ -290,7 +293,7 @@ inline hipError_t softDestroySurfaceObject(softSurfaceObject_t object) {
 template <class T, int dimensions = 1, softTextureReadMode mode = softReadModeElementType>
 struct softTexture : texture_detail::Sampler {
   using Value = std::conditional_t<mode == softReadModeElementType, T, float>;
-  static_assert(mode == softReadModeElementType || std::is_arithmetic<T>::value,
+  static_assert(mode == softReadModeElementType || std::is_arithmetic_v<T>,
                 "a reference to normalised vectors is not supported; use a texture object");
 
   int normalized;
@@ -568,3 +571,5 @@ __device__ void softSurf2Dread(T* value, softSurfaceObject_t surface, int byte, 
 }
 
 #endif
+// NOLINTEND(readability-redundant-typename,bugprone-return-const-ref-from-parameter)
+// NOLINTEND(readability-identifier-naming,performance-enum-size,performance-no-int-to-ptr)

@@ -4,7 +4,7 @@
 
 #include <hip/hip_runtime.h>
 
-constexpr int warpSize32 = 32;
+constexpr int warpSize32 = 32;  // NOLINT(readability-identifier-naming)
 
 namespace warp32 {
 

@@ -59,6 +59,10 @@ void end_watched_access(Lane& lane, const volatile void* pointer, bool has_chang
     return;
   }
   if (has_changed) {
+    if (std::atomic<bool>& noted = lane.block.grid().has_atomics;
+        !noted && !lane.block.shared().is_near(address)) {
+      noted = true;
+    }
     lane.polled = {};
     lane.block.note_progress();
   } else if (std::ranges::count(lane.polled, address) > 0) {

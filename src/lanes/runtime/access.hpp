@@ -35,7 +35,7 @@ inline void check_access(Lane& lane, const volatile void* pointer, std::size_t b
     if (is_within) {
       return;
     }
-  } else if (block.can_reach(address, bytes)) {
+  } else if (block.can_reach(address, bytes, access == Access::write)) {
     if (access == Access::write) {
       block.note_progress();
     }

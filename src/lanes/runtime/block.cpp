@@ -30,9 +30,10 @@ Block::Block(Grid& grid, BlockStorage& storage)
   // The loader does not list this library's thread-locals once it has been loaded on demand.
   const auto [first, last] = std::minmax({address_of(&thread_index), address_of(&block_index),
                                           address_of(&block_extent), address_of(&grid_extent)});
-  reachable_ = {{arguments, arguments + launch_.kernel.argument_bytes},
-                {first, last + sizeof(abi::Extent)}};
-  std::ranges::sort(reachable_, {}, &Span::begin);
+  reachable_[0] = {{arguments, arguments + launch_.kernel.argument_bytes},
+                   {first, last + sizeof(abi::Extent)}};
+  std::ranges::sort(reachable_[0], {}, &Span::begin);
+  reachable_[1] = reachable_[0];
   for (unsigned thread = 0; thread < count_of(launch_.block); ++thread) {
     const unsigned number = thread % launch_.target.wave_size;
     Wave& wave = number == 0 ? waves_.emplace_back(launch_.target.is_amd()) : waves_.back();
@@ -117,19 +118,21 @@ void Block::report_spinning() {
           : "it spins on a value that no running thread changes");
 }
 
-Span Block::look_up(std::uintptr_t address) {
-  auto next = std::ranges::upper_bound(reachable_, address, {}, &Span::begin);
-  if (next == reachable_.begin() || !std::prev(next)->holds(address, 1)) {
+Span Block::look_up(std::uintptr_t address, bool writes) {
+  std::vector<Span>& reachable = reachable_[writes ? 1 : 0];
+  auto& latest = latest_[writes ? 1 : 0];
+  auto next = std::ranges::upper_bound(reachable, address, {}, &Span::begin);
+  if (next == reachable.begin() || !std::prev(next)->holds(address, 1)) {
     const Span span = memory().reach(address);
     if (span.bytes() == 0) {
       return span;
     }
     if (journal::is_on() && !is_thread_local(address)) {
-      grid_.note_touched(span);
+      grid_.note_touched(span, writes);
     }
-    next = reachable_.insert(next, span) + 1;
+    next = reachable.insert(next, span) + 1;
   }
-  return latest_[look_ups_++ % latest_.size()] = *std::prev(next);
+  return latest[look_ups_++ % latest.size()] = *std::prev(next);
 }
 
 }  // namespace assay::lanes

@@ -47,9 +47,10 @@ class Block {
   [[nodiscard]] const Lane* barrier_leader() const { return barrier_leader_; }
 
   /// Whether the access lies in global memory that a kernel may touch.
-  bool can_reach(std::uintptr_t address, std::size_t bytes) {
-    return std::ranges::any_of(latest_, [=](Span span) { return span.holds(address, bytes); }) ||
-           look_up(address).holds(address, bytes);
+  bool can_reach(std::uintptr_t address, std::size_t bytes, bool writes) {
+    return std::ranges::any_of(latest_[writes ? 1 : 0],
+                               [=](Span span) { return span.holds(address, bytes); }) ||
+           look_up(address, writes).holds(address, bytes);
   }
 
   /// Something has happened that could end another thread's wait.
@@ -73,7 +74,7 @@ class Block {
   }
 
  private:
-  Span look_up(std::uintptr_t address);
+  Span look_up(std::uintptr_t address, bool writes);
 
   /// False if no thread is left.
   bool pass_barrier();
@@ -85,8 +86,10 @@ class Block {
   std::deque<Wave> waves_;
   std::deque<Lane> lanes_;
 
-  std::vector<Span> reachable_;  ///< Sorted. It saves asking all threads' common table.
-  std::array<Span, 6> latest_;
+  // Each for reading, and then for writing.
+  std::array<std::vector<Span>, 2>
+      reachable_;  ///< Sorted. It saves asking all threads' common table.
+  std::array<std::array<Span, 6>, 2> latest_;
   std::size_t look_ups_ = 0;
 
   abi::Count barrier_count_{};

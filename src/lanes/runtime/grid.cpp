@@ -133,9 +133,20 @@ void Grid::work() {
   worker_ended_.notify_all();
 }
 
-void Grid::note_touched(Span span) {
+void Grid::note_touched(Span span, bool writes) {
   const std::scoped_lock lock(mutex_);
-  touched_.insert(span);
+  (writes ? written_ : read_).insert(span);
+}
+
+std::vector<Span> Grid::touched() const {
+  std::vector<Span> spans;
+  std::ranges::set_union(read_, written_, std::back_inserter(spans));
+  return spans;
+}
+
+bool Grid::reads_what_it_writes() const {
+  return has_atomics ||
+         std::ranges::any_of(written_, [&](Span span) { return read_.contains(span); });
 }
 
 bool Grid::is_deadlocked(bool has_progressed) {

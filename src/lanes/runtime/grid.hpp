@@ -32,13 +32,19 @@ class Grid {
   /// For a block that spins, from its own thread. True if nothing can end its wait.
   bool is_deadlocked(bool has_progressed);
 
-  void note_touched(Span span);
+  void note_touched(Span span, bool writes);
 
   /// The memory that its threads have used, other than their own.
-  [[nodiscard]] std::vector<Span> touched() const { return {touched_.begin(), touched_.end()}; }
+  [[nodiscard]] std::vector<Span> touched() const;
+
+  /// Otherwise running it again would only write the same again.
+  [[nodiscard]] bool reads_what_it_writes() const;
 
   /// A thread has printed, allocated, read a clock, or strayed out of bounds.
   std::atomic<bool> has_other_effects = false;
+
+  /// They count as reads alone.
+  std::atomic<bool> has_atomics = false;
 
   /// Blocks that have come to a barrier of the whole grid, over all its barriers.
   std::atomic<std::uint64_t> arrivals = 0;
@@ -57,7 +63,8 @@ class Grid {
   std::vector<std::jthread> threads_;
   std::size_t workers_ = 1;
   std::map<std::thread::id, std::uint64_t> reports_;  ///< Since the last progress anywhere.
-  std::set<Span> touched_;
+  std::set<Span> read_;
+  std::set<Span> written_;
   std::exception_ptr fault_;
 };
 

@@ -17,7 +17,7 @@ constexpr double least_worthwhile_ns = 1e6;
 
 struct EarlierLaunch {
   std::vector<Span> touched;
-  std::optional<std::size_t> unchanged_state;
+  std::optional<std::size_t> unchanged_state;  ///< The hash of one that it leaves as it is.
 };
 
 std::atomic<bool> are_repeats_stale = false;
@@ -67,7 +67,10 @@ void run_unless_repeated(const Launch& launch) {
     earlier.erase(key);
     return;
   }
-  if (before && latest.touched == known->second.touched && state_of(latest.touched) == before) {
+  if (!grid.reads_what_it_writes()) {
+    latest.unchanged_state = state_of(latest.touched);
+  } else if (before && latest.touched == known->second.touched &&
+             state_of(latest.touched) == before) {
     latest.unchanged_state = before;
   }
   earlier[key] = std::move(latest);

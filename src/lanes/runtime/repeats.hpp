@@ -4,8 +4,8 @@
 
 namespace assay::lanes {
 
-/// Runs a launch, unless it repeats one that changed nothing, on memory that is as that one left
-/// it. Programs that time themselves repeat a launch hundreds of times. Throws a Fault.
+/// Runs a launch, unless it repeats an earlier one on memory that it is known to leave as it is.
+/// Programs that time themselves repeat a launch hundreds of times. Throws a Fault.
 void run_unless_repeated(const Launch& launch);
 
 /// Memory has been freed, which earlier launches may have touched.

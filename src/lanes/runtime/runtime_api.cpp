@@ -128,6 +128,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
       {cudaDevAttrCanMapHostMemory, p.canMapHostMemory},
       {cudaDevAttrManagedMemory, p.managedMemory},
       {cudaDevAttrConcurrentManagedAccess, p.concurrentManagedAccess},
+      {cudaDevAttrMemoryPoolsSupported, 1},
       {cudaDevAttrCooperativeLaunch, p.cooperativeLaunch},
   };
   *value = values.contains(attribute) ? static_cast<int>(values.at(attribute)) : 0;

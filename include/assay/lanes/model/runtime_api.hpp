@@ -63,6 +63,9 @@ enum cudaDeviceAttr {
   cudaDevAttrGpuOverlap,
   cudaDevAttrKernelExecTimeout,
   cudaDevAttrMemoryPoolsSupported,
+  cudaDevAttrAsyncEngineCount,
+  cudaDevAttrConcurrentKernels,
+  cudaDevAttrPageableMemoryAccess,
 };
 
 enum cudaComputeMode {
@@ -80,6 +83,7 @@ enum cudaFuncCache {
   cudaFuncCachePreferL1,
   cudaFuncCachePreferEqual,
 };
+enum cudaMemPoolAttr { cudaMemPoolAttrReleaseThreshold };
 enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
 
 // Flags and hints, none of which changes a result here.
@@ -102,6 +106,7 @@ constexpr unsigned cudaDeviceMapHost = 8;
 constexpr int cudaSharedmemCarveoutMaxShared = 100;
 constexpr int cudaCpuDeviceId = -1;
 
+using cudaMemPool_t = struct CUmemPoolHandle_st*;
 using cudaStream_t = struct CUstream_st*;
 using cudaEvent_t = struct CUevent_st*;
 constexpr CUstream_st* cudaStreamLegacy = nullptr;

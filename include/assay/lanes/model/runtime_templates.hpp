@@ -17,6 +17,8 @@ ASSAY_LANES_NOTHING(cudaProfilerStop)
 ASSAY_LANES_NOTHING(cudaSetDeviceFlags, unsigned)
 ASSAY_LANES_NOTHING(cudaDeviceSetCacheConfig, cudaFuncCache)
 ASSAY_LANES_NOTHING(cudaDeviceSetLimit, cudaLimit, std::size_t)
+ASSAY_LANES_NOTHING(cudaMemPoolSetAttribute, cudaMemPool_t, cudaMemPoolAttr, void*)
+ASSAY_LANES_NOTHING(cudaMemPoolTrimTo, cudaMemPool_t, std::size_t)
 ASSAY_LANES_NOTHING(cudaStreamSynchronize, cudaStream_t)
 ASSAY_LANES_NOTHING(cudaStreamQuery, cudaStream_t)
 ASSAY_LANES_NOTHING(cudaStreamWaitEvent, cudaStream_t, cudaEvent_t, unsigned = 0)
@@ -40,6 +42,14 @@ inline cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned, 
 }
 inline cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   *least = *greatest = 0;
+  return cudaSuccess;
+}
+inline cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int) {
+  *pool = nullptr;
+  return cudaSuccess;
+}
+inline cudaError_t cudaDeviceCanAccessPeer(int* can, int, int) {
+  *can = 0;
   return cudaSuccess;
 }
 inline cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
@@ -180,6 +190,16 @@ template <class... Parameters>
 cudaError_t cudaFuncSetAttribute(void (*kernel)(Parameters...), cudaFuncAttribute attribute,
                                  int value) {
   return cudaFuncSetAttribute((const void*)kernel, attribute, value);
+}
+/// The model knows nothing of a kernel's needs, so these are the most that let a whole block run.
+struct cudaFuncAttributes {
+  int maxThreadsPerBlock = 1024;
+  int numRegs = 64;
+};
+template <class Kernel>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, Kernel) {
+  *attributes = {};
+  return cudaSuccess;
 }
 template <class Kernel>
 cudaError_t cudaFuncSetCacheConfig(Kernel, cudaFuncCache) {
