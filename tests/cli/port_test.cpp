@@ -162,7 +162,7 @@ const char* name_of(cudaError_t error) {
   }
 }
 #endif
-__device__ void operator+=(float2& a, float2 b) { a.x += b.x; a.y += b.y; }
+__host__ __device__ void operator+=(float2& a, float2 b) { a.x += b.x; a.y += b.y; }
 __global__ void k(float2* out) {
   out[threadIdx.x] += make_float2(umin(threadIdx.x, 3), 1);
   out[threadIdx.x].y = min(out[threadIdx.x].x, 2.0f);
@@ -208,7 +208,7 @@ TEST_F(Port, RunsInACopyWithItsDataAndNotAtAllIfToldSo) {
   folder.write("in/size.txt", "48");
   folder.write("in/app.cu", R"(#include <cstdio>
 #include <ctime>
-__global__ void peek(int* out) { out[threadIdx.x] = out[(int)threadIdx.x - 1] * 0 + 1; }
+__global__ void peek(int* out) { out[threadIdx.x] = out[(int)threadIdx.x - 64] + 1; }
 int main(int, char** argv) {
   int n = 0, *out;
   if (scanf("%d", &n) != 1) return 9;
