@@ -44,10 +44,13 @@ TEST_F(GpuPort, PtxAndTexturesAgreeWithTheHardware) {
 }
 
 TEST_F(GpuPort, AWrongRewriteIsRejectedAndEveryKernelGetsARow) {
-  const Json record = port_on_gpu(source_path("examples/port/sparse_scatter.cu"),
-      {"--benchmark", "3", "--tries", "1", "--optimizer", R"(sed -i 's/i < n) {$/i < n - 1) {/' "$ASSAY_SOURCE/sparse_scatter.cu")"});
+  const Json record =
+      port_on_gpu(source_path("examples/port/sparse_scatter.cu"),
+                  {"--benchmark", "3", "--tries", "1", "--optimizer",
+                   R"(sed -i 's/i < n) {$/i < n - 1) {/' "$ASSAY_SOURCE/sparse_scatter.cu")"});
   EXPECT_EQ(record.at("changes").back().at("outcome"), "wrong");
-  EXPECT_THAT(record.at("changes").back().at("reason"), HasSubstr("after scatter (launch 1), buffer 3"));
+  EXPECT_THAT(record.at("changes").back().at("reason"),
+              HasSubstr("after scatter (launch 1), buffer 3"));
   EXPECT_EQ(record.at("results").at(0).at("samples_ns").size(), 3);
   EXPECT_THAT(record.at("claim"), HasSubstr(" of 1 against Baseline A on "));
   EXPECT_EQ(record.at("optimized").at("status"), "pass");
