@@ -360,7 +360,7 @@ class Versus : public CommandTest {
 
 TEST_F(Versus, PairsKernelsByNameAndKeepsTheLosses) {
   const Outcome outcome =
-      versus("printf 'a 400000\\na 400000\\nb 100000\\nc 9000' > times; echo 7 in $$ ms",
+      versus(R"(printf 'a 400000\na 400000\nb 100000\nc 9000' > times; echo 7 in $$ ms)",
              "printf 'a 200000\\nb 125000' > times; echo 7 in 1 ms");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const Json rows = outcome.json().at("results");

@@ -21,7 +21,7 @@ std::optional<fs::path> find_data(const fs::path& name, const fs::path& input,
   const std::array surroundings{input, fs::current_path(), fs::absolute(data)};
   for (const fs::path& base : {input, fs::current_path()}) {
     std::error_code ignored;
-    const fs::path found = fs::canonical(base / name, ignored);
+    fs::path found = fs::canonical(base / name, ignored);
     if (!found.empty() && std::ranges::none_of(surroundings, [&](const fs::path& inner) {
           return is_within(inner, found);
         })) {
