@@ -2,6 +2,8 @@
 // that release can be compiled against them. It comes before HIP's own header.
 #pragma once
 
+// NOLINTBEGIN(readability-identifier-naming): the names are HIP's.
+
 #include <hip/hip_version.h>
 
 #if HIP_VERSION_MAJOR == 6 && HIP_VERSION_MINOR >= 2
@@ -101,3 +103,4 @@ __device__ unsigned long long __match_all_sync(Mask mask, T value, int* predicat
 #endif
 #endif
 // NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(readability-identifier-naming)
