@@ -309,17 +309,21 @@ void Verifier::judge(const Program& program, Reference& original, const fs::path
   for (const JournalLaunch& launch : found.journal.launches) {
     checked.launched.insert(launch.kernel);
   }
+  const std::vector<JournalFault> original_faults =
+      original.run ? original.run->journal.faults : std::vector<JournalFault>();
   for (const JournalFault& fault : found.journal.faults) {
-    const bool is_originals =
-        original.run &&
-        std::ranges::any_of(original.run->journal.faults, [&](const JournalFault& own) {
-          return own.kind == fault.kind && own.kernel == fault.kernel;
-        });
-    // A GPU does not show such a fault, so only the lane model's run of the original can clear it.
-    if (is_originals ||
-        (fault.is_tolerated && (!original.run || original.ran_on != lanes_name(32)))) {
-      check.notes.push_back(
-          fmt::format("{}{}", is_originals ? "as in the original, " : "", text_of(fault)));
+    const auto own = std::ranges::find_if(original_faults, [&](const JournalFault& other) {
+      return other.kind == fault.kind && other.kernel == fault.kernel;
+    });
+    if (own != original_faults.end()) {  // Its line is the input's.
+      const std::string note = "as in the original, " + text_of(*own);
+      if (std::ranges::count(check.notes, note) == 0) {
+        check.notes.push_back(note);
+      }
+    } else if (fault.is_tolerated && (!original.run || original.ran_on != lanes_name(32))) {
+      // A GPU does not show such a fault, so only the lane model's run of the original can clear
+      // it.
+      check.notes.push_back(text_of(fault));
     } else {
       checked.faults.push_back(fault);
     }
