@@ -99,6 +99,29 @@ std::string identity_of(const std::optional<DeviceInfo>& gpu) {
                      major, minor, gpu ? gpu->name : "Assay lane model");
 }
 
+/// Into notes and the version's own faults. A GPU does not show a tolerated fault, so only the lane
+/// model's run of the original can tell that one is new.
+void sort_faults(const std::vector<JournalFault>& faults,
+                 const std::vector<JournalFault>& original_faults, bool original_ran_in_model,
+                 Checked& checked) {
+  std::vector<std::string>& notes = checked.check.notes;
+  for (const JournalFault& fault : faults) {
+    const auto own = std::ranges::find_if(original_faults, [&](const JournalFault& other) {
+      return other.kind == fault.kind && other.kernel == fault.kernel;
+    });
+    if (own != original_faults.end()) {  // Its line is the input's.
+      const std::string note = "as in the original, " + text_of(*own);
+      if (std::ranges::count(notes, note) == 0) {
+        notes.push_back(note);
+      }
+    } else if (fault.is_tolerated && !original_ran_in_model) {
+      notes.push_back(text_of(fault));
+    } else {
+      checked.faults.push_back(fault);
+    }
+  }
+}
+
 }  // namespace
 
 std::string hip_device_name(const DeviceInfo& gpu) {
@@ -309,25 +332,9 @@ void Verifier::judge(const Program& program, Reference& original, const fs::path
   for (const JournalLaunch& launch : found.journal.launches) {
     checked.launched.insert(launch.kernel);
   }
-  const std::vector<JournalFault> original_faults =
-      original.run ? original.run->journal.faults : std::vector<JournalFault>();
-  for (const JournalFault& fault : found.journal.faults) {
-    const auto own = std::ranges::find_if(original_faults, [&](const JournalFault& other) {
-      return other.kind == fault.kind && other.kernel == fault.kernel;
-    });
-    if (own != original_faults.end()) {  // Its line is the input's.
-      const std::string note = "as in the original, " + text_of(*own);
-      if (std::ranges::count(check.notes, note) == 0) {
-        check.notes.push_back(note);
-      }
-    } else if (fault.is_tolerated && (!original.run || original.ran_on != lanes_name(32))) {
-      // A GPU does not show such a fault, so only the lane model's run of the original can clear
-      // it.
-      check.notes.push_back(text_of(fault));
-    } else {
-      checked.faults.push_back(fault);
-    }
-  }
+  sort_faults(found.journal.faults,
+              original.run ? original.run->journal.faults : std::vector<JournalFault>(),
+              original.run && original.ran_on == lanes_name(32), checked);
   if (original.run) {
     check.original_ran_on = original.ran_on;
   } else {
