@@ -27,5 +27,5 @@ function(assay_add_lane_module wave)
     DEPENDS compile_lane_module lanes ${arg_UNPARSED_ARGUMENTS} ${arg_DEPENDS}
     COMMENT "Building the kernels for the lane model at wave ${wave}")
   add_custom_target(kernels-lanes${wave} DEPENDS ${module})
-  add_dependencies(modules kernels-lanes${wave})
+  add_dependencies(assay_modules kernels-lanes${wave})
 endfunction()

@@ -1,6 +1,8 @@
 # What a kernel file needs: the public headers.
 add_library(assay_headers INTERFACE)
+add_library(assay::headers ALIAS assay_headers)
 target_include_directories(assay_headers INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(assay_headers INTERFACE cxx_std_17)
 
 # How Assay's own code is compiled.
 add_library(assay_options INTERFACE)
@@ -16,7 +18,7 @@ target_compile_options(assay_options INTERFACE
   "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${ASSAY_WERROR}>>:-Werror=all-warnings>")
 
 # All that the binary loads. They are no dependency of it, so that they are built side by side.
-add_custom_target(modules ALL)
+add_custom_target(assay_modules ALL)
 
 # A library in lib/assay that the worker loads on demand.
 function(assay_add_module name)
@@ -25,7 +27,8 @@ function(assay_add_module name)
   target_link_options(${name} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
   set_target_properties(${name} PROPERTIES
     PREFIX "" CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
-  add_dependencies(modules ${name})
+  add_dependencies(assay_modules ${name})
+  set_property(GLOBAL APPEND PROPERTY ASSAY_MODULES ${name})
 endfunction()
 
 # Compiles each folder of a target as one unit. Most of a file's time goes to the same few headers.

@@ -12,43 +12,45 @@ add_custom_target(assay_build_info BYPRODUCTS ${build_info} VERBATIM
     "-DHIP_COMPILER=${ASSAY_HIP_COMPILER}" "-DHIP_FLAGS=${hip_flags}"
     -P ${PROJECT_SOURCE_DIR}/cmake/build_info.cmake)
 
-set(catalogue_file ${PROJECT_SOURCE_DIR}/data/devices.tsv)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${catalogue_file})
-file(READ ${catalogue_file} catalogue)
-file(CONFIGURE OUTPUT catalogue_text.cpp @ONLY CONTENT [[
-#include "hardware/catalogue.hpp"
-const char* const assay::hardware::built_in_catalogue = R"tsv(@catalogue@)tsv";
-]])
-
-set(names_file ${PROJECT_SOURCE_DIR}/data/hip_names.txt)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${names_file})
-file(READ ${names_file} hip_names)
-file(CONFIGURE OUTPUT hip_names_text.cpp @ONLY CONTENT [[
-#include "port/translate/names.hpp"
-const char* const assay::port::built_in_hip_names = R"names(@hip_names@)names";
-]])
-set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/hip_names_text.cpp PROPERTIES
-  COMPILE_OPTIONS -Wno-overlength-strings)
+# Compiles a file into the binary, as the text `variable` that `header` declares.
+function(assay_embed file header variable)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  string(APPEND embedded "#include \"${header}\"\nconst char* const assay::${variable} = R\"embedded(${text})embedded\";\n")
+  set(embedded "${embedded}" PARENT_SCOPE)
+endfunction()
+set(embedded "")
+assay_embed(${PROJECT_SOURCE_DIR}/data/devices.tsv hardware/catalogue.hpp hardware::built_in_catalogue)
+assay_embed(${PROJECT_SOURCE_DIR}/data/hip_names.txt port/translate/names.hpp port::built_in_hip_names)
+assay_embed(${CMAKE_CURRENT_SOURCE_DIR}/report/page/page.css report/page/html.hpp report::page_style)
+assay_embed(${CMAKE_CURRENT_SOURCE_DIR}/report/page/page.js report/page/html.hpp report::page_script)
+set(embedded_file ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+file(CONFIGURE OUTPUT ${embedded_file} CONTENT "@embedded@" @ONLY)
+set_source_files_properties(${embedded_file} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
 # Everything but the command line and the GPU back ends. It needs no GPU toolkit.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
   base/*.cpp stats/*.cpp record/*.cpp hardware/*.cpp toolchain/*.cpp device/cpu/*.cpp
-  lanes/*.cpp trace/*.cpp bench/*.cpp diagnose/*.cpp port/*.cpp report/*.cpp)
+  lanes/*.cpp trace/*.cpp bench/*.cpp diagnose/*.cpp port/*.cpp report/*.cpp evidence/*.cpp
+  cluster/*.cpp doctor/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/(capture/injection|lanes/runtime|syntax/libclang)/[^/]*$")
 add_library(assay_core STATIC ${core_sources} device/open.cpp ${build_info}
-  ${CMAKE_CURRENT_BINARY_DIR}/catalogue_text.cpp ${CMAKE_CURRENT_BINARY_DIR}/hip_names_text.cpp)
+  ${embedded_file})
 add_dependencies(assay_core assay_build_info)
 assay_compile_by_folder(assay_core ${core_sources})
 target_include_directories(assay_core PUBLIC .)
 target_link_libraries(assay_core
   PUBLIC assay_options fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS}
-  PRIVATE OpenSSL::Crypto ${ASSAY_CSV} assay_re2 ${ASSAY_SQLITE} ${ASSAY_ZLIB})
+  PRIVATE OpenSSL::Crypto ${ASSAY_CSV} assay_re2 ${ASSAY_ARCHIVE} ${ASSAY_SQLITE} ${ASSAY_ZLIB})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 list(FILTER cli_sources EXCLUDE REGEX "/(sgemm_benchmark|compile_lane_module).cpp$")
 add_executable(assay ${cli_sources})
 assay_compile_by_folder(assay ${cli_sources})
 target_link_libraries(assay PRIVATE assay_core CLI11::CLI11)
+add_executable(assay::assay ALIAS assay)
+add_custom_command(TARGET assay POST_BUILD BYPRODUCTS ${PROJECT_BINARY_DIR}/assay.1
+  COMMAND assay __manual > ${PROJECT_BINARY_DIR}/assay.1)
 
 add_executable(sgemm_benchmark cli/sgemm_benchmark.cpp)
 target_link_libraries(sgemm_benchmark PRIVATE assay_core)
@@ -62,7 +64,7 @@ target_link_libraries(lanes PRIVATE assay_options fmt::fmt Threads::Threads ${AS
 target_compile_options(lanes PRIVATE -ftls-model=initial-exec -fno-semantic-interposition)
 target_link_options(lanes PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
 set_target_properties(lanes PROPERTIES CXX_VISIBILITY_PRESET hidden)
-add_dependencies(modules lanes)
+add_dependencies(assay_modules lanes)
 
 # From version 19 on, libclang tells where a macro's text is spelled.
 set(llvm_folders /usr/lib/llvm-22 /usr/lib/llvm-21 /usr/lib/llvm-20 /usr/lib/llvm-19)
@@ -73,6 +75,9 @@ if(ASSAY_LIBCLANG AND ASSAY_LIBCLANG_HEADERS)
   target_include_directories(syntax-clang PRIVATE .)
   target_include_directories(syntax-clang SYSTEM PRIVATE ${ASSAY_LIBCLANG_HEADERS})
   target_link_libraries(syntax-clang PRIVATE ${ASSAY_LIBCLANG})
+  # An old-style run path also serves the libraries that libclang needs.
+  set_property(TARGET syntax-clang APPEND PROPERTY INSTALL_RPATH $ORIGIN/llvm/lib)
+  target_link_options(syntax-clang PRIVATE LINKER:--disable-new-dtags)
 else()
   message(STATUS "No libclang of version 19 or later: assay port will only resume")
 endif()
@@ -88,7 +93,7 @@ add_library(journal STATIC journal/clocks.cpp journal/writer.cpp)
 target_include_directories(journal PRIVATE .)
 target_link_libraries(journal PRIVATE assay_options journal_cuda journal_hip)
 set_target_properties(journal PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-add_dependencies(modules journal)
+add_dependencies(assay_modules journal)
 
 add_executable(compile_lane_module cli/compile_lane_module.cpp)
 target_link_libraries(compile_lane_module PRIVATE assay_core)

@@ -21,7 +21,8 @@ endif()
 if(NOT ASSAY_HAS_HIP)
   list(FILTER test_sources EXCLUDE REGEX "_hip_test\\.cpp$")
 endif()
-add_executable(assay_tests ${test_sources} support/command.cpp ../src/lanes/runtime/arithmetic.cpp)
+add_executable(assay_tests ${test_sources} support/command.cpp support/schema.cpp
+  ../src/lanes/runtime/arithmetic.cpp)
 assay_compile_by_folder(assay_tests ${test_sources})
 target_include_directories(assay_tests PRIVATE .)
 target_include_directories(assay_tests SYSTEM PRIVATE ${ASSAY_RAPIDCHECK_HEADERS})
@@ -47,11 +48,16 @@ if(ASSAY_HAS_HIP)
   endforeach()
   set_target_properties(roctracer64 PROPERTIES SOVERSION 4)
 endif()
-add_dependencies(assay_tests assay sgemm_benchmark modules)
+add_dependencies(assay_tests assay sgemm_benchmark assay_modules)
 
 # ./assay builds only the product, so CTest first builds the tests.
 add_test(NAME build COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target assay_tests)
 set_tests_properties(build PROPERTIES FIXTURES_SETUP built)
+
+add_test(NAME Slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/support/with-slurm $<TARGET_FILE:assay_tests>
+  --gtest_filter=Slurm.*)
+set_tests_properties(Slurm PROPERTIES FIXTURES_REQUIRED built TIMEOUT 600 SKIP_RETURN_CODE 77)
+list(FILTER test_sources EXCLUDE REGEX "/slurm_test\\.cpp$")
 
 gtest_add_tests(TARGET assay_tests SOURCES ${test_sources} TEST_LIST tests)
 set_tests_properties(${tests} PROPERTIES

@@ -86,6 +86,18 @@ void make_folder(const fs::path& folder, std::string_view remedy) {
   }
 }
 
+void set_aside(const fs::path& path) {
+  fs::path kept = path;
+  for (int number = 1; fs::exists(kept); ++number) {
+    kept.replace_filename(
+        fmt::format("{}.{}{}", path.stem().string(), number, path.extension().string()));
+  }
+  if (kept != path && std::rename(path.c_str(), kept.c_str()) != 0) {
+    throw missing("cannot move the earlier {} aside: {}; name another folder with --out",
+                  path.string(), errno_text());
+  }
+}
+
 bool is_within(const fs::path& file, const fs::path& folder) {
   return std::ranges::mismatch(folder, file).in1 == folder.end();
 }

@@ -10,6 +10,9 @@ namespace assay {
 
 namespace fs = std::filesystem;
 
+/// Renames it, if it exists, as record.json becomes record.1.json.
+void set_aside(const fs::path& path);
+
 std::string read_file(const fs::path& path);
 
 /// A small UTF-8 file that a user saved or typed, without its byte-order mark and with \n for every

@@ -4,6 +4,7 @@
 
 #include <fmt/chrono.h>
 #include <fmt/core.h>
+#include <pwd.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -33,6 +34,13 @@ std::string processor_name() {
 }
 
 std::string architecture() { return system_name().machine; }
+
+std::string machine_name() { return system_name().nodename; }
+
+std::string user_name() {
+  const passwd* const entry = getpwuid(getuid());
+  return entry != nullptr ? entry->pw_name : "";
+}
 
 std::string utc_now() {
   return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));

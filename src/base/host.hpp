@@ -9,6 +9,8 @@ namespace assay::host {
 std::string operating_system();
 std::string processor_name();
 std::string architecture();
+std::string machine_name();
+std::string user_name();
 
 /// In ISO 8601.
 std::string utc_now();

@@ -9,6 +9,7 @@ namespace assay {
 namespace {
 
 std::atomic<int> interrupted = 0;  // Other threads read it too.
+std::atomic<int> holds = 0;
 volatile std::sig_atomic_t is_from_terminal = 0;
 
 }  // namespace
@@ -37,8 +38,11 @@ std::optional<Interrupt> take_interrupt() {
   return interrupt;
 }
 
+HeldInterrupts::HeldInterrupts() { ++holds; }
+HeldInterrupts::~HeldInterrupts() { --holds; }
+
 void throw_if_interrupted() {
-  if (interrupted != 0) {
+  if (interrupted != 0 && holds == 0) {
     throw Error(ExitStatus::interrupted, "interrupted");
   }
 }

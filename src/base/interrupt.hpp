@@ -18,4 +18,13 @@ struct Interrupt {
 /// For a caller that deals with an interrupt itself: throw_if_interrupted then knows nothing of it.
 std::optional<Interrupt> take_interrupt();
 
+/// While one lives, an interrupt waits. It is for a step that must not be left half done.
+class HeldInterrupts {
+ public:
+  HeldInterrupts();
+  HeldInterrupts(const HeldInterrupts&) = delete;
+  HeldInterrupts& operator=(const HeldInterrupts&) = delete;
+  ~HeldInterrupts();
+};
+
 }  // namespace assay

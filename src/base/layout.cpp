@@ -14,6 +14,12 @@ fs::path executable() { return fs::read_symlink("/proc/self/exe"); }
 
 fs::path include_folder() { return prefix() / "include"; }
 
+// Named again with -isystem, the system's own folder would come before the C++ library's, whose
+// #include_next would then fail.
+std::vector<std::string> include_flags() {
+  return {include_folder() == "/usr/include" ? "-I" : "-isystem", include_folder()};
+}
+
 fs::path shared_folder() { return prefix() / "share" / "assay"; }
 
 fs::path module(std::string_view name) {

@@ -8,6 +8,9 @@ namespace assay::layout {
 fs::path executable();
 fs::path include_folder();
 
+/// Lets a compiler find that folder.
+std::vector<std::string> include_flags();
+
 /// Holds the sources of the built-in kernels.
 fs::path shared_folder();
 

@@ -104,12 +104,20 @@ std::optional<std::size_t> first_unlike(const std::vector<OutputLines>& runs,
 
 std::optional<std::string> output_difference(const std::vector<std::string>& expected,
                                              const std::string& found, const OutputRules& rules) {
+  const auto lines_of = [&](const std::string& text) {
+    OutputLines all = split(text, "\r\n");
+    std::erase_if(all, [&](const std::string& line) {
+      return std::ranges::any_of(rules.device_labels,
+                                 [&](const std::string& label) { return contains(line, label); });
+    });
+    return all;
+  };
   std::vector<OutputLines> runs;
   runs.reserve(expected.size());
   for (const std::string& text : expected) {
-    runs.push_back(split(text, "\r\n"));
+    runs.push_back(lines_of(text));
   }
-  OutputLines lines = split(found, "\r\n");
+  OutputLines lines = lines_of(found);
   const auto index = first_unlike(runs, lines, rules);
   if (!index) {
     return std::nullopt;

@@ -18,6 +18,9 @@ struct OutputRules {
   /// Numbers that come with a unit of time or of rate are not compared.
   bool ignores_times = false;
 
+  /// Lines that hold one of these describe the device, and are not compared.
+  std::vector<std::string> device_labels;
+
   /// What a word of the expected output may have become.
   std::function<std::string(const std::string&)> rename = [](const std::string& word) {
     return word;

@@ -220,4 +220,35 @@ std::string shell_text(const Command& command) {
   return join(words, " ");
 }
 
+Command without_options(const Command& words, const Command& options, const Command& flags) {
+  const auto last = std::ranges::find(words, "--");
+  Command kept;
+  for (auto word = words.begin(); word < last; ++word) {
+    const std::string name = word->substr(0, word->find('='));
+    if (std::ranges::count(options, name) > 0) {
+      word += name == *word && word + 1 < last ? 1 : 0;
+    } else if (std::ranges::count(flags, name) == 0) {
+      kept.push_back(*word);
+    }
+  }
+  kept.insert(kept.end(), last, words.end());
+  return kept;
+}
+
+Command command_from(std::string_view text) {
+  Command command(text.empty() ? 0 : 1);
+  bool is_quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\'') {
+      is_quoted = !is_quoted;
+    } else if (text[at] == ' ' && !is_quoted) {
+      command.emplace_back();
+    } else {
+      at += text[at] == '\\' && !is_quoted && at + 1 < text.size() ? 1 : 0;
+      command.back() += text[at];
+    }
+  }
+  return command;
+}
+
 }  // namespace assay

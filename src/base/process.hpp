@@ -85,4 +85,10 @@ std::optional<fs::path> find_program(const std::string& name);
 /// The command as it would be typed in a POSIX shell.
 std::string shell_text(const Command& command);
 
+/// Undoes shell_text.
+Command command_from(std::string_view text);
+
+/// Without the `options`, each with its value, and the `flags`. What follows "--" stays.
+Command without_options(const Command& words, const Command& options, const Command& flags);
+
 }  // namespace assay

@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 
 #include <boost/algorithm/string.hpp>
+#include <boost/locale/encoding_utf.hpp>
 
 #include <cstdlib>
 #include <fstream>
@@ -28,7 +29,8 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 
 std::string printable(std::string_view text) {
   std::string result;
-  for (const char c : text) {
+  for (const char c :
+       boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size())) {
     const auto byte = static_cast<unsigned char>(c);
     // U+0080 to U+009F are controls too: C2 80 to C2 9F in UTF-8.
     if (byte >= 0x80 && byte <= 0x9F && result.ends_with('\xC2')) {

@@ -30,7 +30,8 @@ inline bool contains(std::string_view text, std::string_view part) {
 std::string lower_case(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
-/// Replaces control characters, so that a user's text cannot steer the terminal.
+/// Replaces control characters and drops what is not UTF-8, so that a user's text cannot steer the
+/// terminal.
 std::string printable(std::string_view text);
 
 /// Nothing if the variable is unset or empty.

@@ -9,19 +9,45 @@
 
 namespace assay {
 
-void run_bench(Session& session, BenchRecord& record, const std::function<void()>& on_update) {
-  std::size_t total = 0;
+namespace {
+
+std::string sha256_of_plan(const Session& session) {
+  std::string text;
   for (const SubjectPlan& subject : session.plan().subjects) {
-    total += subject.cases.size();
+    for (const Case& planned : subject.cases) {
+      text += fmt::format("{} {}\n", planned.subject.problem, shape_text(planned.dims));
+    }
   }
+  for (const Source& source : session.environment().sources) {
+    text += source.sha256;
+    for (const FileHash& header : source.headers) {
+      text += header.sha256;
+    }
+  }
+  return sha256(text);
+}
+
+}  // namespace
+
+void run_bench(Session& session, BenchRecord& record, const std::function<void()>& on_update) {
+  if (record.shard) {
+    record.shard->plan_sha256 = sha256_of_plan(session);
+  }
+  const std::size_t total = session.plan().case_count();
   std::size_t number = 0;
   for (const SubjectPlan& subject : session.plan().subjects) {
     const std::size_t first_row = record.results.size();
     for (const Case& planned : subject.cases) {
-      const std::string label = fmt::format("[{}/{}]", ++number, total);
-      std::vector<Result> rows = session.run(planned, session.settings(), label);
+      if (++number; record.shard && !record.shard->has(number)) {
+        continue;
+      }
+      std::vector<Result> rows =
+          session.run(planned, session.settings(), fmt::format("[{}/{}]", number, total));
       session.check_in_lanes(planned, rows);
-      std::ranges::move(rows, std::back_inserter(record.results));
+      for (Result& row : rows) {
+        row.case_number = number;
+        record.results.push_back(std::move(row));
+      }
       on_update();
     }
     for (const Case& odd : subject.odd_cases) {
@@ -30,6 +56,7 @@ void run_bench(Session& session, BenchRecord& record, const std::function<void()
       });
     }
   }
+  record.roofs = hardware::Roofline(session.device(), session.ceilings()).roofs_for(record.results);
   record.complete = true;
 }
 

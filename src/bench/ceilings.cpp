@@ -1,11 +1,13 @@
 #include "bench/ceilings.hpp"
 
 #include "bench/ceiling_cache.hpp"
+#include "hardware/roofline.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace assay {
 namespace {
@@ -158,19 +160,37 @@ std::vector<Result> run_probe(Session& session, const Probe& probe, const std::s
 void run_ceilings(Session& session, CeilingsRecord& record,
                   const std::function<void()>& on_update) {
   for (const Probe& probe : probes) {
-    const std::vector<Result> rows = run_probe(
+    std::vector<Result> rows = run_probe(
         session, probe, fmt::format("[{}/{}]", record.ceilings.size() + 1, probes.size()));
     record.ceilings.push_back(ceiling_of(probe, rows, session.device()));
-    record.results.insert(record.results.end(), rows.begin(), rows.end());
+    for (Result& row : rows) {
+      row.case_number = record.ceilings.size();
+      record.results.push_back(std::move(row));
+    }
     on_update();
   }
+  record.roofs = hardware::Roofline(session.device(), record.ceilings).roofs_for(record.results);
   record.complete = true;
+  keep_ceilings(record);
+}
+
+void keep_ceilings(const CeilingsRecord& record) {
   // Later runs are measured in bursts unless they say otherwise.
   const bool is_typical = record.settings.load == Load::burst && !record.settings.timer;
-  if (is_typical && std::ranges::none_of(record.results, [](const Result& row) {
+  if (!is_typical || std::ranges::any_of(record.results, [](const Result& row) {
         return row.has_flag(FlagKind::shared_device);
       })) {
-    store_ceilings(session.device().info, record.ceilings);
+    return;
+  }
+  if (record.ranking.empty() && record.complete) {
+    store_ceilings(record.environment.devices.at(0), record.ceilings);
+  }
+  std::set<std::string> models;
+  for (const RankedDevice& ranked : record.ranking) {
+    if (const DeviceInfo* const device = record.environment.device_of(ranked.node, ranked.device);
+        device != nullptr && models.insert(ranked.name).second) {
+      store_ceilings(*device, ranked.ceilings);
+    }
   }
 }
 

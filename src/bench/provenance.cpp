@@ -21,7 +21,7 @@ std::pair<const char*, const char*> compiler_and_flags_for(const DeviceInfo& dev
 Source built_in_source(const DeviceInfo& device) {
   const auto [compiler, flags] = compiler_and_flags_for(device);
   const std::string commit = build_info::git_commit;
-  return {.path = "built-in",
+  return {.path = built_in_path,
           .sha256 = build_info::kernels_sha256,
           .git_commit = commit.empty() ? std::nullopt : std::optional(commit),
           .git_dirty = build_info::git_dirty,
@@ -75,10 +75,11 @@ Environment describe_environment(const DeviceInfo& device, const Command& comman
 
 Source describe_source(const toolchain::CompileJob& job, const toolchain::CompiledModule& module) {
   Source source{.path = job.source, .compiler = job.compiler.version, .flags = job.recipe.flags};
+  source.compiler_output = module.warnings;
   source.flags.insert(source.flags.end(), job.recipe.link_inputs.begin(),
                       job.recipe.link_inputs.end());
   const std::array system_folders{fs::path("/usr/include"), fs::path("/usr/lib"),
-                                  fs::canonical(layout::include_folder()),
+                                  fs::canonical(layout::include_folder() / "assay"),
                                   fs::canonical(job.compiler.path).parent_path().parent_path()};
   for (const FileHash& input : module.inputs) {
     if (input.path == job.source) {

@@ -4,6 +4,7 @@
 #include "base/layout.hpp"
 #include "base/text.hpp"
 #include "bench/ceiling_cache.hpp"
+#include "bench/earlier.hpp"
 #include "bench/provenance.hpp"
 #include "hardware/peaks.hpp"
 
@@ -44,6 +45,12 @@ Session::Session(SessionOptions options, Observer observer)
       std::ranges::none_of(targets, names_file)) {
     throw bad_input("-p and flags after -- apply to a kernel file, and none was named");
   }
+  if (options_.against &&
+      (std::ranges::none_of(targets, names_file) || options_.selection.baseline)) {
+    throw bad_input(
+        "--against makes a kernel file's earlier revision the baseline; name a file, and leave out "
+        "--baseline");
+  }
   if (lower_case(options_.device.value_or("")).starts_with("lanes")) {
     throw bad_input("the lane model is not a device; use --device cpu, and --wave to choose");
   }
@@ -67,6 +74,7 @@ Session::Session(SessionOptions options, Observer observer)
   device_ = hardware::derive_peaks(hardware::load_catalogue(), worker_->device());
   ceilings_ = load_ceilings(device_.info);
   environment_ = describe_environment(worker_->device(), options_.command);
+  environment_.devices.front().node = environment_variable("SLURMD_NODENAME");
   environment_.sources.insert(environment_.sources.end(), sources_.begin(), sources_.end());
   options_.settings.comparisons = count_comparisons(plan_);
   options_.settings.budget_seconds = options_.budget_seconds.value_or(
@@ -123,27 +131,41 @@ UserModule Session::compile_without_toolkit(const KernelFile& file) {
 
 void Session::compile(Target& target) {
   const KernelFile file(target.name, options_.compile);
-  const DeviceInfo& device = worker_->device();
   if (file.language != toolchain::Language::cxx) {
     gpu_files_.push_back(file);
-    if (!device.is_gpu() && (file.language == toolchain::Language::hip || !toolchain::has_nvcc())) {
-      target.module = compile_without_toolkit(file);
-      return;
+  }
+  UserModule& module = target.module.emplace(compile_file(file, target.name));
+  if (options_.against) {
+    const EarlierFile earlier = earlier_file(file, *options_.against);
+    module.revision = earlier.label;
+    module.earlier_path =
+        compile_file(earlier.file, fmt::format("{} at {}", target.name, earlier.label)).path;
+    sources_.back().revision = earlier.label;
+    if (earlier.commit) {
+      sources_.back().git_commit = earlier.commit;
+      sources_.back().git_dirty = false;
     }
+  }
+}
+
+UserModule Session::compile_file(const KernelFile& file, const std::string& name) {
+  const DeviceInfo& device = worker_->device();
+  if (file.language != toolchain::Language::cxx && !device.is_gpu() &&
+      (file.language == toolchain::Language::hip || !toolchain::has_nvcc())) {
+    return compile_without_toolkit(file);
   }
   const toolchain::CompileJob job = file.job_for(device.is_gpu() ? device.architecture : "");
   if (job.recipe.is_unoptimised) {
-    notify(
-        fmt::format("{} is compiled without optimisation, so its times say little", target.name));
+    notify(fmt::format("{} is compiled without optimisation, so its times say little", name));
   }
 
   const toolchain::CompiledModule module = toolchain::compile_module(
-      job, layout::cache_folder(), [&] { observer_.message("compiling " + target.name); });
+      job, layout::cache_folder(), [&] { observer_.message("compiling " + name); });
   if (const std::string warnings = trim(module.warnings); !warnings.empty()) {
     observer_.message(warnings);
   }
-  target.module = {module.path, job.source};
   sources_.push_back(describe_source(job, module));
+  return {module.path, job.source};
 }
 
 std::vector<Result> Session::run(const Case& planned, const Settings& settings,
@@ -154,6 +176,8 @@ std::vector<Result> Session::run(const Case& planned, const Settings& settings,
   const hardware::Roofline roofline(device_, ceilings_);
   for (Result& row : rows) {
     roofline.apply(row);
+    row.node = environment_.devices.front().node;
+    row.pci_bus_id = device_.info.pci_bus_id;
   }
   return rows;
 }

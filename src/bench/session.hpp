@@ -19,6 +19,7 @@ struct SessionOptions {
   Selection selection;  ///< A target's name may be a kernel file.
   std::optional<std::string> device;
   CompileOptions compile;
+  std::optional<std::string> against;  ///< A git revision of the kernel files, or one earlier file.
   std::vector<int>
       wave_sizes;  ///< On the CPU, GPU variants are checked in the lane model at these.
   Settings settings;
@@ -54,6 +55,7 @@ class Session {
  private:
   void open(const std::optional<std::string>& device);
   void compile(Target& target);
+  UserModule compile_file(const KernelFile& file, const std::string& name);
   UserModule compile_without_toolkit(const KernelFile& file);
   void notify(const std::string& notice);
 

@@ -1,25 +1,36 @@
 #include "bench/bench.hpp"
 #include "bench/compile_only.hpp"
-#include "cli/run_options.hpp"
+#include "bench/provenance.hpp"
+#include "cli/spread_options.hpp"
 #include "cli/values.hpp"
 #include "diagnose/profile.hpp"
 #include "diagnose/variants.hpp"
+#include "evidence/sources.hpp"
 #include "record/claim.hpp"
+#include "report/page/checklist.hpp"
 #include "report/terminal.hpp"
 
+#include <re2/re2.h>
 #include <CLI/CLI.hpp>
 
 namespace assay::cli {
 namespace {
 
+// Slurm's arrays end there, unless a cluster says otherwise.
+constexpr std::size_t usual_most_shards = 1000;
+
 struct BenchOptions {
   RunOptions run;
+  SpreadOptions spread;
+  std::optional<std::size_t> shards;
+  std::optional<Shard> shard;
   std::optional<std::string> hypothesis;
   std::optional<std::string> architecture;
   bool asks_for_lanes = false;
   bool compile_only = false;
   bool list = false;
   bool explain = false;
+  bool publishes = false;
 };
 
 /// Gives each --dims to the target before it, or to the first if it comes before them all.
@@ -77,6 +88,87 @@ ExitStatus report_resources(const BenchOptions& options) {
   return ExitStatus::done;
 }
 
+void raise_to_publish(SessionOptions& session) {
+  Settings& settings = session.settings;
+  session.selection.needs_both_shapes = true;
+  if (settings.warmup == 0) {
+    settings.warmup.reset();
+  }
+  if (settings.benchmark) {
+    settings.benchmark = std::max(*settings.benchmark, report::least_samples);
+  }
+}
+
+ExitStatus status_of(const BenchRecord& record, bool publishes) {
+  // A shard alone has too few shapes.
+  if (publishes && !record.shard) {
+    const StoredRecord stored = stored_record(Json::parse(document_of(record)), "the record");
+    const report::Checklist checklist =
+        report::checklist_of(stored, evidence::changed_sources(stored));
+    print_message(report::standing_text(checklist));
+    if (!checklist.holds()) {
+      return ExitStatus::check_failed;
+    }
+  }
+  if (tally_of(record.results).failed > 0) {
+    return ExitStatus::check_failed;
+  }
+  return record.complete ? ExitStatus::done : ExitStatus::missing;
+}
+
+/// Planning here first also finds a wrong name or a compile error before any shard starts.
+std::size_t count_cases(SessionOptions session, const std::string& device) {
+  session.device = device;
+  session.wave_sizes.clear();
+  return std::max<std::size_t>(Session(session, console_observer()).plan().case_count(), 1);
+}
+
+std::size_t count_slurm_shards(const BenchOptions& options) try {
+  return options.shards ? *options.shards
+                        : std::min(count_cases(options.run.session, "cpu"), usual_most_shards);
+} catch (const Error& error) {
+  throw Error(
+      error.status(),
+      fmt::format("{}\nIf only the GPU nodes can plan this run, --shards N submits it unplanned",
+                  error.what()));
+}
+
+ExitStatus run_shards(cluster::Spread spread, const BenchOptions& options) {
+  BenchRecord record{.hypothesis = spread.hypothesis,
+                     .environment = describe_machine(std::nullopt, {}),
+                     .shard = options.shard};
+  run_and_merge(spread, options.shard.value_or(Shard()), options.run.output, record,
+                report::bench_text);
+  if (!record.results.empty() && tally_of(record.results).skipped == record.results.size()) {
+    throw missing("nothing was checked or timed: {}", record.results.front().skip_reason);
+  }
+  return status_of(record, std::ranges::count(spread.arguments, "--publish") > 0);
+}
+
+std::optional<cluster::Spread> spread_of(BenchOptions& options, const Invocation& invocation) {
+  if (options.spread.resumed) {
+    return resumed_spread(options.spread, invocation, options.run.output);
+  }
+  cluster::Spread spread = new_spread(options.spread, invocation);
+  spread.hypothesis = options.hypothesis;
+  if (spread.slurm) {
+    spread.count = count_slurm_shards(options);
+    return spread;
+  }
+  spread.devices = several_devices(options.run.session.device);
+  if (spread.devices.empty()) {
+    return std::nullopt;
+  }
+  if (options.list || options.compile_only) {
+    options.run.session.device = spread.devices.front();
+    return std::nullopt;
+  }
+  spread.count =
+      std::min(spread.devices.size(), count_cases(options.run.session, spread.devices.front()));
+  spread.devices.resize(spread.count);
+  return spread;
+}
+
 ExitStatus run(const BenchOptions& options) {
   if (options.compile_only) {
     return report_resources(options);
@@ -91,9 +183,10 @@ ExitStatus run(const BenchOptions& options) {
     return ExitStatus::done;
   }
 
-  BenchRecord record{.hypothesis = options.hypothesis};
-  run_recorded(
-      options.run, session, record,
+  BenchRecord record{.hypothesis = options.hypothesis, .shard = options.shard};
+  describe_session(session, record);
+  keep_and_print(
+      options.run.output, record,
       [&](const auto& on_update, const fs::path& folder) {
         run_bench(session, record, on_update);
         if (options.explain) {
@@ -109,7 +202,31 @@ ExitStatus run(const BenchOptions& options) {
     throw missing("nothing was checked or timed on {}: {}", record.environment.devices.front().id,
                   record.results.empty() ? *reason : record.results.front().skip_reason);
   }
-  return tally.failed > 0 ? ExitStatus::check_failed : ExitStatus::done;
+  return status_of(record, options.publishes);
+}
+
+void add_shard_options(CLI::App& command, BenchOptions& options) {
+  constexpr std::size_t most_shards = 1'000'000;
+  add_spread_options(command, options.spread,
+                     "Submit the cases as a job array, and merge its shards");
+  for (const char* const name : {"--slurm", "--resume"}) {
+    command.get_option(name)->excludes("--list", "--compile-only");
+  }
+  add_number(command, "--shards", options.shards, std::size_t{1}, most_shards,
+             "The array's size (default: one for each case, up to 1000)")
+      ->needs("--slurm");
+  const auto choose = [&options](const std::string& text) {
+    Shard& shard = options.shard.emplace();
+    if (!RE2::FullMatch(text, R"((\d+)/(\d+))", &shard.number, &shard.count) || shard.number < 1 ||
+        shard.number > shard.count) {
+      throw bad_input("--shard takes K/N, with K from 1 to N, not '{}'", text);
+    }
+  };
+  command
+      .add_option_function<std::string>("--shard", choose,
+                                        "Run only every Nth case, from the Kth on")
+      ->type_name("K/N")
+      ->excludes("--slurm", "--resume");
 }
 
 }  // namespace
@@ -141,8 +258,14 @@ Action add_bench(CLI::App& command) {
   command
       .add_option("--baseline", session.selection.baseline, "Compare every variant with this one")
       ->type_name("NAME");
-  command.add_option("--hypothesis", options->hypothesis,
-                     "What you expect, recorded before the run");
+  command
+      .add_option(
+          "--against", session.against,
+          "Pair each variant of a file with itself at this git revision, or in this earlier file")
+      ->type_name("REV");
+  add_hypothesis(command, options->hypothesis);
+  command.add_flag("--publish", options->publishes,
+                   "Measure as a result needs it, and exit with 1 unless the checklist holds");
   command
       .add_option_function<std::string>(
           "-p", [&session](const std::string& folder) { session.compile.project_build = folder; },
@@ -171,18 +294,24 @@ Action add_bench(CLI::App& command) {
       },
       "On the CPU, check GPU variants in the lane model at these wave sizes (default both)");
   add_run_options(command, options->run);
+  add_shard_options(command, *options);
   command.footer(
       "Flags after -- go to the compiler.\n\nExamples:\n"
       "  assay bench sgemm --dims 4096 4096 4096\n"
       "  assay bench copy --dims '2^20..2^28*4' reduce --variant 'v*'\n"
       "  assay bench examples/saxpy.cu -- -lineinfo\n"
-      "  assay bench sgemm --arch gfx942 --compile-only");
+      "  assay bench sgemm --arch gfx942 --compile-only\n"
+      "  assay bench sgemm -a --slurm \"-p gpu --gres=gpu:1\"");
 
   return [options, &command, names, dims](const Invocation& invocation) {
     options->run.session.selection.targets = targets_of(command, names, dims);
     options->run.session.compile.flags = invocation.passed_through;
     options->run.session.command = invocation.typed;
-    return run(*options);
+    if (options->publishes) {
+      raise_to_publish(options->run.session);
+    }
+    const auto spread = spread_of(*options, invocation);
+    return spread ? run_shards(*spread, *options) : run(*options);
   };
 }
 

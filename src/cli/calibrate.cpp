@@ -39,8 +39,9 @@ Action add_calibrate(CLI::App& command) {
     options->run.session.command = invocation.typed;
     Session session(options->run.session, console_observer());
     CalibrationRecord record;
-    run_recorded(
-        options->run, session, record,
+    describe_session(session, record);
+    keep_and_print(
+        options->run.output, record,
         [&](const auto& on_update, const fs::path&) {
           run_calibration(session, options->trials, record, on_update);
         },

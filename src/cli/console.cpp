@@ -29,7 +29,8 @@ void show_progress(const std::string& text) {
 
 void print_result(const std::string& text) {
   show_progress("");
-  const bool is_written = std::fputs(text.c_str(), stdout) != EOF && std::fflush(stdout) == 0;
+  const bool is_written =
+      std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
   if (!is_written && errno != EPIPE) {  // A reader such as head may leave early.
     throw missing("cannot write to standard output: {}", errno_text());
   }

@@ -5,6 +5,7 @@
 #include "bench/worker/serve.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/manual.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -46,13 +47,26 @@ ExitStatus run(const Command& typed) {
                                   {"profile", &add_profile},
                                   {"explain", &add_explain},
                                   {"amdahl", &add_amdahl},
+                                  {"report", &add_report},
+                                  {"compare", &add_compare},
+                                  {"bundle", &add_bundle},
+                                  {"verify", &add_verify},
+                                  {"redact", &add_redact},
                                   {"calibrate", &add_calibrate},
                                   {"device", &add_device},
                                   {"ceilings", &add_ceilings},
-                                  {"spec", &add_spec}}) {
+                                  {"spec", &add_spec},
+                                  {"doctor", &add_doctor}}) {
     CLI::App* command = app.add_subcommand(name);
     actions[command] = add(*command);
   }
+
+  if (typed.size() > 1 && (typed[1] == manual_command || typed[1] == complete_command)) {
+    print_result(typed[1] == manual_command ? manual_page(app)
+                                            : completions(app, {typed.begin() + 2, typed.end()}));
+    return ExitStatus::done;
+  }
+  app.footer("Examples:\n  assay bench\n  assay port --help");
 
   const auto separator = std::ranges::find(typed, "--");
   Command words = join_dims({typed.begin() + 1, separator});

@@ -23,4 +23,22 @@ void deliver(const OutputOptions& options, const std::string& document, const st
   }
 }
 
+CLI::Option* add_file_option(CLI::App& command, std::optional<std::string>& file) {
+  return command.add_option("-o,--output", file, "Default: standard output")->type_name("FILE");
+}
+
+void refuse_to_overwrite(const fs::path& input, const std::optional<std::string>& file) {
+  if (std::error_code ignored; file && fs::equivalent(input, *file, ignored)) {
+    throw bad_input("-o names the input, {}, which would be lost; name another file", *file);
+  }
+}
+
+void deliver_file(const std::optional<std::string>& file, const std::string& contents) {
+  if (file && *file != "-") {
+    write_file_atomically(*file, contents);
+  } else {
+    print_result(contents);
+  }
+}
+
 }  // namespace assay::cli

@@ -20,4 +20,13 @@ void add_output_options(CLI::App& command, OutputOptions& options);
 /// For a command that measures nothing: prints its result, and keeps a record only if asked to.
 void deliver(const OutputOptions& options, const std::string& document, const std::string& text);
 
+/// -o.
+CLI::Option* add_file_option(CLI::App& command, std::optional<std::string>& file);
+
+/// Throws if -o names the input.
+void refuse_to_overwrite(const fs::path& input, const std::optional<std::string>& file);
+
+/// To the file that -o names, in one step, or else to standard output.
+void deliver_file(const std::optional<std::string>& file, const std::string& contents);
+
 }  // namespace assay::cli

@@ -22,6 +22,7 @@ struct PortCommand {
   std::vector<std::string> paths;
   std::vector<std::string> include_folders;
   std::vector<std::string> macros;
+  std::optional<std::string> hypothesis;
   std::optional<std::string> resumed;
   std::optional<std::string> architecture;
   std::optional<std::string> rocm;
@@ -137,6 +138,7 @@ ExitStatus run(PortCommand& command, const Invocation& invocation) {
   port::PortOptions& options = command.port;
   PortRecord record;
   const std::optional<port::ProjectInput> input = prepare(command, invocation, record);
+  record.hypothesis = command.hypothesis ? command.hypothesis : record.hypothesis;
   options.gpu = first_gpu(command);
   options.verify.tolerance = record.tolerance = command.tolerance.value_or(record.tolerance);
   if (command.optimizer) {
@@ -218,6 +220,7 @@ Action add_port(CLI::App& command) {
       .add_option("--resume", all->resumed,
                   "Verify and optimise an earlier port; it needs no libclang")
       ->type_name("DIR");
+  add_hypothesis(command, all->hypothesis);
   add_output_options(command, all->output);
   command.get_option("--out")->description(
       "A new or empty folder (default: a new one in assay-runs)");

@@ -23,12 +23,9 @@ void add_run_options(CLI::App& command, RunOptions& options);
 /// Keeps record.json current while `run(on_update, folder)` fills `record`, then prints the record.
 /// What was finished is kept and printed even if the run ends in an error.
 template <class Record, class Run>
-void run_recorded(const RunOptions& options, const Session& session, Record& record, const Run& run,
-                  std::string (*text_of)(const Record&)) {
-  record.environment = session.environment();
-  record.settings = session.settings();
-  record.notices = session.notices();
-  RecordFile file(options.output.out);
+void keep_and_print(const OutputOptions& output, Record& record, const Run& run,
+                    std::string (*text_of)(const Record&)) {
+  RecordFile file(output.out);
   file.save(document_of(record));
   std::exception_ptr fault;
   try {
@@ -43,10 +40,17 @@ void run_recorded(const RunOptions& options, const Session& session, Record& rec
   } catch (const Error&) {
     fault = std::current_exception();
   }
-  print_result(options.output.json ? document : text_of(record));
+  print_result(output.json ? document : text_of(record));
   if (fault) {
     std::rethrow_exception(fault);
   }
+}
+
+template <class Record>
+void describe_session(const Session& session, Record& record) {
+  record.environment = session.environment();
+  record.settings = session.settings();
+  record.notices = session.notices();
 }
 
 }  // namespace assay::cli

@@ -37,6 +37,12 @@ inline void add_repeated(CLI::App& command, const char* name, std::vector<std::s
   command.add_option(name, values, help)->type_name(type)->allow_extra_args(false)->take_all();
 }
 
+inline void add_hypothesis(CLI::App& command, std::optional<std::string>& hypothesis) {
+  command.add_option(
+      "--hypothesis", hypothesis,
+      "The shape, the suspected bottleneck and the one change; recorded before the run");
+}
+
 template <NamedEnum E>
 std::vector<std::string> names_of() {
   const auto names = enum_names(E{});

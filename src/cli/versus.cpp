@@ -11,6 +11,7 @@ namespace assay::cli {
 namespace {
 
 struct VersusCommand {
+  std::optional<std::string> hypothesis;
   std::string baseline;
   std::string variant;
   std::optional<trace::Profiler> profiler;
@@ -24,6 +25,7 @@ ExitStatus run(VersusCommand& options, const Invocation& invocation) {
       diagnose::pair_programs({"sh", "-c", options.baseline}, {"sh", "-c", options.variant},
                               options.versus, console_observer());
   VersusRecord record{describe_machine(paired.device, invocation.typed),
+                      options.hypothesis,
                       options.baseline,
                       options.variant,
                       paired.device.name.empty() ? "an unnamed GPU" : paired.device.name,
@@ -63,6 +65,7 @@ Action add_versus(CLI::App& command) {
       command, "--profiler", names_of<trace::Profiler>(),
       [options](const std::string& text) { options->profiler = enum_named<trace::Profiler>(text); },
       "Default: cupti where there is an NVIDIA driver");
+  add_hypothesis(command, options->hypothesis);
   add_output_options(command, options->output);
   command.footer("Example:\n  assay versus './old 4096' './new 4096'");
   return [options](const Invocation& invocation) { return run(*options, invocation); };

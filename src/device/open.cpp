@@ -51,12 +51,12 @@ class BackEnd {
       return path;
     };
     if (kind == DeviceKind::cuda) {
-      return require("device-cuda", "CUDA support; install CUDA 12 or later and run ./assay again");
+      return require("device-cuda", "CUDA support; install CUDA 12 or later and build Assay again");
     }
     return is_hip_on_nvidia()
                ? require("device-hip-nvidia",
                          "HIP for NVIDIA; build with -DASSAY_HIP_NVIDIA=ON, or use cuda:N")
-               : require("device-hip", "HIP support; install ROCm and run ./assay again");
+               : require("device-hip", "HIP support; install ROCm and build Assay again");
   }
 
   SharedLibrary library_;
@@ -110,12 +110,7 @@ OpenedDevice open_device(const std::optional<std::string>& name) {
     return {std::make_unique<CpuDevice>(), std::nullopt};
   }
   if (text == "all") {
-    OpenedDevice opened = open_default();
-    if (const DeviceInfo& info = opened.device->info(); info.is_gpu() && list_gpus().size() > 1) {
-      throw missing("a run cannot be spread over several GPUs yet; pick one with --device {}:N",
-                    name_of(info.kind));
-    }
-    return opened;
+    return open_default();
   }
 
   const std::size_t colon = text.find(':');

@@ -7,6 +7,7 @@
 #include "diagnose/comparison.hpp"
 #include "diagnose/gpu.hpp"
 #include "diagnose/rules.hpp"
+#include "diagnose/tracks.hpp"
 #include "diagnose/warm_up.hpp"
 #include "hardware/roofline.hpp"
 #include "trace/capture/commands.hpp"
@@ -118,6 +119,8 @@ class Study {
     record.phases = attribution.ranges;
     record.phases.insert(record.phases.end(), breakdown_.phases.begin(), breakdown_.phases.end());
     record.operators = attribution.operators;
+    record.tracks =
+        record.has_timeline ? tracks_of(recording_.timeline) : std::vector<TimelineTrack>();
     for (const auto& notices : {recording_.notices, attribution.notices, own_notices()}) {
       record.notices.insert(record.notices.end(), notices.begin(), notices.end());
     }

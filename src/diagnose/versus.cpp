@@ -15,9 +15,6 @@
 namespace assay::diagnose {
 namespace {
 
-// The tick of an H100's timestamps, which is the coarsest known.
-constexpr double timestamp_tick_ns = 32;
-
 using TimedRuns = std::vector<TimedRun>;
 
 /// Empty unless every run has launched it.

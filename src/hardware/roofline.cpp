@@ -124,6 +124,23 @@ std::optional<std::string> Roofline::violation(const Work& work, double time_ns,
   return std::nullopt;
 }
 
+std::vector<Roof> Roofline::roofs_for(const std::vector<Result>& rows) const {
+  const auto roof = [&](std::optional<Precision> precision, const char* ceiling, const char* peak) {
+    const Ceiling* const measured = best_measured(ceiling);
+    return Roof{precision, measured != nullptr ? measured->value : std::nullopt,
+                device_.peak(peak).value};
+  };
+  std::vector<Roof> roofs{roof(std::nullopt, "dram-", "bandwidth_gbs")};
+  for (const Result& row : rows) {
+    if (row.precision != Precision::integer &&
+        std::ranges::count(roofs, row.precision, &Roof::precision) == 0) {
+      roofs.push_back(
+          roof(row.precision, limits_for(row.precision).ceiling, limits_for(row.precision).peak));
+    }
+  }
+  return roofs;
+}
+
 void Roofline::apply(Result& row) const {
   if (const std::optional<double> time_ns = row.median_ns) {
     row.rate = rate_of(row.work, *time_ns, row.precision);

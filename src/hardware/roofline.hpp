@@ -17,6 +17,9 @@ class Roofline {
   /// Gives a timed row its rates, and flags it if the device cannot go that fast.
   void apply(Result& row) const;
 
+  /// DRAM's, then one for each precision among the rows.
+  [[nodiscard]] std::vector<Roof> roofs_for(const std::vector<Result>& rows) const;
+
  private:
   [[nodiscard]] Rate rate_of(const Work& work, double time_ns, Precision precision) const;
   [[nodiscard]] std::optional<std::string> violation(const Work& work, double time_ns,

@@ -6,6 +6,7 @@
 //   state                             Buffers follow. It makes up for launches that were not.
 //   buffer   NAME  BYTES  CONTENTS    NAME is a variable's, or empty.
 //   places   HIGH...                  The upper halves of addresses that the process uses.
+//   threads                           A second host thread has launched.
 //   fault    KIND  KERNEL  PLACE  TEXT
 #pragma once
 

@@ -70,6 +70,9 @@ void Writer::remove_all_buffers() {
 
 void Writer::note_launch(const std::string& symbol) {
   const std::scoped_lock lock(mutex_);
+  if (launchers_.insert(std::this_thread::get_id()).second && launchers_.size() == 2) {
+    append("threads\n");
+  }
   is_behind_ = !std::has_single_bit(++launches_[symbol]) && read_bytes_ >= full_record_bytes;
   append("launch\t" + symbol + (is_behind_ ? "\t0\n" : "\t1\n" + describe_buffers()));
 }

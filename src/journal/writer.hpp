@@ -5,8 +5,10 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 namespace assay::journal {
@@ -49,6 +51,7 @@ class Writer {
   std::recursive_mutex mutex_;
   std::vector<Buffer> buffers_;  ///< In the order of their allocation.
   std::map<std::string, std::uint64_t> launches_;
+  std::set<std::thread::id> launchers_;
   std::uint64_t read_bytes_ = 0;
   bool is_behind_ = false;
 };

@@ -90,9 +90,9 @@ std::string standard_of(const Job& job, const fs::path& source) {
 }
 
 Command preprocessor_flags(const Job& job, const fs::path& source) {
-  const fs::path headers = layout::include_folder();
-  Command flags{"-I", headers / "assay/lanes", "-isystem", headers,
+  Command flags{"-I", layout::include_folder() / "assay/lanes",
                 fmt::format("-DASSAY_LANES_WAVE={}", job.wave_size)};
+  extend(flags, layout::include_flags());
   extend(flags, source.extension() == ".c" ? Command{"-x", "c"}
                                            : Command{standard_of(job, source), "-x", "c++"});
   if (job.product != Product::program) {
@@ -222,7 +222,7 @@ class Builder {
     extend(source.flags, users_preprocessor_flags(job_, path));
     for (const std::string& name : toolchain::parse_depfile(read_file(depfile_of(path)))) {
       if (const fs::path header = (job_.folder / name).lexically_normal();
-          name != path && !name.starts_with(layout::include_folder().string()) &&
+          name != path && !is_within(name, layout::include_folder() / "assay") &&
           fs::exists(header)) {
         source.headers.push_back({header, sha256(read_file(header))});
       }

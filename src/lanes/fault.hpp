@@ -15,11 +15,17 @@ enum class FaultKind : std::uint8_t {
   bad_mask,
   deadlock,
   crash,
+  shared_limit,
   refusal,  ///< No fault of the kernel's: the model cannot say what a GPU would do.
 };
 constexpr auto enum_names(FaultKind) {
-  return std::array{
-      "out-of-bounds access", "divergent barrier", "bad mask", "deadlock", "crash", "refused"};
+  return std::array{"out-of-bounds access",
+                    "divergent barrier",
+                    "bad mask",
+                    "deadlock",
+                    "crash",
+                    "too much shared memory",
+                    "refused"};
 }
 
 /// Ends a launch in the lane model. Its text opens with the file and line.

@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "port/repairs.hpp"
 #include "port/source/folders.hpp"
-#include "port/syntax/parse.hpp"
+#include "port/steps.hpp"
 #include "port/translate/names.hpp"
 #include "port/tuning_stage.hpp"
 #include "port/verify/command.hpp"
@@ -65,66 +65,6 @@ void port_build_files(const ProjectInput& input, const Target& target, const fs:
       record.findings.push_back({file, line, "cmake", true, true,
                                  "It builds with CMake's CUDA language.",
                                  "Use the HIP language and CMAKE_HIP_ARCHITECTURES."});
-    }
-  }
-}
-
-void note_toolchain(const Target& target, PortRecord& record) {
-  try {
-    const auto [major, minor] = amd_toolchain().hip_version;
-    record.compiler = amd_toolchain().compiler;
-    if (major < 7 && target.has_sync_builtins()) {
-      record.notices.push_back(
-          fmt::format("the installed headers are HIP {}.{}'s, so Assay supplied the _sync calls "
-                      "with ROCm 7's rules for the compile check",
-                      major, minor));
-    }
-  } catch (const Error& error) {
-    record.notices.push_back(fmt::format("nothing was compiled for {} on this machine: {}",
-                                         target.architecture, error.what()));
-  }
-}
-
-/// The lane model has AMD's rules only at wave 64. The port is made for either size.
-Checked check_baseline(Verifier& verifier, const Version& version, const Program& program,
-                       const Target& target, const std::string& label, Latitude latitude,
-                       const ProgramCheck* earlier = nullptr) {
-  Checked checked = verifier.check(version, program, label, latitude, earlier);
-  ProgramCheck& check = checked.check;
-  if (!target.has_wave_64() && check.status == PortStatus::fail && check.ran_on &&
-      (!verifier.gpu() || check.ran_on != verifier.gpu()->name)) {
-    check.status = PortStatus::unverified;
-    check.reason = fmt::format(
-        "{} has waves of 32, which the lane model cannot run by AMD's rules. At wave 64, {}",
-        target.architecture, check.reason.value_or(""));
-    checked.faults.clear();
-  }
-  return checked;
-}
-
-void check_baseline_b(const Plan& plan, const PortOptions& options, Verifier& verifier,
-                      PortRecord& record) {
-  if (!plan.baseline_b) {
-    return;
-  }
-  const Version version(options.input.output / baseline_b_folder, *plan.baseline_b);
-  const PortVersion earlier = record.baseline_b.value_or(PortVersion());
-  PortVersion& checks = record.baseline_b.emplace();
-  for (const Program& program : plan.baseline_b->programs) {
-    const auto before = std::ranges::find(earlier.programs, program.name, &ProgramCheck::program);
-    checks.programs.push_back(check_baseline(verifier, version, program, options.target,
-                                             baseline_b_folder, Latitude::buffers,
-                                             before != earlier.programs.end() ? &*before : nullptr)
-                                  .check);
-  }
-}
-
-void plan_for_tuning(Plan& plan, const fs::path& out, const PortRecord& record) {
-  const Version ported(out / ported_folder, plan.project);
-  if (record.ported.worst().status != PortStatus::fail || plan.project.programs.size() > 1) {
-    plan.tunings = plan_tunings(ported.folder, plan.project, ported.sources);
-    for (const Program& program : plan.project.programs) {
-      plan.tuned_sha256[program.name] = ported.sha256_of(program);
     }
   }
 }
@@ -249,83 +189,6 @@ void port(const PortOptions& options, const ProjectInput& input, const Observer&
   save_plan(plan, out);
   checkpoint();
   optimise_port(options, plan, verifier.value(), observer, record);
-}
-
-void resume(const PortOptions& options, const Observer& observer, const Checkpoint& checkpoint,
-            PortRecord& record) {
-  const fs::path& out = options.input.output;
-  Plan plan = load_plan(out);
-  const std::vector<Program>& programs = plan.project.programs;
-  if (record.baseline.programs.size() != programs.size() ||
-      record.ported.programs.size() != programs.size()) {
-    throw bad_input("the port in {} did not finish; port again into another folder", out.string());
-  }
-  const std::vector<std::string> earlier_notices = std::exchange(record.notices, {});
-  note_toolchain(options.target, record);
-  if (options.command) {
-    plan.command = gather_data(*options.command, fs::current_path(),
-                               out / original_folder / plan.project.folder, out / data_folder);
-  }
-  VerifyOptions verify = options.verify;
-  verify.command = plan.command;
-  Verifier verifier(out, plan.project, options.target, verify, options.gpu, observer);
-  const Version baseline(out / baseline_folder, plan.project);
-  const Version ported(out / ported_folder, plan.project);
-  bool is_edited = false;
-  for (std::size_t index = 0; index < programs.size(); ++index) {
-    const Program& program = programs[index];
-    ProgramCheck& of_baseline = record.baseline.programs[index];
-    ProgramCheck& of_port = record.ported.programs[index];
-    const bool is_changed = ported.sha256_of(program) != of_port.sha256;
-    of_baseline = check_baseline(verifier, baseline, program, options.target, baseline_folder,
-                                 plan.latitude_of(program), &of_baseline)
-                      .check;
-    of_port = verifier.check(ported, program, ported_folder, Latitude::none, &of_port).check;
-    is_edited |= is_changed;
-    const std::set<std::string> files = files_of(program, ported.sources);
-    for (PortFinding& finding : record.findings) {
-      if (is_changed && of_port.status == PortStatus::pass && finding.breaks && !finding.fixed &&
-          files.contains(finding.file)) {
-        finding.fixed = true;
-        finding.repair = "The port was edited by hand, and now passes.";
-      }
-    }
-  }
-  check_baseline_b(plan, options, verifier, record);
-  if (is_edited) {
-    write_diff(out, baseline_folder, ported_folder);
-    try {
-      require_parser();
-      plan_for_tuning(plan, out, record);
-    } catch (const Error& error) {
-      record.notices.push_back(fmt::format(
-          "the port was edited, so the planned tunings no longer fit it: {}", error.what()));
-    }
-  }
-  save_plan(plan, out);
-  checkpoint();
-  // With no GPU, what was measured elsewhere stands, and can now be compiled for the target.
-  if (record.optimized && !is_edited && (!options.gpu || !options.optimises)) {
-    std::ranges::copy_if(earlier_notices, std::back_inserter(record.notices),
-                         [](const std::string& notice) { return notice == times_are_nvidias; });
-    const Version optimized(out / optimized_folder, plan.project);
-    record.optimized->programs.resize(programs.size());
-    for (std::size_t index = 0; index < programs.size(); ++index) {
-      ProgramCheck& check = record.optimized->programs[index];
-      const std::string timed = check.sha256;
-      check = verifier.check(optimized, programs[index], optimized_folder, Latitude::none, &check)
-                  .check;
-      if (check.sha256 != timed) {
-        std::erase_if(record.results,
-                      [&](const KernelTimes& row) { return row.program == check.program; });
-        std::erase_if(record.results_b,
-                      [&](const KernelTimes& row) { return row.program == check.program; });
-      }
-    }
-  } else {
-    record.optimized.reset();
-    optimise_port(options, plan, verifier, observer, record);
-  }
 }
 
 }  // namespace assay::port

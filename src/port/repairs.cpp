@@ -1,6 +1,7 @@
 #include "port/repairs.hpp"
 
 #include "base/text.hpp"
+#include "lanes/fault.hpp"
 #include "port/source/support.hpp"
 #include "port/translate/translate.hpp"
 
@@ -12,8 +13,6 @@ namespace {
 void append_edits(std::vector<Edit>& all, const std::vector<Edit>& more) {
   all.insert(all.end(), more.begin(), more.end());
 }
-
-bool breaks(const Hazard& hazard) { return hazard.certainty >= Certainty::likely; }
 
 bool is_unconfirmed(const Hazard& hazard) {
   return hazard.doubt != Doubt::none && hazard.certainty == Certainty::harmless;
@@ -33,16 +32,16 @@ std::string kind_when_wrong(const std::string& kind) {
 
 /// What the lane model has seen, where the syntax tree showed nothing.
 Hazard hazard_of(const JournalFault& fault) {
-  if (fault.kind == "bad mask") {
+  if (fault.kind == name_of(lanes::FaultKind::bad_mask)) {
     return {.kind = "mask-not-active-lanes",
             .repair = "Use the calls of warp32.h, which work within the caller's 32 lanes.",
             .remedy = Remedy::logical_warps};
   }
-  if (fault.kind == "deadlock") {
+  if (fault.kind == name_of(lanes::FaultKind::deadlock)) {
     return {.kind = "spin-lock",
             .repair = "Use atomics, or let one lane of a wave wait at a time."};
   }
-  if (contains(fault.text, "shared memory") && !fault.is_tolerated) {
+  if (fault.kind == name_of(lanes::FaultKind::shared_limit)) {
     return {
         .kind = "shared-memory-over-64k",
         .repair = "Tile the kernel so that a block needs less. There is no mechanical rewrite."};
@@ -131,61 +130,6 @@ std::vector<PortEdit> Repairs::baseline_edits() const {
   return listed;
 }
 
-bool Repairs::confirm_at_lines(std::size_t program, const std::vector<CompileError>& errors,
-                               const std::vector<Edit>& edits, bool is_for_baseline) {
-  std::set<std::optional<Place>> places;
-  for (const CompileError& error : errors) {
-    places.insert(place_before(edits, error.file, error.line));
-  }
-  bool has_confirmed = false;
-  for (Hazard& hazard : hazards_[program].hazards) {
-    if (hazard.doubt == Doubt::at_its_line && !breaks(hazard) && places.contains(hazard.place)) {
-      has_confirmed = true;
-      hazard.certainty = Certainty::certain;
-      hazard.baseline_edits = is_for_baseline ? hazard.edits : std::vector<Edit>();
-    }
-  }
-  return has_confirmed;
-}
-
-void Repairs::make_baseline_compile(std::size_t program, const Compile& compile) {
-  // Hazards with the same repair go together, and a test of a header's guard is the likeliest.
-  std::map<std::pair<bool, std::string>, std::vector<Hazard*>> groups;
-  for (Hazard& hazard : hazards_[program].hazards) {
-    if (hazard.doubt == Doubt::elsewhere) {
-      groups[{!contains(hazard.repair, "_H"), hazard.repair}].push_back(&hazard);
-    }
-  }
-  std::vector<CompileError> errors = compile(baseline());
-  for (auto group = groups.begin(); !errors.empty();) {
-    if (confirm_at_lines(program, errors, edits_of_baseline(), true)) {
-      errors = compile(baseline());
-      continue;
-    }
-    if (group == groups.end()) {
-      break;
-    }
-    for (Hazard* hazard : group->second) {
-      hazard->baseline_edits = hazard->edits;
-    }
-    std::vector<CompileError> left = compile(baseline());
-    const bool has_helped = std::ranges::any_of(errors, [&](const CompileError& error) {
-      return std::ranges::count(left, error.text, &CompileError::text) == 0;
-    });
-    for (Hazard* hazard : group++->second) {
-      hazard->certainty = has_helped ? Certainty::certain : hazard->certainty;
-      hazard->baseline_edits.resize(has_helped ? hazard->edits.size() : 0);
-    }
-    errors = has_helped ? left : errors;
-  }
-}
-
-// The baseline may have stopped at an error that hid these.
-void Repairs::make_port_compile(std::size_t program, const Compile& compile) {
-  while (confirm_at_lines(program, compile(ported()), edits_of_port(), false)) {
-  }
-}
-
 bool Repairs::follows_wave_size(std::size_t program) const {
   return !places_asking_wave_size(files_in(program)).empty() &&
          std::ranges::none_of(hazards_[program].hazards, [](const Hazard& hazard) {
@@ -246,11 +190,16 @@ void Repairs::choose_logical_warps() {
         });
   }
   // A header cannot have one width for one program and another for the next.
+  std::vector<std::vector<Edit>> edits_by_program;
+  edits_by_program.reserve(hazards_.size());
+  for (std::size_t program = 0; program < hazards_.size(); ++program) {
+    edits_by_program.push_back(keep_warps_of_32(files_in(program)));
+  }
   std::set<std::string> changed;
   for (std::size_t before = 1; before != changed.size();) {
     before = changed.size();
     for (std::size_t program = 0; program < hazards_.size(); ++program) {
-      const std::vector<Edit> edits = keep_warps_of_32(files_in(program));
+      const std::vector<Edit>& edits = edits_by_program[program];
       if (has_logical_warps_[program] || std::ranges::any_of(edits, [&](const Edit& edit) {
             return changed.contains(edit.file);
           })) {

@@ -11,13 +11,7 @@ namespace {
 
 /// An earlier run's folder may hold the user's edits.
 fs::path fresh_folder(const fs::path& out, const std::string& name) {
-  fs::path kept = out / name;
-  for (int number = 1; fs::exists(kept); ++number) {
-    kept = out / fmt::format("{}.{}", name, number);
-  }
-  if (kept != out / name) {
-    fs::rename(out / name, kept);
-  }
+  set_aside(out / name);
   copy_folder(out / ported_folder, out / name);
   return out / name;
 }
@@ -149,11 +143,16 @@ class TuningStage {
                                        : verifier_.check(version, program, optimized_folder).check);
     }
     for (KernelTimes& row : record_.results) {
+      row.untuned = true;
       for (const TunedChange& change : record_.changes) {
         if (change.outcome == ChangeOutcome::kept && change.program == row.program &&
             (change.kernel.empty() || change.kernel == trace::function_name(row.kernel))) {
           row.notes.push_back(change.description);
+          row.untuned = false;
         }
+      }
+      if (row.untuned && row.verdict == stats::Verdict::faster) {
+        row.notes.emplace_back("no change was kept for it, so it is not counted as improved");
       }
     }
   }

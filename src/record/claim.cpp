@@ -69,18 +69,21 @@ Tally tally_of(const std::vector<Result>& results) {
 std::string claim_of(const BenchRecord& record) {
   const Tally tally = tally_of(record.results);
   std::vector<std::string> devices;
-  devices.reserve(record.environment.devices.size());
   for (const DeviceInfo& device : record.environment.devices) {
-    devices.push_back(device.is_gpu() ? device.name : fmt::format("cpu ({})", device.name));
+    const std::string name = device.is_gpu() ? device.name : fmt::format("cpu ({})", device.name);
+    if (std::ranges::count(devices, name) == 0) {
+      devices.push_back(name);
+    }
   }
-  std::string claim =
-      fmt::format("improved {} of {} against {} on {}", tally.improved, tally.compared,
-                  baselines_text(record.results), join(devices, ", "));
+  std::string claim = fmt::format("improved {} of {} against {} on {}", tally.improved,
+                                  tally.compared, baselines_text(record.results),
+                                  devices.empty() ? "no device" : join(devices, ", "));
   for (const auto& [count, what] : {std::pair{tally.failed, "failed"},
                                     {tally.doubted, "faster but in doubt"},
                                     {tally.unlike, "not comparable"},
                                     {tally.lane_checked, "passed in the lane model, untimed"},
-                                    {tally.skipped, "skipped"}}) {
+                                    {tally.skipped, "skipped"},
+                                    {record.missing.size(), "shard(s) missing"}}) {
     if (count > 0) {
       claim += fmt::format("; {} {}", count, what);
     }

@@ -3,6 +3,7 @@
 
 #include "record/terms.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -33,6 +34,8 @@ struct DeviceInfo {
   std::optional<std::string> driver;
   std::optional<std::string> runtime;
   std::optional<std::string> profiler;
+  std::optional<std::string> pci_bus_id;
+  std::optional<std::string> node;  ///< Under Slurm.
 
   [[nodiscard]] bool is_gpu() const { return kind != DeviceKind::cpu; }
 
@@ -47,6 +50,9 @@ struct FileHash {
   std::string sha256;
 };
 
+/// Stands for the path of Assay's own kernels.
+constexpr const char* built_in_path = "built-in";
+
 /// Kernel code that was measured, and how it was compiled.
 struct Source {
   std::string path;
@@ -56,6 +62,8 @@ struct Source {
   std::string compiler;
   std::vector<std::string> flags;
   std::vector<FileHash> headers;  ///< The user's own, not the system's or Assay's.
+  std::string compiler_output;
+  std::optional<std::string> revision;  ///< As --against named it, for the earlier file.
 };
 
 struct Environment {
@@ -66,6 +74,21 @@ struct Environment {
   std::vector<Source> sources;
   std::string command;
   std::string started;  ///< UTC, ISO 8601.
+
+  /// Null if it is not listed.
+  [[nodiscard]] const DeviceInfo* device_of(const std::optional<std::string>& node,
+                                            std::string_view id) const {
+    const auto found = std::ranges::find_if(
+        devices, [&](const DeviceInfo& device) { return device.id == id && device.node == node; });
+    return found != devices.end() ? &*found : nullptr;
+  }
+};
+
+/// A part of a spread run that left no whole record.
+struct MissingShard {
+  std::size_t shard = 0;
+  std::optional<std::string> node;
+  std::string reason;
 };
 
 struct Settings {

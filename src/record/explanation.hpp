@@ -5,6 +5,7 @@
 #include "record/environment.hpp"
 #include "record/result.hpp"
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -121,6 +122,12 @@ struct ProfiledProgram {
   std::optional<std::string> failure;
 };
 
+/// When one kind of work was under way, to about a four-hundredth of the whole.
+struct TimelineTrack {
+  std::string name;
+  std::vector<std::array<std::int64_t, 2>> spans_ns;  ///< From the first event's start.
+};
+
 struct Explanation {
   bool complete = false;
   std::string command;
@@ -135,6 +142,7 @@ struct Explanation {
   bool has_timeline = false;  ///< Otherwise the end-to-end time is the sum of the GPU's work.
   std::vector<TimelinePhase> phases;
   std::vector<TimelinePhase> operators;
+  std::vector<TimelineTrack> tracks;
   std::vector<KernelReport> kernels;  ///< The longest first.
 
   std::optional<RooflinePosition> roofline;

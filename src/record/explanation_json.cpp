@@ -23,28 +23,19 @@ ASSAY_DEFINE_JSON(KernelComparison, summary, before, after, speedup, removed, ad
                   counters);
 ASSAY_DEFINE_JSON(ExpectedVerdict, verdict, kernel, outcome);
 ASSAY_DEFINE_JSON(ProfiledProgram, command, profiler, started, failure);
+ASSAY_DEFINE_JSON(TimelineTrack, name, spans_ns);
 ASSAY_DEFINE_JSON(Explanation, complete, command, program, files, device, notices, dispatches,
                   kernel_ns, end_to_end_ns, has_timeline, phases, operators, kernels, roofline,
-                  comparison, expectation);
+                  comparison, expectation, tracks);
 ASSAY_DEFINE_JSON(AmdahlPart, name, short_name, time_ns, effort, is_chosen, factor, speedup,
                   gain_per_effort);
 ASSAY_DEFINE_JSON(AmdahlTarget, speedup, is_reachable, parts);
 ASSAY_DEFINE_JSON(AmdahlRecord, notices, total_ns, speedup, ceiling, ranking, target);
 
-namespace {
-
-std::string document_of_kind(const char* kind, const Json& fields) {
-  Json json{{"schema", schema_version}, {"kind", kind}};
-  json.update(fields);
-  return to_text(json, 1) + "\n";
-}
-
-}  // namespace
-
 std::string document_of(const Explanation& record) {
-  return document_of_kind(record.program ? "profile" : "explain", record);
+  return document_with_kind(record.program ? "profile" : "explain", record);
 }
 
-std::string document_of(const AmdahlRecord& record) { return document_of_kind("amdahl", record); }
+std::string document_of(const AmdahlRecord& record) { return document_with_kind("amdahl", record); }
 
 }  // namespace assay

@@ -76,6 +76,23 @@ struct Ceiling {
   std::string unavailable;
 };
 
+/// One line of a roofline: DRAM's bandwidth, or the rate of one precision.
+struct Roof {
+  std::optional<Precision> precision;  ///< Absent for DRAM.
+  std::optional<double> measured;      ///< In GB/s or TFLOP/s.
+  std::optional<double> derived;
+};
+
+struct RankedDevice {
+  std::optional<std::string> node;
+  std::string device;
+  std::string name;
+  std::optional<std::string> pci_bus_id;
+  std::optional<double> percent_of_peers;  ///< Its worst ceiling, against the median of its model.
+  std::vector<std::string> slow;           ///< The ceilings that flag it.
+  std::vector<Ceiling> ceilings;
+};
+
 struct CeilingsRecord {
   bool complete = false;
   Environment environment;
@@ -83,6 +100,9 @@ struct CeilingsRecord {
   std::vector<std::string> notices;
   std::vector<Ceiling> ceilings;
   std::vector<Result> results;
+  std::vector<Roof> roofs;
+  std::vector<RankedDevice> ranking;  ///< Of several devices. `ceilings` are then the first's.
+  std::vector<MissingShard> missing;
 };
 
 enum class Trap : std::uint8_t { precision, engine, sparsity, scope, direction, peak };

@@ -39,6 +39,9 @@ std::string document_of(const CeilingsRecord& record) {
   Json json = run_fields("ceilings", record);
   json["ceilings"] = record.ceilings;
   json["results"] = record.results;
+  json["roofs"] = record.roofs;
+  json["ranking"] = record.ranking;
+  json["missing"] = record.missing;
   return to_text(json, 1) + "\n";
 }
 

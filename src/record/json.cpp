@@ -1,5 +1,6 @@
 #include "record/json.hpp"
 
+#include "base/parallel.hpp"
 #include "record/claim.hpp"
 #include "record/document.hpp"
 
@@ -20,36 +21,70 @@ ASSAY_DEFINE_JSON(Dispatch, name, grid, block, shared_bytes, registers, count);
 ASSAY_DEFINE_JSON(TimerReading, timer, median_ns, unavailable);
 ASSAY_DEFINE_JSON(Confirmation, speedup, samples_ns, baseline_samples_ns);
 ASSAY_DEFINE_JSON(LaneCheck, wave_size, dims, status, reason, error);
-ASSAY_DEFINE_JSON(Result, problem, dims, dim_names, variant, baseline, is_baseline, device,
-                  precision, scope, note, status, skip_reason, failure, flags, error, check,
-                  median_ns, spread, baseline_median_ns, speedup, verdict, confirmation, work, rate,
-                  timer, timer_note, timer_resolution_ns, converged, warmup_launches,
-                  first_launch_ns, timers, launches, samples_ns, clocks_mhz, diagnosis,
-                  lane_checks);
+ASSAY_DEFINE_JSON(Result, problem, dims, dim_names, variant, baseline, is_baseline, device, node,
+                  pci_bus_id, case_number, precision, scope, note, status, skip_reason, failure,
+                  flags, error, check, median_ns, spread, baseline_median_ns, speedup, verdict,
+                  confirmation, work, rate, timer, timer_note, timer_resolution_ns, converged,
+                  warmup_launches, first_launch_ns, timers, launches, samples_ns, clocks_mhz,
+                  diagnosis, lane_checks);
 ASSAY_DEFINE_JSON(DeviceInfo, id, kind, name, architecture, multiprocessors, memory_bytes,
                   cache_bytes, clock_mhz, memory_clock_mhz, memory_bus_bits, wave_size, l1_bytes,
                   l2_bytes, shared_bytes_per_block, shared_bytes_per_multiprocessor,
-                  registers_per_block, pcie_generation, pcie_lanes, driver, runtime, profiler);
+                  registers_per_block, pcie_generation, pcie_lanes, driver, runtime, profiler,
+                  pci_bus_id, node);
 ASSAY_DEFINE_JSON(FileHash, path, sha256);
-ASSAY_DEFINE_JSON(Source, path, sha256, git_commit, git_dirty, compiler, flags, headers);
+ASSAY_DEFINE_JSON(Source, path, sha256, git_commit, git_dirty, compiler, flags, headers,
+                  compiler_output, revision);
 ASSAY_DEFINE_JSON(Environment, assay_version, os, cpu, devices, sources, command, started);
 ASSAY_DEFINE_JSON(Settings, seed, warmup, benchmark, timer, all_timers, cache, load, budget_seconds,
                   time_limit_seconds, comparisons);
 ASSAY_DEFINE_JSON(Tally, improved, compared, failed, skipped, unlike, doubted, lane_checked);
 ASSAY_DEFINE_JSON(Trial, kind, kernel, timer, median_ns, expected_ns, speedup, verdict, samples_ns,
                   baseline_samples_ns);
+ASSAY_DEFINE_JSON(Roof, precision, measured, derived);
+ASSAY_DEFINE_JSON(Shard, number, count, plan_sha256);
+ASSAY_DEFINE_JSON(MissingShard, shard, node, reason);
+ASSAY_DEFINE_JSON(RankedDevice, node, device, name, pci_bus_id, percent_of_peers, slow, ceilings);
+ASSAY_DEFINE_JSON(BenchRecord, complete, hypothesis, environment, settings, notices, results, roofs,
+                  shard, missing);
+ASSAY_DEFINE_JSON(CalibrationRecord, complete, environment, settings, notices, trials);
+ASSAY_DEFINE_JSON(CeilingsRecord, complete, environment, settings, notices, ceilings, results,
+                  roofs, ranking, missing);
 ASSAY_DEFINE_JSON(ListedVariant, name, is_baseline, precision, scope, note, skip_reason);
 ASSAY_DEFINE_JSON(ListedProblem, name, dim_names, shapes, variants);
 ASSAY_DEFINE_JSON(KernelResources, name, file, registers, accumulator_registers, scalar_registers,
                   shared_bytes, scratch_bytes, waves_per_simd, max_waves_per_simd);
 
+std::string document_with_kind(const char* kind, const Json& fields) {
+  Json json{{"schema", schema_version}, {"kind", kind}};
+  json.update(fields);
+  return to_text(json, 1) + "\n";
+}
+
+// A cluster's rows are too many to hold as one tree, so each is written alone, on a line.
 std::string document_of(const BenchRecord& record) {
   Json json = run_fields("bench", record);
   json["hypothesis"] = to_field(record.hypothesis);
   json["claim"] = claim_of(record);
   json["tally"] = tally_of(record.results);
-  json["results"] = record.results;
-  return to_text(json, 1) + "\n";
+  json["roofs"] = record.roofs;
+  json["shard"] = to_field(record.shard);
+  json["missing"] = record.missing;
+  std::string text = to_text(json, 1);
+  text.resize(text.rfind('\n'));
+  text += ",\n \"results\": [";
+  const auto lines_of = [&](std::size_t begin, std::size_t end) {
+    std::string lines;
+    for (std::size_t index = begin; index < end; ++index) {
+      lines.append(index > 0 ? ",\n  " : "\n  ").append(to_text(record.results[index]));
+    }
+    return lines;
+  };
+  constexpr std::size_t rows_for_a_core = 1000;
+  for (auto& lines : split_over_cores(record.results.size(), rows_for_a_core, lines_of)) {
+    text += lines.get();
+  }
+  return std::move(text) + "\n ]\n}\n";
 }
 
 std::string document_of(const CalibrationRecord& record) {
@@ -63,18 +98,14 @@ std::string document_of(const CalibrationRecord& record) {
 }
 
 std::string document_of(const ResourceRecord& record) {
-  return to_text({{"schema", schema_version},
-                  {"kind", "resources"},
-                  {"architecture", record.architecture},
-                  {"compiler", record.compiler},
-                  {"command", record.command},
-                  {"kernels", record.kernels}},
-                 1) +
-         "\n";
+  return document_with_kind("resources", {{"architecture", record.architecture},
+                                          {"compiler", record.compiler},
+                                          {"command", record.command},
+                                          {"kernels", record.kernels}});
 }
 
 std::string document_of(const std::vector<ListedProblem>& problems) {
-  return to_text({{"schema", schema_version}, {"kind", "list"}, {"problems", problems}}, 1) + "\n";
+  return document_with_kind("list", {{"problems", problems}});
 }
 
 }  // namespace assay

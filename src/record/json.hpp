@@ -25,6 +25,16 @@ ASSAY_DECLARE_JSON(Topology);
 ASSAY_DECLARE_JSON(KernelResources);
 ASSAY_DECLARE_JSON(TunedChange);
 ASSAY_DECLARE_JSON(PortRecord);
+ASSAY_DECLARE_JSON(VersusRecord);
+ASSAY_DECLARE_JSON(Roof);
+ASSAY_DECLARE_JSON(MissingShard);
+ASSAY_DECLARE_JSON(RankedDevice);
+ASSAY_DECLARE_JSON(BenchRecord);
+ASSAY_DECLARE_JSON(CalibrationRecord);
+ASSAY_DECLARE_JSON(CeilingsRecord);
+
+/// The text of a record that is `fields` after its schema and kind.
+std::string document_with_kind(const char* kind, const Json& fields);
 
 /// The fields that open the record of any command that measures.
 template <class Record>

@@ -14,7 +14,7 @@ ASSAY_DEFINE_JSON(ProgramCheck, program, sha256, status, reason, builds, kernels
                   original_ran_on, exit_status, self_check_only, launches, compared_launches,
                   first_differing_kernel, notes);
 ASSAY_DEFINE_JSON(KernelTimes, program, kernel, shape, launches, baseline_median_ns, median_ns,
-                  speedup, verdict, status, notes, baseline_samples_ns, samples_ns);
+                  speedup, verdict, status, untuned, notes, baseline_samples_ns, samples_ns);
 ASSAY_DEFINE_JSON(TunedChange, program, kernel, kind, description, diagnosis, outcome, reason,
                   speedup);
 
@@ -34,10 +34,21 @@ void from_json(const Json& json, PortVersion& version) {
   json.at("edits").get_to(version.edits);
 }
 
-ASSAY_DEFINE_JSON(PortRecord, complete, environment, input, architecture, rocm, translator,
-                  compiler, tolerance, errors, notices, unmapped, findings, baseline, ported,
-                  baseline_b, optimized, timed_on, changes, results, results_b);
-ASSAY_DEFINE_JSON(VersusRecord, environment, baseline, variant, timed_on, notices, results, total);
+ASSAY_DEFINE_JSON(PortRecord, complete, environment, hypothesis, input, architecture, rocm,
+                  translator, compiler, tolerance, errors, notices, unmapped, findings, baseline,
+                  ported, baseline_b, optimized, timed_on, changes, results, results_b);
+ASSAY_DEFINE_JSON(VersusRecord, environment, hypothesis, baseline, variant, timed_on, notices,
+                  results, total);
+
+std::string ProgramCheck::evidence() const {
+  if (reason) {
+    return *reason;
+  }
+  return self_check_only ? fmt::format("self-check only, in {}", ran_on.value_or(""))
+                         : fmt::format("{} of {} launches compared: {} against the original in {}",
+                                       compared_launches, launches, ran_on.value_or(""),
+                                       original_ran_on.value_or(""));
+}
 
 ProgramCheck PortVersion::worst() const {
   return programs.empty() ? ProgramCheck{.reason = "it has not been checked"}
@@ -47,7 +58,11 @@ ProgramCheck PortVersion::worst() const {
 std::string claim_of(const std::vector<KernelTimes>& results, const std::string& baseline,
                      const std::string& device) {
   return fmt::format("improved {} of {} against {} on {}",
-                     std::ranges::count(results, stats::Verdict::faster, &KernelTimes::verdict),
+                     std::ranges::count_if(results,
+                                           [](const KernelTimes& row) {
+                                             return row.verdict == stats::Verdict::faster &&
+                                                    !row.untuned;
+                                           }),
                      results.size(), baseline, device);
 }
 
@@ -65,9 +80,9 @@ namespace {
 
 template <class Record>
 std::string document_with_claim(const char* kind, const Record& record, const std::string& claim) {
-  Json json{{"schema", schema_version}, {"kind", kind}, {"claim", claim}};
+  Json json{{"claim", claim}};
   json.update(Json(record));
-  return to_text(json, 1) + "\n";
+  return document_with_kind(kind, json);
 }
 
 }  // namespace

@@ -55,6 +55,9 @@ struct ProgramCheck {
   std::size_t compared_launches = 0;
   std::optional<std::string> first_differing_kernel;
   std::vector<std::string> notes;
+
+  /// Its reason, or what a pass rests on.
+  [[nodiscard]] std::string evidence() const;
 };
 
 /// One folder of the output.
@@ -65,6 +68,9 @@ struct PortVersion {
   /// The check of the program that fared worst.
   [[nodiscard]] ProgramCheck worst() const;
 };
+
+/// The tick of an H100's timestamps, which is the coarsest known.
+constexpr double timestamp_tick_ns = 32;
 
 /// One kernel in two whole programs. A sample is its total time in one run.
 struct KernelTimes {
@@ -77,6 +83,7 @@ struct KernelTimes {
   std::optional<stats::Speedup> speedup;
   std::optional<stats::Verdict> verdict;
   PortStatus status = PortStatus::unverified;
+  bool untuned = false;  ///< No change was kept for it, so it cannot count as improved.
   std::vector<std::string> notes;
   std::vector<double> baseline_samples_ns;
   std::vector<double> samples_ns;
@@ -101,6 +108,7 @@ struct TunedChange {
 struct PortRecord {
   bool complete = false;
   Environment environment;
+  std::optional<std::string> hypothesis;
   std::string input;
   std::string architecture;
   std::string rocm;
@@ -123,6 +131,7 @@ struct PortRecord {
 
 struct VersusRecord {
   Environment environment;
+  std::optional<std::string> hypothesis;
   std::string baseline;
   std::string variant;
   std::string timed_on;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "record/environment.hpp"
+#include "record/hardware.hpp"
 #include "record/result.hpp"
 
 #include <optional>
@@ -11,6 +12,17 @@ namespace assay {
 
 constexpr int schema_version = 1;
 
+/// Every count-th case of a run, from the number-th on.
+struct Shard {
+  std::size_t number = 1;
+  std::size_t count = 1;
+  std::string plan_sha256;  ///< Of all the run's cases and sources, which shards must agree on.
+
+  [[nodiscard]] bool has(std::size_t case_number) const {
+    return (case_number - 1) % count == number - 1;
+  }
+};
+
 struct BenchRecord {
   bool complete = false;
   std::optional<std::string> hypothesis;
@@ -18,6 +30,9 @@ struct BenchRecord {
   Settings settings;
   std::vector<std::string> notices;
   std::vector<Result> results;
+  std::vector<Roof> roofs;
+  std::optional<Shard> shard;
+  std::vector<MissingShard> missing;
 };
 
 enum class TrialKind : std::uint8_t { timer, self, slowdown };

@@ -25,17 +25,6 @@ fs::path new_run_folder() {
   return folder;
 }
 
-void set_aside(const fs::path& record) {
-  fs::path kept = record;
-  for (int number = 1; fs::exists(kept); ++number) {
-    kept.replace_filename(fmt::format("record.{}.json", number));
-  }
-  if (kept != record && std::rename(record.c_str(), kept.c_str()) != 0) {
-    throw missing("cannot move the earlier {} aside: {}; {}", record.string(), errno_text(),
-                  remedy);
-  }
-}
-
 }  // namespace
 
 RecordFile::RecordFile(const std::optional<fs::path>& folder)

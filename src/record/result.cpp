@@ -25,6 +25,11 @@ std::string shape_text(const Shape& shape) {
   return shape.empty() ? "-" : fmt::format("{}", fmt::join(shape, "x"));
 }
 
+bool is_canonical(const Shape& shape) {
+  return std::ranges::any_of(shape, [](std::size_t size) { return size >= 16; }) &&
+         std::ranges::all_of(shape, [](std::size_t size) { return size < 16 || size % 16 == 0; });
+}
+
 void Result::forget_comparison() {
   baseline_median_ns.reset();
   speedup.reset();

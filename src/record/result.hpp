@@ -19,6 +19,9 @@ using Shape = std::vector<std::size_t>;
 /// "511x513x1025".
 std::string shape_text(const Shape& shape);
 
+/// Every dim is a multiple of 16. Smaller ones, such as a filter's size, do not count beside those.
+bool is_canonical(const Shape& shape);
+
 /// The worst element of a wrong output. A value that is not finite is absent.
 struct WrongElement {
   std::string buffer;
@@ -107,6 +110,9 @@ struct Result {
   std::string baseline;
   bool is_baseline = false;
   std::string device;
+  std::optional<std::string> node;        ///< Under Slurm.
+  std::optional<std::string> pci_bus_id;  ///< Each job on a node may call its GPU cuda:0.
+  std::size_t case_number = 0;            ///< In the whole run, from 1.
   Precision precision = Precision::fp32;
   Scope scope = Scope::end_to_end;
   std::string note;
@@ -140,7 +146,9 @@ struct Result {
   std::optional<Diagnosis> diagnosis;  ///< With --explain, of its longest kernel.
   std::vector<LaneCheck> lane_checks;  ///< For a GPU variant on the CPU device. It has no time.
 
-  [[nodiscard]] std::string kernel_name() const { return problem + "/" + variant; }
+  [[nodiscard]] std::string kernel_name() const {
+    return problem.empty() ? variant : problem + "/" + variant;
+  }
 
   [[nodiscard]] bool has_flag(FlagKind kind) const {
     return std::ranges::find(flags, kind, &Flag::kind) != flags.end();

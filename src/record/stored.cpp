@@ -17,34 +17,104 @@ bool is_record(const fs::path& file) {
   return fs::is_regular_file(file, ignored) && RE2::PartialMatch(Input(file).pending(), opening);
 }
 
-Json parse_record(const fs::path& file) {
-  if (std::error_code error; fs::file_size(file, error) > max_record_bytes && !error) {
-    throw bad_input("{} is larger than the limit of 1 GiB", file.string());
+Error damaged(const std::string& origin, const Json::exception& error) {
+  constexpr std::size_t longest = 300;
+  return bad_input("{} is truncated or damaged ({}); make the record again", origin,
+                   std::string_view(error.what()).substr(0, longest));
+}
+
+void require_known_version(const Json& json, const std::string& origin) {
+  if (json.at("schema").get<int>() > schema_version) {
+    throw bad_input("{} is from a newer release of Assay; update to read it", origin);
   }
-  return Json::parse(read_file(file), [&](int depth, Json::parse_event_t, Json&) {
-    if (depth > max_depth) {
-      throw bad_input("{} is nested deeper than the limit of {} levels", file.string(), max_depth);
-    }
-    return true;
-  });
+  if (json.at("schema") != schema_version) {
+    throw bad_input("{} is damaged: there is no schema {}", origin, to_text(json.at("schema")));
+  }
 }
 
 }  // namespace
 
+Json parse_json(std::string_view text, const std::string& origin) {
+  try {
+    // A first pass that keeps nothing: the library's filtering parser is quadratic in what it
+    // keeps.
+    std::ignore = Json::parse(text, [&](int depth, Json::parse_event_t event, const Json&) {
+      if (depth > max_depth) {
+        throw bad_input("{} is nested deeper than the limit of {} levels", origin, max_depth);
+      }
+      return event != Json::parse_event_t::array_start &&
+             event != Json::parse_event_t::object_start;
+    });
+    return Json::parse(text);
+  } catch (const Json::exception& error) {
+    throw damaged(origin, error);
+  }
+}
+
+std::string read_json_file(const fs::path& file) {
+  if (std::error_code error; fs::file_size(file, error) > max_record_bytes && !error) {
+    throw bad_input("{} is larger than the limit of 1 GiB", file.string());
+  }
+  return read_file(file);
+}
+
+StoredRecord stored_record(Json json, const std::string& origin) {
+  if (!json.is_object() || !json.contains("schema") || !json.contains("kind")) {
+    throw bad_input("{} is not a record of Assay's; name a record.json or its folder", origin);
+  }
+  try {
+    require_known_version(json, origin);
+    StoredRecord stored{json.at("kind")};
+    const std::string& kind = stored.kind;
+    if (kind == "bench" || kind == "ceilings" || kind == "versus") {
+      std::ignore = json.at("results").get_ref<const Json::array_t&>();
+    }
+    if (kind == "bench") {
+      stored.typed = json.get<BenchRecord>();
+    } else if (kind == "ceilings") {
+      stored.typed = json.get<CeilingsRecord>();
+    } else if (kind == "calibrate") {
+      stored.typed = json.get<CalibrationRecord>();
+    } else if (kind == "explain" || kind == "profile") {
+      stored.typed = json.get<Explanation>();
+    } else if (kind == "port") {
+      stored.typed = json.get<PortRecord>();
+    } else if (kind == "versus") {
+      stored.typed = json.get<VersusRecord>();
+    }
+    stored.json = std::move(json);
+    return stored;
+  } catch (const Json::exception& error) {
+    throw damaged(origin, error);
+  }
+}
+
+fs::path record_file_of(const fs::path& path) {
+  std::error_code ignored;
+  fs::path file = fs::is_directory(path, ignored) ? path / "record.json" : path;
+  if (!fs::exists(file, ignored)) {
+    throw bad_input("there is no {}; name a record, or the folder that --out was given",
+                    file.string());
+  }
+  return file;
+}
+
+StoredRecord load_record(const fs::path& path) {
+  const fs::path file = record_file_of(path);
+  return stored_record(parse_json(read_json_file(file), file), file);
+}
+
 void read_document(const fs::path& file, std::initializer_list<const char*> kinds,
                    std::string_view advice, const std::function<void(const Json&)>& read) {
   try {
-    const Json json = parse_record(file);
-    if (json.at("schema") != schema_version) {
-      throw bad_input("{} is from a newer release of Assay; update to read it", file.string());
-    }
+    const Json json = parse_json(read_json_file(file), file);
+    require_known_version(json, file);
     if (std::ranges::none_of(kinds, [&](const char* kind) { return json.at("kind") == kind; })) {
       throw bad_input("{} is a record of {}{}", file.string(), to_text(json.at("kind")), advice);
     }
     read(json);
   } catch (const Json::exception& error) {
-    throw bad_input("{} is truncated or damaged ({}); make the record again", file.string(),
-                    error.what());
+    throw damaged(file, error);
   }
 }
 

@@ -5,10 +5,37 @@
 #include "base/json.hpp"
 #include "record/explanation.hpp"
 #include "record/port.hpp"
+#include "record/record.hpp"
 
 #include <optional>
+#include <variant>
 
 namespace assay {
+
+/// Throws, naming `origin`, if it is no JSON or nests too deep.
+Json parse_json(std::string_view text, const std::string& origin);
+
+/// Its text, unless that is past the limit.
+std::string read_json_file(const fs::path& file);
+
+/// A record of any kind. Those that hold no samples or times have only their JSON.
+struct StoredRecord {
+  std::string kind;
+  Json json;
+  std::variant<std::monostate, BenchRecord, CeilingsRecord, CalibrationRecord, Explanation,
+               PortRecord, VersusRecord>
+      typed;
+
+  template <class Record>
+  [[nodiscard]] const Record* as() const {
+    return std::get_if<Record>(&typed);
+  }
+};
+
+/// Each throws if it is no record, is damaged, or is from a newer release. `path` may be a folder.
+StoredRecord stored_record(Json json, const std::string& origin);
+fs::path record_file_of(const fs::path& path);
+StoredRecord load_record(const fs::path& path);
 
 /// Gives `read` a file's JSON if it is of one of the `kinds`. `advice` follows the name of any
 /// other.

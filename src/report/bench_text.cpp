@@ -112,7 +112,7 @@ std::string note_cell(const Result& row) {
   return marks + lane_mark(row) + row.note;
 }
 
-std::string result_table(const std::vector<Result>& results) {
+std::string result_table(const std::vector<Result>& results, bool names_places) {
   std::vector<Cells> lines;
   const Result* previous = nullptr;
   for (const Result& row : results) {
@@ -128,23 +128,29 @@ std::string result_table(const std::vector<Result>& results) {
          row.speedup ? ratio_text(row.speedup->value) + "x" : absent, interval_cell(row),
          verdict_cell(row), check_cell(row), rate_cell(row), peak_cell(row),
          std::string(name_of(row.precision)), std::string(name_of(row.scope)), note_cell(row)});
+    if (names_places) {
+      lines.back().insert(lines.back().begin() + 2, place_text(row.node, row.device));
+    }
   }
   using enum Align;
-  return format_table({{"Kernel"},
-                       {"Shape"},
-                       {"Time", right},
-                       {"Spread", right},
-                       {"Baseline", right},
-                       {"Speedup", right},
-                       {"99% interval", right},
-                       {"Verdict"},
-                       {"Check"},
-                       {"Rate", right},
-                       {"Of peak", right},
-                       {"Precision"},
-                       {"Scope"},
-                       {"Note"}},
-                      lines);
+  std::vector<Column> columns{{"Kernel"},
+                              {"Shape"},
+                              {"Time", right},
+                              {"Spread", right},
+                              {"Baseline", right},
+                              {"Speedup", right},
+                              {"99% interval", right},
+                              {"Verdict"},
+                              {"Check"},
+                              {"Rate", right},
+                              {"Of peak", right},
+                              {"Precision"},
+                              {"Scope"},
+                              {"Note"}};
+  if (names_places) {
+    columns.insert(columns.begin() + 2, {"Device"});
+  }
+  return format_table(columns, lines);
 }
 
 std::string timer_table(const std::vector<Result>& results) {
@@ -271,8 +277,9 @@ std::string diagnoses_text(const std::vector<Result>& results) {
 std::string bench_text(const BenchRecord& record) {
   const std::string hypothesis =
       record.hypothesis ? "Hypothesis: " + printable(*record.hypothesis) + "\n\n" : "";
-  return hypothesis + result_table(record.results) + timer_table(record.results) +
-         findings_text(record.results) + diagnoses_text(record.results) + "\n" + method(record) +
+  return hypothesis + result_table(record.results, is_spread(record.environment)) +
+         timer_table(record.results) + findings_text(record.results) +
+         diagnoses_text(record.results) + missing_text(record.missing) + "\n" + method(record) +
          lane_line(record.results) + printable(claim_of(record)) + "\n";
 }
 

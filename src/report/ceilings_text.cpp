@@ -7,7 +7,46 @@
 
 namespace assay::report {
 
+namespace {
+
+std::string ranking_text(const CeilingsRecord& record) {
+  const std::array shown{"dram-copy", "dram-read", "fp32", "fp16-matrix"};
+  std::vector<Column> columns{
+      {"Rank", Align::right}, {"Device"}, {"Name"}, {"PCI"}, {"Of peers", Align::right}};
+  for (const char* const name : shown) {
+    columns.push_back({name, Align::right});
+  }
+  columns.push_back({"Slow in"});
+  std::vector<Cells> lines;
+  std::size_t slow = 0;
+  for (const RankedDevice& device : record.ranking) {
+    Cells cells{std::to_string(lines.size() + 1), place_text(device.node, device.device),
+                device.name, device.pci_bus_id.value_or("-"),
+                device.percent_of_peers ? fmt::format("{:.1f}%", *device.percent_of_peers) : "-"};
+    for (const char* const name : shown) {
+      const auto found = std::ranges::find(device.ceilings, name, &Ceiling::name);
+      cells.push_back(found != device.ceilings.end() && found->value
+                          ? format_figure(found->value.value()) + " " + found->unit
+                          : "-");
+    }
+    cells.push_back(join(device.slow, ", "));
+    slow += device.slow.empty() ? 0 : 1;
+    lines.push_back(std::move(cells));
+  }
+  return format_table(columns, lines) + findings_text(record.results) +
+         missing_text(record.missing) +
+         fmt::format(
+             "\nOf peers is a device's worst ceiling against the median of its model; the record "
+             "has every ceiling.\n{} of {} devices are slow{}.\n",
+             slow, record.ranking.size(), record.complete ? "" : "; the run is incomplete");
+}
+
+}  // namespace
+
 std::string ceilings_text(const CeilingsRecord& record) {
+  if (!record.ranking.empty() || record.environment.devices.empty()) {
+    return ranking_text(record);
+  }
   std::vector<Cells> lines;
   for (const Ceiling& ceiling : record.ceilings) {
     if (!ceiling.value) {

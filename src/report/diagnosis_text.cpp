@@ -29,11 +29,11 @@ std::string prediction_text(const Diagnosis& diagnosis) {
 
 }  // namespace
 
-std::string diagnosis_text(const std::string& title, const Diagnosis& diagnosis,
-                           bool with_commands) {
-  std::string text = "\n" + printable(title) + "\n";
+std::vector<std::pair<std::string, std::string>> diagnosis_parts(const Diagnosis& diagnosis,
+                                                                 bool with_commands) {
+  std::vector<std::pair<std::string, std::string>> parts;
   const auto part = [&](std::string_view label, const std::string& content) {
-    text += fmt::format("  {:<12}{}\n", label, printable(content));
+    parts.emplace_back(label, content);
   };
   const bool is_named = diagnosis.verdict != Bottleneck::undetermined;
   part(diagnosis.is_hypothesis && is_named ? "Hypothesis" : "Verdict",
@@ -72,6 +72,15 @@ std::string diagnosis_text(const std::string& title, const Diagnosis& diagnosis,
   }
   for (std::size_t index = 0; with_commands && index < diagnosis.commands.size(); ++index) {
     part(index == 0 ? "To settle" : "", diagnosis.commands[index]);
+  }
+  return parts;
+}
+
+std::string diagnosis_text(const std::string& title, const Diagnosis& diagnosis,
+                           bool with_commands) {
+  std::string text = "\n" + printable(title) + "\n";
+  for (const auto& [label, content] : diagnosis_parts(diagnosis, with_commands)) {
+    text += fmt::format("  {:<12}{}\n", label, printable(content));
   }
   return text;
 }

@@ -82,17 +82,6 @@ std::string port_findings_text(const std::vector<PortFinding>& findings) {
   return text.empty() ? "Nothing was found that differs on the target.\n" : text;
 }
 
-std::string evidence_of(const ProgramCheck& check) {
-  if (check.reason) {
-    return *check.reason;
-  }
-  return check.self_check_only
-             ? fmt::format("self-check only, in {}", check.ran_on.value_or(""))
-             : fmt::format("{} of {} launches compared: {} against the original in {}",
-                           check.compared_launches, check.launches, check.ran_on.value_or(""),
-                           check.original_ran_on.value_or(""));
-}
-
 std::string checks_text(const PortRecord& record) {
   std::vector<Cells> rows;
   std::vector<std::string> notes;
@@ -100,7 +89,7 @@ std::string checks_text(const PortRecord& record) {
     for (const ProgramCheck& check : version.programs) {
       const char* const builds = check.builds == true ? "yes" : "no";
       rows.push_back({check.program, name, check.builds ? builds : "-",
-                      std::string(name_of(check.status)), evidence_of(check)});
+                      std::string(name_of(check.status)), check.evidence()});
       for (const std::string& note : check.notes) {
         if (const std::string line = printable(check.program + ": " + note) + "\n";
             std::ranges::count(notes, line) == 0) {

@@ -1,6 +1,8 @@
 // Records as text for a terminal.
 #pragma once
 
+#include "record/checkup.hpp"
+#include "record/comparison.hpp"
 #include "record/explanation.hpp"
 #include "record/hardware.hpp"
 #include "record/listing.hpp"
@@ -19,6 +21,19 @@ std::string bench_text(const BenchRecord& record);
 /// A line for each failure and flag, after a blank one; or nothing.
 std::string findings_text(const std::vector<Result>& results);
 
+/// A line for each, after a blank one; or nothing.
+std::string missing_text(const std::vector<MissingShard>& missing);
+
+/// "node7 cuda:0".
+std::string place_text(const std::optional<std::string>& node, const std::string& device);
+
+/// Whether its rows must say where they ran.
+bool is_spread(const Environment& environment);
+
+/// Each with its label.
+std::vector<std::pair<std::string, std::string>> diagnosis_parts(const Diagnosis& diagnosis,
+                                                                 bool with_commands);
+
 /// A blank line, the title, and the four parts.
 std::string diagnosis_text(const std::string& title, const Diagnosis& diagnosis,
                            bool with_commands);
@@ -29,6 +44,7 @@ std::string explanation_text(const Explanation& record, std::size_t rows);
 std::string amdahl_text(const AmdahlRecord& record, std::size_t rows);
 std::string calibration_text(const CalibrationRecord& record);
 std::string ceilings_text(const CeilingsRecord& record);
+std::string checkup_text(const Checkup& record);
 std::string device_text(const DeviceRecord& record);
 std::string port_text(const PortRecord& record);
 std::string resources_table(const ResourceRecord& record);
@@ -37,5 +53,8 @@ std::string spec_text(const SpecRecord& record);
 std::string versus_text(const VersusRecord& record);
 
 std::string listing_text(const std::vector<ListedProblem>& problems);
+
+std::string compare_text(const CompareRecord& record);
+std::string verify_text(const VerifyRecord& record);
 
 }  // namespace assay::report

@@ -97,6 +97,8 @@ CompiledModule compile_module(const CompileJob& job, const fs::path& cache,
 
   std::optional<Manifest> manifest = current_manifest(manifest_path);
   const bool is_cached = manifest && fs::exists(object) && fs::exists(module.path);
+  const fs::path log = folder / "compile.log";
+  module.warnings = is_cached && fs::exists(log) ? read_file(log) : "";
   bool is_settled = true;
   if (!manifest || !is_cached) {
     on_compile();
@@ -107,6 +109,7 @@ CompiledModule compile_module(const CompileJob& job, const fs::path& cache,
         std::array{"c++", "cu", "hip"}.at(static_cast<int>(job.compiler.language));
     module.warnings = run_compiler(
         job, {"-MD", "-MF", depfile, "-c", "-x", language, job.source, "-o", object}, "compile");
+    write_file_atomically(log, module.warnings);
     manifest.emplace();
     for (const fs::path& input : inputs_of(job, depfile)) {
       // A name that the compiler's escaping garbled, or a file saved while it ran, would let a

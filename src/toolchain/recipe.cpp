@@ -123,7 +123,7 @@ Recipe make_recipe(Language language, const Command& user_flags, const std::stri
   if (is_cuda && !has_flag(flags, {"-arch", "-gencode", "--gpu-architecture", "--generate-code"})) {
     flags.push_back(architecture_flag(architecture));
   }
-  flags.insert(flags.end(), {"-isystem", layout::include_folder()});
+  extend(flags, layout::include_flags());
   if (is_cuda) {
     flags.insert(flags.end(), {"--extended-lambda", "-Xcompiler=-fPIC,-fexceptions"});
   } else {

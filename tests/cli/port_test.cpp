@@ -121,6 +121,53 @@ int main() {
               ElementsAre(testing::Pair(10, ElementsAre("warpsize-mixed-with-32"))));
 }
 
+TEST_F(Port, ADevicesOwnPropertiesMayBePrintedDifferently) {
+  const std::string start = R"(#include <cstdio>
+__global__ void mark(int* out) { out[threadIdx.x] = 1; }
+int main() {
+  cudaDeviceProp device;
+  cudaGetDeviceProperties(&device, 0);
+  int* out;
+  cudaMalloc(&out, 256);
+  mark<<<1, 64>>>(out);
+  printf("Shared memory per block: %zu\n", device.sharedMemPerBlock);
+)";
+  folder.write("describes.cu", start + "}");
+  EXPECT_EQ(both_statuses(port({"describes.cu"}, "one").json()), "pass pass");
+  folder.write(
+      "computes.cu",
+      start +
+          R"(size_t tiles = device.sharedMemPerBlock / 8; printf("The tiles: %zu\n", tiles); })");
+  EXPECT_EQ(both_statuses(port({"computes.cu"}, "two").json()), "fail fail");
+}
+
+TEST_F(Port, HostThreadsThatLaunchInAnyOrderAreHeldToTheirOutput) {
+  folder.write("app.cu", R"(#include <cstdio>
+#include <thread>
+__global__ void put(int* out, int place) { out[place] = place + 1; }
+int main() {
+  cudaDeviceProp device;
+  cudaGetDeviceProperties(&device, 0);
+  int* out;
+  cudaMallocManaged(&out, 8);
+  const int first = device.sharedMemPerBlock > 50000;  // The order differs between the vendors.
+  put<<<1, 1>>>(out, first);
+  std::thread([=] { put<<<1, 1>>>(out, 1 - first); }).join();
+  cudaDeviceSynchronize();
+  printf("%d %d\n", out[0], out[1]);
+})");
+  const Json check = port({"app.cu"}).json().at("ported").at("programs").at(0);
+  EXPECT_EQ(check.at("status"), "pass") << check;
+  EXPECT_EQ(check.at("self_check_only"), true);
+  EXPECT_THAT(to_text(check.at("notes")), HasSubstr("in no fixed order"));
+}
+
+TEST(PortClaim, AKernelWithNoKeptChangeIsNotImproved) {
+  const KernelTimes tuned{.verdict = stats::Verdict::faster};
+  const KernelTimes untuned{.verdict = stats::Verdict::faster, .untuned = true};
+  EXPECT_EQ(claim_of({tuned, untuned}, "A", "D"), "improved 1 of 2 against A on D");
+}
+
 TEST_F(Port, SkipsOnlyRepeatsThatWouldChangeNothing) {
   folder.write("app.cu", R"(#include <cstdio>
 __device__ int slowly(int x) { for (int i = 0; i < 99999; ++i) x = x * 3 % 1000; return x; }

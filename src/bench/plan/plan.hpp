@@ -25,6 +25,7 @@ struct Selection {
   std::vector<std::string> variants;  ///< Shell-style patterns; none means all.
   std::optional<std::string> baseline;
   std::optional<std::string> problem;  ///< Leaves out a file's other problems.
+  bool needs_both_shapes = false;  ///< Adds a canonical or an irregular shape, if one is lacking.
 };
 
 /// One problem at one shape: the variants that are checked and sampled together.
@@ -48,6 +49,14 @@ struct Plan {
 
   /// Set if none of the variants that the user asked for can run on the device.
   std::optional<std::string> nothing_to_run;
+
+  [[nodiscard]] std::size_t case_count() const {
+    std::size_t count = 0;
+    for (const SubjectPlan& subject : subjects) {
+      count += subject.cases.size();
+    }
+    return count;
+  }
 };
 
 /// A row that has neither run nor been ruled out.

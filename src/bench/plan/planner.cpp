@@ -1,5 +1,6 @@
 #include "bench/plan/planner.hpp"
 
+#include "base/collect.hpp"
 #include "base/error.hpp"
 #include "base/host.hpp"
 #include "base/text.hpp"
@@ -201,7 +202,41 @@ class Planner {
       add(is_for_lanes() ? std::vector<Shape>{small_shape(demand, first, typed.front())} : typed,
           true);
     }
+    if (selection_.needs_both_shapes) {
+      add(lacking_shapes(demand, first,
+                         collect<Shape>(shapes, [](const auto& entry) { return entry.first; })),
+          false);
+    }
     return shapes;
+  }
+
+  /// Of each kind that is lacking, the nearest to the first shape that the problem takes.
+  [[nodiscard]] std::vector<Shape> lacking_shapes(const Demand& demand, const Declaration& first,
+                                                  const std::vector<Shape>& shapes) const {
+    std::vector<Shape> added;
+    for (const bool is_wanted_canonical : {true, false}) {
+      const auto is_of_kind = [&](const Shape& shape) {
+        return is_canonical(shape) == is_wanted_canonical;
+      };
+      for (const Shape& shape : std::ranges::any_of(shapes, is_of_kind)
+                                    ? std::vector<Shape>()
+                                    : neighbours_of(first, shapes.front())) {
+        if (is_of_kind(shape) && is_defined_at(demand, shape)) {
+          added.push_back(shape);
+          break;
+        }
+      }
+    }
+    return added;
+  }
+
+  [[nodiscard]] bool is_defined_at(const Demand& demand, const Shape& shape) const {
+    try {
+      return Declaration(demand.subject.problem, library_.bodies_of(demand.subject), shape, device_)
+                 .shape() == shape;
+    } catch (const Error&) {
+      return false;
+    }
   }
 
   SubjectPlan plan_subject(const Demand& demand) {

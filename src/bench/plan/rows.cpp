@@ -19,8 +19,8 @@ bool are_alike(const DeclaredVariant& one, const DeclaredVariant& other) {
   return class_of(one) == class_of(other) && one.scope() == other.scope();
 }
 
-const DeclaredVariant* baseline_of(const DeclaredVariant& variant, const Declaration& declaration,
-                                   const RowChoice& choice) {
+const DeclaredVariant* usual_baseline_of(const DeclaredVariant& variant,
+                                         const Declaration& declaration, const RowChoice& choice) {
   const DeclaredVariant* named =
       choice.baseline ? declaration.find_variant(*choice.baseline) : nullptr;
   if (named != nullptr && declaration.can_run(*named)) {
@@ -33,6 +33,21 @@ const DeclaredVariant* baseline_of(const DeclaredVariant& variant, const Declara
     }
   }
   return declaration.primary_baseline();
+}
+
+/// Under --against, a variant meets its earlier self; one that is new meets the earlier baseline.
+const DeclaredVariant* baseline_of(const DeclaredVariant& variant, const Declaration& declaration,
+                                   const RowChoice& choice) {
+  if (variant.is_earlier) {
+    return &variant;
+  }
+  const DeclaredVariant* const usual = usual_baseline_of(variant, declaration, choice);
+  for (const DeclaredVariant* present : {&variant, usual}) {
+    if (const DeclaredVariant* const earlier = declaration.earlier_self_of(*present)) {
+      return earlier;
+    }
+  }
+  return usual;
 }
 
 Result blank_row(const DeclaredVariant& variant, const Declaration& declaration,
@@ -76,7 +91,7 @@ void name_gpu_row(Result& row, Case& planned, const Declaration& declaration) {
 void add_rows(Case& planned, const Declaration& declaration, const RowChoice& choice) {
   std::set<const DeclaredVariant*> chosen;
   for (const DeclaredVariant& variant : declaration.variants()) {
-    if (choice.is_wanted(variant)) {
+    if (!variant.is_earlier && choice.is_wanted(variant)) {
       chosen.insert(&variant);
       if (declaration.can_run(variant)) {
         chosen.insert(baseline_of(variant, declaration, choice));

@@ -49,6 +49,19 @@ std::size_t shrunk_size(std::size_t size, std::size_t limit) {
 
 }  // namespace
 
+std::vector<Shape> neighbours_of(const Declaration& declaration, const Shape& shape) {
+  std::vector<Shape> shapes;
+  for (const std::size_t extra : {0, 3, 2, 4, 8}) {
+    Shape& near = shapes.emplace_back(shape);
+    for (std::size_t axis = 0; axis < near.size(); ++axis) {
+      if (declaration.dims()[axis].kind == detail::DimKind::size) {
+        near[axis] = (near[axis] + 15) / 16 * 16 + extra;
+      }
+    }
+  }
+  return shapes;
+}
+
 Shape shrunk(const Declaration& declaration, Shape shape) {
   const std::vector<DeclaredDim>& dims = declaration.dims();
   const auto sizes = static_cast<std::size_t>(std::ranges::count_if(dims, is_size));

@@ -18,6 +18,9 @@ std::vector<Shape> shapes_for(const Declaration& declaration, const DimsArgument
 /// Tiny and prime shapes, none larger than what is being timed and none among it.
 std::vector<Shape> odd_shapes(const Declaration& declaration, const std::vector<Shape>& timed);
 
+/// Shapes near one: with its sizes rounded up to multiples of 16, and then a little past those.
+std::vector<Shape> neighbours_of(const Declaration& declaration, const Shape& shape);
+
 /// A shape that is small enough for the lane model. Each size keeps as many of its factors as fit,
 /// so a kernel that needs whole tiles still gets them, and one that was given an edge still has
 /// one.

@@ -62,7 +62,11 @@ Declaration::Declaration(std::string problem, const std::vector<Body>& bodies, S
     }
     for (; body_index_ < bodies.size(); ++body_index_) {
       body_ = bodies[body_index_];
-      body_.declare(*this);
+      if (body_.revision.empty()) {
+        body_.declare(*this);
+      } else {
+        declare_earlier();
+      }
     }
     validate(*this);
   } catch (const std::exception& error) {
@@ -81,6 +85,39 @@ Declaration::Declaration(std::string problem, const std::vector<Body>& bodies, S
       variant.spec.precision = default_precision(buffers_);
     }
   }
+}
+
+void Declaration::declare_earlier() {
+  const std::deque<DeclaredBuffer> present = buffers_;
+  const std::tuple kept(work_, standard_shapes_, all_shapes_);
+  body_.declare(*this);
+  std::ranges::copy(present, buffers_.begin());
+  std::tie(work_, standard_shapes_, all_shapes_) = kept;
+  for (DeclaredVariant& variant : variants_) {
+    variant.spec.is_baseline &= !variant.is_earlier;
+  }
+}
+
+detail::BufferSpec& Declaration::present_buffer(Role role, ElementType type, std::size_t size) {
+  while (matched_buffers_ < buffers_.size() &&
+         buffers_[matched_buffers_].spec.role == Role::scratch) {
+    ++matched_buffers_;
+  }
+  detail::BufferSpec* const spec =
+      matched_buffers_ < buffers_.size() ? &buffers_[matched_buffers_++].spec : nullptr;
+  if (spec == nullptr || spec->role != role || spec->type != type || spec->size != size) {
+    throw bad_input(
+        "its buffers were different at {}, so the two cannot share inputs; run each, and use assay "
+        "compare",
+        body_.revision);
+  }
+  return *spec;
+}
+
+const DeclaredVariant* Declaration::earlier_self_of(const DeclaredVariant& variant) const {
+  const DeclaredVariant* const found =
+      body_.revision.empty() ? nullptr : find_variant(variant.spec.name + ("@" + body_.revision));
+  return found != nullptr && can_run(*found) ? found : nullptr;
 }
 
 Shape Declaration::shape() const {
@@ -157,6 +194,9 @@ detail::BufferSpec& Declaration::add_buffer(const char* name, Role role, Element
   const std::string label =
       *name != '\0' ? name
                     : fmt::format("{}{}", role_names.at(static_cast<int>(role)), earlier + 1);
+  if (!body_.revision.empty() && role != Role::scratch) {
+    return present_buffer(role, type, product_of({extents, rank}).value_or(0));
+  }
   if (body_index_ > 0 && role != Role::scratch) {
     throw bad_input(
         "ASSAY_EXTEND may add only scratch buffers; get the problem's own with buffer()");
@@ -199,14 +239,18 @@ detail::BufferSpec& Declaration::find_buffer(const char* name, ElementType type)
 }
 
 detail::VariantSpec& Declaration::add_variant(const char* name, bool on_gpu) {
+  const bool is_earlier = !body_.revision.empty();
+  const std::string label = is_earlier ? name + ("@" + body_.revision) : name;
   const bool is_taken = std::ranges::any_of(variants_, [&](const DeclaredVariant& variant) {
-    return std::string_view(variant.spec.name) == name && variant.spec.on_gpu == on_gpu;
+    return variant.spec.name == label && variant.spec.on_gpu == on_gpu;
   });
   if (is_taken || *name == '\0') {
     throw bad_input("the variant name '{}' is empty or taken; choose another", name);
   }
-  variants_.push_back(
-      {{.name = keep_text(name), .on_gpu = on_gpu}, body_index_, body_.is_from_user});
+  variants_.push_back({{.name = keep_text(label.c_str()), .on_gpu = on_gpu},
+                       body_index_,
+                       body_.is_from_user,
+                       is_earlier});
   return variants_.back().spec;
 }
 

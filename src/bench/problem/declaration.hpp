@@ -20,6 +20,10 @@ struct Body {
   std::function<void(detail::Declarations&)> declare;
   bool is_from_user = false;
   fs::path folder;  ///< Where its .npy files are looked for first.
+
+  /// Set for the same file at an earlier revision. It shares the present one's dims and buffers,
+  /// and adds only its variants, as NAME@REVISION.
+  std::string revision;
 };
 
 struct DeclaredDim {
@@ -51,6 +55,7 @@ struct DeclaredVariant {
   detail::VariantSpec spec;
   std::size_t body = 0;
   bool is_from_user = false;
+  bool is_earlier = false;
 
   [[nodiscard]] Scope scope() const {
     return spec.prepare || spec.finish ? Scope::compute_only : Scope::end_to_end;
@@ -81,6 +86,9 @@ class Declaration final : public detail::Declarations {
   /// The variant of this name for this kind of device, or null.
   [[nodiscard]] const DeclaredVariant* find_variant(std::string_view name) const;
 
+  /// The same variant at the earlier revision, or null.
+  [[nodiscard]] const DeclaredVariant* earlier_self_of(const DeclaredVariant& variant) const;
+
   /// The first baseline that can run, else the first such variant, else null.
   [[nodiscard]] const DeclaredVariant* primary_baseline() const;
 
@@ -104,11 +112,15 @@ class Declaration final : public detail::Declarations {
   }
 
  private:
+  void declare_earlier();
+  detail::BufferSpec& present_buffer(detail::Role role, detail::ElementType type, std::size_t size);
+
   std::string problem_;
   Shape requested_;
   DeviceTraits traits_;
   std::size_t body_index_ = 0;
   Body body_;
+  std::size_t matched_buffers_ = 0;  ///< By the earlier revision.
 
   std::vector<DeclaredDim> dims_;
   std::vector<Shape> standard_shapes_;

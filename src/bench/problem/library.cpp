@@ -115,6 +115,17 @@ std::vector<Body> Library::bodies_of(const Subject& subject) {
   for (const UserModule& module : subject.modules) {
     add(blocks_of(module.path), true, fs::path(module.source).parent_path());
   }
+  for (const UserModule& module : subject.modules) {
+    const auto first = std::ssize(bodies);
+    for (const detail::Block* block :
+         module.revision.empty() ? Blocks() : blocks_of(module.earlier_path)) {
+      if (block->problem == subject.problem) {
+        bodies.insert(
+            block->defines ? bodies.begin() + first : bodies.end(),
+            {block->declare, true, fs::path(module.source).parent_path(), module.revision});
+      }
+    }
+  }
   return bodies;
 }
 

@@ -12,6 +12,8 @@ namespace assay {
 struct UserModule {
   std::string path;
   std::string source;
+  std::string revision;      ///< Of --against, or empty.
+  std::string earlier_path;  ///< The file as it was then, compiled.
 
   bool operator==(const UserModule&) const = default;
 };

@@ -6,10 +6,10 @@
 
 namespace assay {
 
-ASSAY_DEFINE_JSON(UserModule, path, source);
+ASSAY_DEFINE_JSON(UserModule, path, source, revision, earlier_path);
 ASSAY_DEFINE_JSON(Subject, problem, is_built_in, modules);
 ASSAY_DEFINE_JSON(Target, name, module, dims);
-ASSAY_DEFINE_JSON(Selection, targets, all_shapes, variants, baseline, problem);
+ASSAY_DEFINE_JSON(Selection, targets, all_shapes, variants, baseline, problem, needs_both_shapes);
 ASSAY_DEFINE_JSON(Case, subject, dims, rows, is_check_only, gpu_variants);
 ASSAY_DEFINE_JSON(SubjectPlan, cases, odd_cases);
 ASSAY_DEFINE_JSON(Plan, subjects, nothing_to_run);

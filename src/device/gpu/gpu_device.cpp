@@ -38,13 +38,18 @@ Allocation allocate_on_gpu(std::size_t bytes) {
           [](std::byte* start) { static_cast<void>(ASSAY_GPU(Free)(start)); }};
 }
 
-/// Null if the library is absent or does not know the GPU.
-std::unique_ptr<Monitor> monitor_of(int ordinal) {
+std::string bus_id_of(int ordinal) {
   std::array<char, 32> bus_id{};
   require(ASSAY_GPU(DeviceGetPCIBusId)(bus_id.data(), bus_id.size(), ordinal),
           "asking for the bus id");
+  return bus_id.data();
+}
+
+/// Null if the library is absent or does not know the GPU.
+std::unique_ptr<Monitor> monitor_of(int ordinal) {
+  const std::string bus_id = bus_id_of(ordinal);
   try {
-    return open_monitor(bus_id.data());
+    return open_monitor(bus_id.c_str());
   } catch (const Error&) {
     return nullptr;
   }
@@ -52,6 +57,7 @@ std::unique_ptr<Monitor> monitor_of(int ordinal) {
 
 DeviceInfo info_of(int ordinal, const Monitor* monitor) {
   DeviceInfo info = describe_device(ordinal);
+  info.pci_bus_id = bus_id_of(ordinal);
   if (monitor != nullptr) {
     monitor->add_to(info);
   }

@@ -38,7 +38,7 @@ void fail_access(Lane& lane, std::uintptr_t address, std::size_t bytes, Access a
 
 void fail_shared_limit(Lane& lane) {
   const Launch& launch = lane.block.launch();
-  lane.fail(FaultKind::crash,
+  lane.fail(FaultKind::shared_limit,
             fmt::format("it uses {} bytes of static shared memory and {} of dynamic, and {} allows "
                         "it {} static and {} in all",
                         lane.block.shared().static_bytes(), launch.dynamic_shared_bytes,

@@ -124,16 +124,17 @@ void judge_conditional(Study& study, const SourceText& source, const Conditional
 struct ToolkitMacro {
   std::string_view name;
   std::string_view replacement;
+  bool is_header_guard = false;
 };
 
 constexpr std::array<ToolkitMacro, 14> toolkit_macros{{
-    {"__DRIVER_TYPES_H__", "HIP_INCLUDE_HIP_HIP_RUNTIME_API_H"},
-    {"__CUDA_RUNTIME_H__", "HIP_INCLUDE_HIP_HIP_RUNTIME_API_H"},
-    {"__CUDA_RUNTIME_API_H__", "HIP_INCLUDE_HIP_HIP_RUNTIME_API_H"},
-    {"__cuda_cuda_h__", "HIP_INCLUDE_HIP_HIP_RUNTIME_API_H"},
-    {"CUBLAS_API_H_", "HIPBLAS_H"},
-    {"CURAND_H_", "HIPRAND_H_"},
-    {"_CUFFT_H_", "HIPFFT_H_"},
+    {"__DRIVER_TYPES_H__", "HIP_INCLUDE_HIP_HIP_RUNTIME_API_H", true},
+    {"__CUDA_RUNTIME_H__", "HIP_INCLUDE_HIP_HIP_RUNTIME_API_H", true},
+    {"__CUDA_RUNTIME_API_H__", "HIP_INCLUDE_HIP_HIP_RUNTIME_API_H", true},
+    {"__cuda_cuda_h__", "HIP_INCLUDE_HIP_HIP_RUNTIME_API_H", true},
+    {"CUBLAS_API_H_", "HIPBLAS_H", true},
+    {"CURAND_H_", "HIPRAND_H_", true},
+    {"_CUFFT_H_", "HIPFFT_H_", true},
     {"__NVCC__", "__HIPCC__"},
     {"CUDART_VERSION", "PORT_CUDA_VERSION"},
     {"CUDA_VERSION", "PORT_CUDA_VERSION"},
@@ -172,6 +173,10 @@ void find_toolkit_macros(const Study& study, Hazards& hazards) {
     if (macro == toolkit_macros.end() || source[index - 1].is("define")) {
       return;
     }
+    // HIP has one type of error for both APIs, so a file's branches for the two would collide.
+    if (macro->name == "__cuda_cuda_h__" && contains(source.text(), "__DRIVER_TYPES_H__")) {
+      return;
+    }
     const bool is_ours = macro->replacement.starts_with("PORT_");
     Hazard hazard{.place = place_of(source, index),
                   .kind = "toolkit-macro",
@@ -179,7 +184,8 @@ void find_toolkit_macros(const Study& study, Hazards& hazards) {
                   .cause = fmt::format("HIP does not define {}.", macro->name),
                   .repair = fmt::format("Use {}.", macro->replacement),
                   .edits = {source.replace(index, std::string(macro->replacement))},
-                  .doubt = Doubt::elsewhere};
+                  .doubt = Doubt::elsewhere,
+                  .tests_header_guard = macro->is_header_guard};
     if (is_ours) {
       hazard.edits.push_back(include_support(source, "cuda_macros.h"));
     }

@@ -32,9 +32,12 @@ struct Hazard {
 
   /// A harmless hazard that the compiler does not confirm is none at all.
   Doubt doubt = Doubt::none;
+  bool tests_header_guard = false;
 
   std::set<std::string> kernels;  ///< Those that may run it.
 };
+
+inline bool breaks(const Hazard& hazard) { return hazard.certainty >= Certainty::likely; }
 
 using Hazards = std::vector<Hazard>;
 

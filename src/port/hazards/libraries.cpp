@@ -138,7 +138,7 @@ void find_group_algorithms(const Study& study, Hazards& hazards) {
 
 /// The names that textures.h has its own versions of, by the names that they replace.
 std::map<std::string, std::string> texture_names() {
-  const std::string header = support_header("textures.h");
+  const std::string header = support_header("texture_objects.h") + support_header("textures.h");
   std::map<std::string, std::string> names;
   for (const Token& token : toolchain::tokenize_source(header)) {
     if (std::string rest; RE2::FullMatch(token.text, R"(soft(_?[A-Za-z]\w*))", &rest)) {

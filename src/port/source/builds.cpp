@@ -66,7 +66,7 @@ fs::path mirror_for_cmake(const fs::path& folder, const fs::path& skipped, const
     copy_to(file, copied);
     if (is_cmake_file(file)) {
       write_file_atomically(copied,
-                            with_cuda_as_cxx(read_file(file), file.extension() != ".cmake"));
+                            with_cuda_as_cxx(read_text_file(file), file.extension() != ".cmake"));
     }
   }
   constexpr int levels = 4;

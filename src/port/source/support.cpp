@@ -25,6 +25,10 @@ Files with_support(Files files) {
       files.try_emplace(file, read_file(header));
     }
   }
+  if (files.contains(fs::path(support_folder) / "textures.h")) {
+    files.try_emplace(fs::path(support_folder) / "texture_objects.h",
+                      support_header("texture_objects.h"));
+  }
   return files;
 }
 

@@ -14,8 +14,8 @@ ParseFunction* parser() {
     return function;
   } catch (const Error& error) {
     throw missing(
-        "porting reads the source with libclang 19 or later; install libclang-22-dev and run "
-        "./assay again, or port on another machine and use --resume here ({})",
+        "porting reads the source with libclang 19 or later; assay doctor says how to get it. Or "
+        "port on another machine and use --resume here ({})",
         error.what());
   }
 }

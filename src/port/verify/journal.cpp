@@ -48,6 +48,8 @@ Journal parse_journal(std::string_view text) {
                                 std::filesystem::path(fields[3]).lexically_normal().string(),
                                 fields[4].starts_with("./") ? fields[4].substr(2) : fields[4],
                                 fields[1].starts_with(tolerated)});
+    } else if (fields[0] == "threads") {
+      journal.has_several_launchers = true;
     } else if (journal.launches.empty()) {
       continue;
     } else if (fields[0] == "state") {

@@ -36,6 +36,7 @@ struct JournalFault {
 struct Journal {
   std::vector<JournalLaunch> launches;
   std::vector<JournalFault> faults;
+  bool has_several_launchers = false;  ///< Host threads, whose launches come in no fixed order.
 };
 
 /// A last line that was cut short is left out.

@@ -8,11 +8,10 @@
 #include "port/source/folders.hpp"
 #include "port/translate/names.hpp"
 #include "port/verify/command.hpp"
+#include "port/verify/device_labels.hpp"
 
 #include <re2/re2.h>
 #include <sys/wait.h>
-
-#include <csignal>
 
 namespace assay::port {
 namespace {
@@ -22,67 +21,6 @@ constexpr double slowdown_allowed = 4;
 
 std::string lanes_name(int wave_size) {
   return fmt::format("the lane model at wave {}", wave_size);
-}
-
-/// A shell reports a signal as 128 more than its number.
-std::optional<std::string> crash_of(const LimitedRun& process) {
-  const int code =
-      WIFSIGNALED(process.status) ? 128 + WTERMSIG(process.status) : WEXITSTATUS(process.status);
-  const bool is_signal =
-      std::ranges::count(std::array{SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGKILL, SIGSEGV},
-                         code - 128) > 0;
-  return is_signal ? std::optional(describe_wait_status(code - 128)) : std::nullopt;
-}
-
-std::string last_words_of(const LimitedRun& process) {
-  constexpr std::size_t longest = 200;
-  const auto lines = split(trim(process.errors).empty() ? process.output : process.errors, "\r\n");
-  return lines.empty() ? "" : fmt::format(", after '{}'", trim(lines.back()).substr(0, longest));
-}
-
-const JournalFault* fatal_fault_of(const Journal& journal) {
-  const auto found = std::ranges::find_if(journal.faults, [](const JournalFault& fault) {
-    return !fault.is_tolerated && fault.kind != "rejected launch";
-  });
-  return found != journal.faults.end() ? &*found : nullptr;
-}
-
-std::string text_of(const JournalFault& fault) {
-  return fault.is_tolerated ? fmt::format("{}: {}: {}", fault.place, fault.kind, fault.text)
-                            : fault.text;
-}
-
-/// Its kernels have no buffers, so its output is all that they make.
-bool only_prints(const Journal& journal, const LimitedRun& process) {
-  return !journal.launches.empty() && !process.output.empty() &&
-         std::ranges::all_of(journal.launches,
-                             [](const JournalLaunch& launch) { return launch.buffers.empty(); });
-}
-
-void settle(ProgramCheck& check, PortStatus status, std::string reason) {
-  check.status = status;
-  check.reason = std::move(reason);
-}
-
-bool prints_failure(const LimitedRun& process) {
-  static const RE2 failure(R"(\b(FAIL(ED|URE)?|MISMATCH|[Tt]est [Ff]ailed)\b)", RE2::Latin1);
-  return RE2::PartialMatch(process.output, failure) || RE2::PartialMatch(process.errors, failure);
-}
-
-/// With no original to hold it to, a program is taken at its word.
-void judge_alone(const LimitedRun& process, ProgramCheck& check) {
-  if (check.launches == 0) {
-    settle(check, PortStatus::unverified,
-           fmt::format("it launched no kernel, and {}{}; --run gives it arguments and data",
-                       describe_wait_status(process.status), last_words_of(process)));
-  } else if (process.status != 0 || prints_failure(process)) {
-    settle(check, PortStatus::fail,
-           fmt::format("its own check fails: it {}{}", describe_wait_status(process.status),
-                       last_words_of(process)));
-  } else {
-    check.status = PortStatus::pass;
-    check.self_check_only = true;
-  }
 }
 
 /// The lane model says that it is the GPU that it will be compared with, or else the same one at
@@ -97,29 +35,6 @@ std::string identity_of(const std::optional<DeviceInfo>& gpu) {
   }
   return fmt::format("{} {} {} {}", gpu ? gpu->multiprocessors : lanes::Target::multiprocessors,
                      major, minor, gpu ? gpu->name : "Assay lane model");
-}
-
-/// Into notes and the version's own faults. A GPU does not show a tolerated fault, so only the lane
-/// model's run of the original can tell that one is new.
-void sort_faults(const std::vector<JournalFault>& faults,
-                 const std::vector<JournalFault>& original_faults, bool original_ran_in_model,
-                 Checked& checked) {
-  std::vector<std::string>& notes = checked.check.notes;
-  for (const JournalFault& fault : faults) {
-    const auto own = std::ranges::find_if(original_faults, [&](const JournalFault& other) {
-      return other.kind == fault.kind && other.kernel == fault.kernel;
-    });
-    if (own != original_faults.end()) {  // Its line is the input's.
-      const std::string note = "as in the original, " + text_of(*own);
-      if (std::ranges::count(notes, note) == 0) {
-        notes.push_back(note);
-      }
-    } else if (fault.is_tolerated && !original_ran_in_model) {
-      notes.push_back(text_of(fault));
-    } else {
-      checked.faults.push_back(fault);
-    }
-  }
 }
 
 }  // namespace
@@ -276,9 +191,10 @@ void Verifier::compare(const Program& program, Reference& original, const Run& f
             : options_.tolerance;
     printed = output_difference(
         outputs, found.process.output,
-        {.tolerance = tolerance, .floor = tolerance, .rename = [](const std::string& word) {
-           return hip_name_of(word).value_or(word);
-         }});
+        {.tolerance = tolerance,
+         .floor = tolerance,
+         .device_labels = device_labels(original_.sources),
+         .rename = [](const std::string& word) { return hip_name_of(word).value_or(word); }});
   };
   compare_once();
   if ((buffers.kernel || printed) && !original.again) {
@@ -289,7 +205,8 @@ void Verifier::compare(const Program& program, Reference& original, const Run& f
   check.compared_launches = buffers.compared_launches;
   check.notes.insert(check.notes.end(), buffers.notes.begin(), buffers.notes.end());
   const bool has_same_status = found.process.status == expected.process.status;
-  if (buffers.kernel && (latitude == Latitude::none || printed || !has_same_status)) {
+  const bool may_differ = latitude == Latitude::buffers || expected.journal.has_several_launchers;
+  if (buffers.kernel && (!may_differ || printed || !has_same_status)) {
     check.first_differing_kernel = buffers.kernel;
     settle(check, PortStatus::fail, buffers.difference);
   } else if (!has_same_status) {
@@ -307,7 +224,11 @@ void Verifier::compare(const Program& program, Reference& original, const Run& f
              (check.compared_launches == 0 && !only_prints(expected.journal, expected.process))) {
     judge_alone(found.process, check);
     if (buffers.kernel) {
-      check.notes.push_back("only its output and exit status were compared: " + buffers.difference);
+      check.notes.push_back(fmt::format("only its output and exit status were compared{}: {}",
+                                        expected.journal.has_several_launchers
+                                            ? ", since its host threads launch in no fixed order"
+                                            : "",
+                                        buffers.difference));
     }
   } else {
     check.status = PortStatus::pass;

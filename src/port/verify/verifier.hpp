@@ -2,8 +2,7 @@
 
 #include "bench/observer.hpp"
 #include "port/verify/buffers.hpp"
-#include "port/verify/build.hpp"
-#include "record/port.hpp"
+#include "port/verify/verdict.hpp"
 
 namespace assay::port {
 
@@ -17,13 +16,6 @@ struct VerifyOptions {
   std::string command;  ///< As gather_data gives it.
   double tolerance = default_tolerance;
   double time_limit_seconds = 60;
-};
-
-struct Checked {
-  ProgramCheck check;
-  std::vector<CompileError> errors;  ///< The target's compiler's.
-  std::vector<JournalFault> faults;  ///< Those that made it fail.
-  std::set<std::string> launched;    ///< Kernels.
 };
 
 /// What may differ from the original without failing a version, if it prints the same.

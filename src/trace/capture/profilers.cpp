@@ -16,13 +16,6 @@ namespace {
 // rocprofv3's window must have an end.
 constexpr double endless_seconds = 30 * 24 * 3600;
 
-std::optional<fs::path> find_rocprof() {
-  const auto on_path = find_program("rocprofv3");
-  return on_path ? on_path
-                 : find_program(environment_variable("ROCM_PATH").value_or("/opt/rocm") +
-                                "/bin/rocprofv3");
-}
-
 fs::path require_rocprof() {
   if (const auto found = find_rocprof()) {
     return *found;
@@ -117,6 +110,13 @@ std::optional<std::string> first_ncu_error(const fs::path& log) {
 }
 
 }  // namespace
+
+std::optional<fs::path> find_rocprof() {
+  const auto on_path = find_program("rocprofv3");
+  return on_path ? on_path
+                 : find_program(environment_variable("ROCM_PATH").value_or("/opt/rocm") +
+                                "/bin/rocprofv3");
+}
 
 Profiler choose_profiler(std::optional<Profiler> wanted) {
   // The second is Windows's, under WSL.

@@ -14,6 +14,8 @@ namespace assay::trace {
 enum class Profiler : std::uint8_t { cupti, rocprofv3 };
 constexpr auto enum_names(Profiler) { return std::array{"cupti", "rocprofv3"}; }
 
+std::optional<fs::path> find_rocprof();
+
 /// Throws, with the remedy, if `wanted` or else any profiler cannot be used here.
 Profiler choose_profiler(std::optional<Profiler> wanted);
 

@@ -1,0 +1,49 @@
+#include "cluster/local.hpp"
+
+#include "base/descriptor.hpp"
+#include "base/error.hpp"
+#include "base/interrupt.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <thread>
+
+namespace assay::cluster {
+
+void run_locally(const Spread& spread, const std::vector<std::string>& shards, const Shard& whole,
+                 const Observer& observer, Endings& endings) {
+  std::map<std::string, Process> running;
+  for (const std::string& shard : shards) {
+    const std::size_t index = std::stoul(shard) - 1;
+    auto [command, last] = spread.command_parts();
+    extend(command,
+           {"--device", spread.devices.at(index), "--out", spread.folder / shard, "--shard",
+            fmt::format("{}/{}", whole.number + whole.count * index, whole.count * spread.count)});
+    extend(command, last);
+    const Descriptor log(
+        open(spread.log_of(shard).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (!log) {
+      throw missing("cannot write {}: {}", spread.log_of(shard).string(), errno_text());
+    }
+    running.try_emplace(
+        shard, command,
+        std::vector<Process::Redirect>{{log.get(), STDOUT_FILENO}, {log.get(), STDERR_FILENO}},
+        spread.working_folder);
+  }
+  while (!running.empty()) {
+    observer.progress(
+        fmt::format("{} of {} devices are done", shards.size() - running.size(), shards.size()));
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    throw_if_interrupted();
+    for (auto entry = running.begin(); entry != running.end();) {
+      const std::optional<int> status = entry->second.poll();
+      if (status) {
+        endings[entry->first] = "it " + describe_wait_status(*status);
+      }
+      entry = status ? running.erase(entry) : std::next(entry);
+    }
+  }
+}
+
+}  // namespace assay::cluster

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "bench/observer.hpp"
+#include "cluster/spread.hpp"
+
+namespace assay::cluster {
+
+/// Throws, with the remedy, if Slurm's commands are not here.
+void require_slurm();
+
+/// Submits the named shards, and notes the job in the plan. If each node is a shard and none is
+/// named, the options alone choose the nodes.
+void submit(Spread& spread, const std::vector<std::string>& shards, const Observer& observer);
+
+/// Waits for the plan's job. An interrupt cancels it, but a lost terminal does not.
+void follow(Spread& spread, const Observer& observer, Endings& endings);
+
+}  // namespace assay::cluster

@@ -1,0 +1,107 @@
+#include "evidence/compare/run.hpp"
+
+#include "base/text.hpp"
+#include "record/measured.hpp"
+#include "stats/stopping.hpp"
+#include "stats/summary.hpp"
+
+#include <re2/re2.h>
+
+namespace assay::evidence {
+namespace {
+
+Run run_of(const StoredRecord& record, const std::string& file) {
+  const Environment* const environment = environment_of(record);
+  if (environment == nullptr || record.as<CalibrationRecord>() != nullptr) {
+    throw bad_input(
+        "{} is a record of {}; name one of bench, ceilings, versus or port (explain --against "
+        "compares profiles)",
+        file, record.kind);
+  }
+  const DeviceInfo device =
+      environment->devices.empty() ? DeviceInfo() : environment->devices.front();
+  Run run{.tool = "Assay", .is_checked = true, .is_on_gpu = device.is_gpu()};
+  if (record.json.value("complete", Json(true)) != true) {
+    run.notices.push_back(file + " is of a run that did not finish");
+  }
+  for (const MeasuredRow& row : measured_rows(record)) {
+    RunRow& entry = run.rows.emplace_back(RunRow{{.problem = row.problem,
+                                                  .dims = row.dims,
+                                                  .variant = row.variant,
+                                                  .shape = row.shape,
+                                                  .precision = row.precision,
+                                                  .scope = row.scope,
+                                                  .status = row.status,
+                                                  .error = row.error,
+                                                  .samples_ns = row.samples_ns}});
+    if (row.status != Status::pass || row.samples_ns.empty()) {
+      continue;
+    }
+    if (std::ranges::min(row.samples_ns) <= 0) {
+      throw bad_input("{} is damaged: a sample of {} is not positive", file, row.kernel_name());
+    }
+    entry.time = time_of(row.samples_ns);
+    const DeviceInfo* const own = environment->device_of(row.node, row.device);
+    entry.conditions = {{"device", own != nullptr ? own->name : device.name},
+                        {"timer", std::string(name_of(row.timer.value_or(Timer::wall)))},
+                        {"scope", std::string(name_of(row.scope))},
+                        {"precision", std::string(name_of(row.precision))}};
+    if (const Settings* const settings = settings_of(record)) {
+      entry.conditions.insert({{"cache state", std::string(name_of(settings->cache))},
+                               {"load", std::string(name_of(settings->load))}});
+    }
+  }
+  return run;
+}
+
+/// Google Benchmark writes a bare NaN, and leaves its list open if it is stopped.
+std::string as_strict_json(std::string text, std::vector<std::string>& notices,
+                           const std::string& file) {
+  static const RE2 not_finite(R"((":\s*)-?(?:NaN|nan|Infinity|inf)(\s*[,}\n]))", RE2::Latin1);
+  static const RE2 google_opening(R"(^\s*\{\s*"context")", RE2::Latin1);
+  static const RE2 closing(R"(\]\s*\}\s*$)", RE2::Latin1);
+  if (RE2::PartialMatch(text, google_opening)) {
+    RE2::GlobalReplace(&text, not_finite, R"(\1null\2)");
+    const std::size_t last = text.rfind('}');
+    if (!RE2::PartialMatch(text, closing) && last != std::string::npos &&
+        last > text.find("\"benchmarks\"")) {
+      text = text.substr(0, last + 1) + "]}";
+      notices.push_back(file + " is cut short; its whole entries were read");
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+RunTime time_of(const std::vector<double>& samples_ns) {
+  const auto [least, most] = std::ranges::minmax(samples_ns);
+  const stats::Interval interval =
+      stats::median_interval(samples_ns, stats::run_alpha).value_or(stats::Interval{least, most});
+  return {stats::median(samples_ns), interval.low, interval.high,
+          stats::relative_spread(samples_ns)};
+}
+
+Run load_run(const fs::path& path) {
+  const std::string file = record_file_of(path);
+  std::vector<std::string> notices;
+  Json json = parse_json(as_strict_json(read_json_file(file), notices, file), file);
+  Run run;
+  try {
+    if (json.is_object() && json.contains("benchmarks")) {
+      run = json.contains("devices") ? nvbench_run(json) : google_benchmark_run(json);
+    } else {
+      run = run_of(stored_record(std::move(json), file), file);
+    }
+  } catch (const Json::exception& error) {
+    throw bad_input("{} is not as NVBench or Google Benchmark writes it: {}", file, error.what());
+  }
+  if (run.rows.empty()) {
+    throw bad_input("{} holds no rows to compare", file);
+  }
+  run.file = file;
+  run.notices.insert(run.notices.end(), notices.begin(), notices.end());
+  return run;
+}
+
+}  // namespace assay::evidence

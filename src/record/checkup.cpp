@@ -1,0 +1,12 @@
+#include "record/checkup.hpp"
+
+#include "record/json.hpp"
+
+namespace assay {
+
+ASSAY_DEFINE_JSON(CheckupItem, name, found, fault, unlocks, remedy);
+ASSAY_DEFINE_JSON(Checkup, assay_version, folder, devices, compilers, profilers, others);
+
+std::string document_of(const Checkup& record) { return document_with_kind("doctor", record); }
+
+}  // namespace assay

@@ -1,0 +1,73 @@
+#include "base/collect.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "report/table.hpp"
+#include "report/terminal.hpp"
+
+#include <map>
+
+namespace assay::report {
+namespace {
+
+std::string labelled_lines(std::string_view label, const std::vector<std::string>& lines) {
+  std::string text;
+  for (const std::string& line : lines) {
+    text += fmt::format("{}: {}\n", label, printable(line));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string compare_text(const CompareRecord& record) {
+  std::vector<Cells> rows;
+  rows.reserve(record.results.size());
+  std::map<std::string_view, std::size_t> outcomes;
+  for (const ComparedRow& row : record.results) {
+    const std::string_view verdict = row.verdict ? name_of(*row.verdict) : "untimed";
+    const std::string_view outcome = row.change ? name_of(*row.change) : verdict;
+    ++outcomes[outcome];
+    rows.push_back(
+        {row.kernel_name(), row.shape,
+         row.baseline_median_ns ? format_duration(*row.baseline_median_ns) : "-",
+         row.median_ns ? format_duration(*row.median_ns) : "-",
+         row.speedup ? fmt::format("{:.3f}x", row.speedup->value) : "-",
+         row.speedup ? fmt::format("{:.3f} to {:.3f}", row.speedup->low, row.speedup->high) : "-",
+         fmt::format("{}{}", outcome, row.checked ? "" : ", unchecked")});
+  }
+  const auto counts = collect<std::string>(
+      outcomes, [](const auto& entry) { return fmt::format("{} {}", entry.second, entry.first); });
+  return format_table({{"Kernel"},
+                       {"Shape"},
+                       {"Old", Align::right},
+                       {"New", Align::right},
+                       {"Speedup", Align::right},
+                       {"With drift"},
+                       {"Verdict"}},
+                      rows) +
+         "\n" + labelled_lines("Unlike runs", record.differences) +
+         labelled_lines("Note", record.notices) +
+         fmt::format("{}, at a threshold of {}%\n", join(counts, ", "), record.threshold_percent);
+}
+
+std::string verify_text(const VerifyRecord& record) {
+  std::string text = labelled_lines("Altered", record.problems) +
+                     labelled_lines("Left out when it was packed", record.left_out);
+  if (record.problems.empty()) {
+    text +=
+        fmt::format("Verified: {} members match their hashes, and {}.\n", record.members,
+                    record.recomputed_rows > 0
+                        ? fmt::format("{} rows follow from their samples", record.recomputed_rows)
+                        : "the record holds no samples to recompute");
+  }
+  text += labelled_lines("Claim", split(record.claim, "\n"));
+  if (record.rerun) {
+    text += labelled_lines("Here", split(record.rerun->claim, "\n")) +
+            labelled_lines("Not shown here", record.rerun->lapses);
+    text += record.rerun->holds ? "The claim holds on this machine.\n"
+                                : "The claim does not hold on this machine.\n";
+  }
+  return text;
+}
+
+}  // namespace assay::report
