@@ -3,6 +3,8 @@
 
 #include "base/files.hpp"
 
+#include <vector>
+
 namespace assay::layout {
 
 fs::path executable();

@@ -58,9 +58,7 @@ Tally tally_of(const std::vector<Result>& results) {
     }
     ++tally.compared;
     if (row.verdict == Verdict::faster) {
-      const bool doubted =
-          row.has_flag(FlagKind::above_ceiling) || row.has_flag(FlagKind::not_confirmed);
-      ++(doubted ? tally.doubted : tally.improved);
+      ++(row.is_doubted() ? tally.doubted : tally.improved);
     }
   }
   return tally;

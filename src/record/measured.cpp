@@ -20,7 +20,8 @@ void add_kernel_rows(const std::vector<KernelTimes>& kernels, const std::string&
                      .verdict = kernel.verdict,
                      .timer = Timer::dispatch,
                      .samples_ns = kernel.samples_ns},
-                    kernel.shape});
+                    kernel.shape,
+                    kernel.untuned});
   }
 }
 

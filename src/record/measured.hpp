@@ -8,6 +8,7 @@ namespace assay {
 /// A port's or versus's kernel has its program for a problem, and its launch shape for a note.
 struct MeasuredRow : Result {
   std::string shape;
+  bool untuned = false;  ///< As in KernelTimes.
 };
 
 std::vector<MeasuredRow> measured_rows(const StoredRecord& record);

@@ -154,6 +154,11 @@ struct Result {
     return std::ranges::find(flags, kind, &Flag::kind) != flags.end();
   }
 
+  /// If it is faster, that does not count as a win.
+  [[nodiscard]] bool is_doubted() const {
+    return has_flag(FlagKind::above_ceiling) || has_flag(FlagKind::not_confirmed);
+  }
+
   /// Marks the row failed. A failed row keeps no time.
   void fail(Failure cause);
   void skip(std::string reason);

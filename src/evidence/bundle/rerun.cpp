@@ -46,9 +46,7 @@ std::vector<std::string> lapses_of(const StoredRecord& claimed, const StoredReco
   for (const MeasuredRow& row : measured_rows(claimed)) {
     const MeasuredRow& again = found[{row.kernel_name(), row.shape}];
     const std::string name = fmt::format("{} at {}", row.kernel_name(), row.shape);
-    const bool is_win = row.verdict == stats::Verdict::faster &&
-                        !row.has_flag(FlagKind::not_confirmed) &&
-                        !row.has_flag(FlagKind::above_ceiling);
+    const bool is_win = row.verdict == stats::Verdict::faster && !row.is_doubted() && !row.untuned;
     if (row.status == Status::pass && again.status == Status::fail) {
       lapses.push_back(name + " fails its check");
     } else if (is_win && !again.speedup) {

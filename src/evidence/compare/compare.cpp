@@ -65,7 +65,7 @@ CompareRecord compare_runs(const Run& old_run, const Run& new_run, const Compare
   const bool is_checked = old_run.is_checked && new_run.is_checked;
   for (const Run* const run : {&old_run, &new_run}) {
     record.notices.insert(record.notices.end(), run->notices.begin(), run->notices.end());
-    if (!run->is_checked) {
+    if (!run->is_checked && (run == &old_run || run->file != old_run.file)) {
       record.notices.push_back(fmt::format("{} is unchecked: {} does not check a kernel's output",
                                            run->file, run->tool));
     }

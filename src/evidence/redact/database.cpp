@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "evidence/redact/formats.hpp"
 
+#include <re2/re2.h>
 #include <sqlite3.h>
 
 #include <algorithm>
@@ -53,9 +54,6 @@ std::string update_of(const std::string& table, const std::vector<std::string>& 
   });
   std::vector<std::string> changes;
   for (const std::string& column : columns) {
-    if (column == "guid") {  // It names a run, and the run's tables.
-      continue;
-    }
     Private kind = has_id_for_key && column == "id" ? Private::process : private_kind_of(column);
     kind = has_id_for_key && column == "hash" ? Private::identifier : kind;
     const bool is_labelled = column == "value" && label != columns.end();
@@ -72,24 +70,65 @@ std::string update_of(const std::string& table, const std::vector<std::string>& 
              : fmt::format("UPDATE OR ABORT {} SET {};", sql_name(table), join(changes, ", "));
 }
 
-std::string updates_of(const fs::path& file) {
+/// rocpd names its tables after the run's UUID.
+std::string renaming_of(const std::string& uuid, Redactor& redactor) {
+  const std::string placeholder = redactor.text(uuid);
+  const auto replaced = [&](const char* column) {
+    return fmt::format("{0} = replace(replace({0}, '{1}', '{2}'), '{3}', '{4}')", column, uuid,
+                       placeholder, replace_all(uuid, "-", "_"),
+                       replace_all(placeholder, "-", "_"));
+  };
+  return fmt::format(
+      "UPDATE rocpd_metadata_{} SET {}; PRAGMA writable_schema = ON; UPDATE sqlite_master SET {}, "
+      "{}, {};",
+      replace_all(uuid, "-", "_"), replaced("value"), replaced("name"), replaced("tbl_name"),
+      replaced("sql"));
+}
+
+/// The statements for the rows, and then those for the schema.
+std::pair<std::string, std::string> updates_of(const fs::path& file, Redactor& redactor) {
   Database database(file);
   std::map<std::string, std::vector<std::string>> tables;
   database.for_each(
       "SELECT t.name AS owner, c.name FROM sqlite_master t, pragma_table_info(t.name) c "
-      "WHERE t.type = 'table' AND t.name NOT GLOB 'sqlite_*' AND t.name NOT GLOB "
-      "'rocpd_metadata_*'",
+      "WHERE t.type = 'table'",
       [&](const DatabaseRow& row) {
         tables[std::string(row.text("owner"))].emplace_back(row.text("name"));
       });
   if (const auto& fault = database.fault()) {
     throw bad_input("it is damaged: {}", *fault);
   }
-  std::string updates;
+  static const RE2 metadata(R"(rocpd_metadata_([[:xdigit:]_]{36}))");
+  std::pair<std::string, std::string> updates;
   for (const auto& [table, columns] : tables) {
-    updates += update_of(table, columns);
+    if (std::string uuid; RE2::FullMatch(table, metadata, &uuid)) {
+      updates.second += renaming_of(replace_all(uuid, "_", "-"), redactor);
+    } else if (table.starts_with("sqlite_")) {  // Statistics, and each table's highest id.
+      updates.first += fmt::format("DELETE FROM {};", sql_name(table));
+    } else {
+      updates.first += update_of(table, columns);
+    }
   }
   return updates;
+}
+
+void execute(const std::string& file, const std::string& script, Redactor& redactor) {
+  sqlite3* opened = nullptr;
+  int status = sqlite3_open_v2(file.c_str(), &opened, SQLITE_OPEN_READWRITE, nullptr);
+  const std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle(opened, sqlite3_close);
+  if (status == SQLITE_OK) {
+    constexpr int flags = SQLITE_UTF8 | SQLITE_DIRECTONLY;
+    sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
+    sqlite3_create_function(opened, "kind_of", 1, flags, nullptr, sql_kind_of, nullptr, nullptr);
+    sqlite3_create_function(opened, "redacted", 2, flags, &redactor, sql_redacted, nullptr,
+                            nullptr);
+    status = sqlite3_exec(opened,
+                          ("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;" + script).c_str(),
+                          nullptr, nullptr, nullptr);
+  }
+  if (status != SQLITE_OK) {
+    throw bad_input("SQLite cannot rewrite it: {}", sqlite3_errmsg(opened));
+  }
 }
 
 }  // namespace
@@ -103,26 +142,10 @@ std::string redacted_database(const fs::path& file, Redactor& redactor) {
       fs::permissions(copy + suffix, fs::perms::owner_all);
     }
   }
-  // VACUUM drops the old values from the free pages.
-  const std::string script =
-      "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA ignore_check_constraints = ON; "
-      "BEGIN;" +
-      updates_of(copy) + "COMMIT; VACUUM;";
-  sqlite3* opened = nullptr;
-  int status = sqlite3_open_v2(copy.c_str(), &opened, SQLITE_OPEN_READWRITE, nullptr);
-  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle(opened, sqlite3_close);
-  if (status == SQLITE_OK) {
-    constexpr int flags = SQLITE_UTF8 | SQLITE_DIRECTONLY;
-    sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
-    sqlite3_create_function(opened, "kind_of", 1, flags, nullptr, sql_kind_of, nullptr, nullptr);
-    sqlite3_create_function(opened, "redacted", 2, flags, &redactor, sql_redacted, nullptr,
-                            nullptr);
-    status = sqlite3_exec(opened, script.c_str(), nullptr, nullptr, nullptr);
-  }
-  if (status != SQLITE_OK) {
-    throw bad_input("SQLite cannot rewrite it: {}", sqlite3_errmsg(opened));
-  }
-  handle.reset();
+  const auto [of_rows, of_schema] = updates_of(copy, redactor);
+  execute(copy, "PRAGMA ignore_check_constraints = ON; BEGIN;" + of_rows + of_schema + "COMMIT;",
+          redactor);
+  execute(copy, "VACUUM;", redactor);  // It drops the old values from the free pages.
   return read_file(copy);
 }
 

@@ -78,13 +78,15 @@ Private private_kind_of(std::string_view field_name) {
        host},
       {".*user(name)?|logname|login|owner", user},
       {"(end)?global[pt]id", packed_process},
-      {"p?pid|tgid|tid|nid|(parent|os|system)[pt]id|(parent)?(process|thread)id", process},
+      {"p?pid|tgid|tid|nid|sortindex|(parent|os|system)[pt]id|(parent)?(process|thread)id",
+       process},
       {".*addr(ess)?|ptr|pointer|buslocation|pcibusid", address},
       {".*uuid|luid|machineid|uniqueid|serial(number)?", identifier},
       {".*(token|secret|passw(or)?d|apikey|accesskey|privatekey|credentials?|authorization)",
        secret},
       {"(os|process|job)?env|.*(environ|environment|env(ironment)?var(iable)?s?)", environment},
-      {".*(path|dir|directory|folder)|file(name)?|cwd|executable|input|tracename", path},
+      {".*(path|dir|directory|folder)|(.*put|log)?file(name)?|cwd|executable|input|tracename",
+       path},
   }};
   std::string key = lower_case(field_name.substr(0, longest_name));
   std::erase_if(key, [](char c) { return !is_alphanumeric(c); });
@@ -236,7 +238,7 @@ std::string Redactor::without_labelled(std::string_view text) {
       R"(\bssh [\w.-]+@([\w.-]+)|^\[\d+\] \S+@([\w.-]+)|\bLinux ([\w.-]+) \d+\.\d+\.\d+|\b(?:[Rr]unning on|on (?:host|node)) ([a-z][a-z.-]*\d[\w.-]*\w)|)"
       R"(^([A-Za-z][\w.-]*):\d+:\d+ |\b([a-z][\w-]*(?:\.[\w-]+)+\.(?:internal|lan|corp|cluster|edu|gov))\b)");
   static const Pattern process(
-      R"((?m)\b(?i:p?pid|tid|(?:process|thread)(?:[ _]?id)?) ?[:=(#]? *(\d+)\b|==(\d+)==|^\[(\d+)\] \S+@|^[A-Za-z][\w.-]*:(\d+):\d+ )");
+      R"((?m)\b(?i:p?pid|tid|(?:process|thread)(?:[ _]?id)?) ?[:=(#]? *(\d+)\b|==(\d+)==|^\[(\d+)\] \S+@|^[A-Za-z][\w.-]*:(\d+):\d+ |"(\d+)  ""[^"]*:)");
   static const Pattern thread_of_nccl(R"((?m)^[A-Za-z][\w.-]*:\d+:(\d+) )");
   const auto as = [this](Private kind) {
     return [=, this](std::string_view value) { return field(kind, value); };

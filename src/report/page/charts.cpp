@@ -17,7 +17,7 @@ constexpr double wide_chart = 1080;
 constexpr double narrow_chart = 530;
 constexpr double label_width = 300;
 constexpr double row_height = 18;
-constexpr std::size_t longest_label = 46;
+constexpr std::size_t longest_label = 42;
 
 // A page stays quick, and a chart readable, only up to so much. The table has the rest.
 constexpr std::size_t most_chart_rows = 60;
@@ -57,7 +57,10 @@ Chart speedup_chart(RowList rows) {
   for (std::size_t index = 0; index < rows.size(); ++index) {
     const MeasuredRow& row = *rows[index];
     const stats::Speedup& speedup = row.speedup.value();
-    const std::string verdict(name_of(row.verdict.value_or(stats::Verdict::unresolved)));
+    const std::string verdict =
+        row.verdict == stats::Verdict::faster && row.is_doubted()
+            ? "in doubt"
+            : std::string(name_of(row.verdict.value_or(stats::Verdict::unresolved)));
     const double y = row_middle(index);
     svg.label(label_width - 10, y, row_label(row), "end", longest_label);
     svg.box(std::min(x(1), x(speedup.value)), y - 5, std::abs(x(speedup.value) - x(1)), 10,

@@ -116,11 +116,12 @@ void add_environment(const StoredRecord& record, Page& page) {
 
 std::vector<PageTable> tables_of(const Explanation& record) {
   const auto share = [&](const std::optional<std::int64_t>& part_ns) {
-    return part_ns && record.end_to_end_ns > 0
-               ? figure_cell(100.0 * static_cast<double>(*part_ns) /
-                                 static_cast<double>(record.end_to_end_ns.value_or(1)),
-                             "%")
-               : PageCell{"-"};
+    if (!part_ns || !(record.end_to_end_ns > 0)) {
+      return PageCell{"-"};
+    }
+    const double percent = 100.0 * static_cast<double>(*part_ns) /
+                           static_cast<double>(record.end_to_end_ns.value_or(1));
+    return PageCell{fmt::format("{:.1f}%", percent), percent};
   };
   return {{"Kernels",
            {"Kernel", "Launches", "Total", "Median", "Share", "Bottleneck", "Fix"},
