@@ -53,7 +53,7 @@ add_custom_command(TARGET assay POST_BUILD BYPRODUCTS ${PROJECT_BINARY_DIR}/assa
   COMMAND assay __manual > ${PROJECT_BINARY_DIR}/assay.1)
 
 add_executable(sgemm_benchmark cli/sgemm_benchmark.cpp)
-target_link_libraries(sgemm_benchmark PRIVATE assay_core)
+target_link_libraries(sgemm_benchmark PRIVATE assay_options)
 
 # What programs and kernel files link to when they are compiled for the lane model.
 file(GLOB lanes_sources CONFIGURE_DEPENDS lanes/runtime/*.cpp)

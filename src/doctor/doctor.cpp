@@ -6,7 +6,6 @@
 #include "base/shared_library.hpp"
 #include "base/text.hpp"
 #include "bench/worker/worker.hpp"
-#include "port/syntax/parse.hpp"
 #include "port/verify/build.hpp"
 #include "toolchain/compiler.hpp"
 #include "trace/capture/profilers.hpp"
@@ -93,13 +92,10 @@ Items find_compilers() {
            "install ROCm; or on Debian 12, apt install clang-22 lld-22 libclang-rt-22-dev "
            "libamdhip64-dev, with an Assay that was built after scripts/install-hip"},
           [] { return port::amd_toolchain().compiler; }),
-      look_for({"libclang", "assay port, other than --resume",
-                "apt install libclang-22-dev, and build Assay again if it was built without; or "
-                "unpack Assay's libclang tarball over this one"},
-               [] {
-                 port::require_parser();
-                 return layout::module("syntax-clang").string();
-               }),
+      look_for_module("syntax-clang",
+                      {"libclang", "assay port, other than --resume",
+                       "apt install libclang-22-dev, and build Assay again if it was built "
+                       "without; or unpack Assay's libclang tarball over this one"}),
   };
 }
 

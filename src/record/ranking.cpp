@@ -7,7 +7,8 @@ namespace {
 
 constexpr double least_percent = 95;
 
-// A link to the host also varies with the socket that the process runs on.
+// A link to the host also varies with the socket that the process runs on, and in a virtual machine
+// it is often far from its peak.
 constexpr double least_link_percent = 80;
 
 bool is_of_the_device(const Ceiling& ceiling) {
@@ -41,7 +42,7 @@ void rank_devices(std::vector<RankedDevice>& devices) {
       // The upper median, so that one slow device of two does not lower its own mark.
       const double percent = 100 * ceiling.value.value_or(0) / peers[peers.size() / 2];
       if (percent < (is_link ? least_link_percent : least_percent) ||
-          ceiling.health == Health::low) {
+          (!is_link && ceiling.health == Health::low)) {
         device.slow.push_back(ceiling.name);
       }
       if (!is_link) {

@@ -42,6 +42,8 @@ std::vector<std::string> lapses_of(const StoredRecord& claimed, const StoredReco
   for (const MeasuredRow& row : measured_rows(here)) {
     found.emplace(std::pair{row.kernel_name(), row.shape}, row);
   }
+  const bool has_timed = std::ranges::any_of(
+      found, [](const auto& entry) { return entry.second.speedup.has_value(); });
   std::vector<std::string> lapses;
   for (const MeasuredRow& row : measured_rows(claimed)) {
     const MeasuredRow& again = found[{row.kernel_name(), row.shape}];
@@ -49,7 +51,7 @@ std::vector<std::string> lapses_of(const StoredRecord& claimed, const StoredReco
     const bool is_win = row.verdict == stats::Verdict::faster && !row.is_doubted() && !row.untuned;
     if (row.status == Status::pass && again.status == Status::fail) {
       lapses.push_back(name + " fails its check");
-    } else if (is_win && !again.speedup) {
+    } else if ((is_win || (row.speedup && !has_timed)) && !again.speedup) {
       throw missing(
           "the bundle verifies, but this machine cannot time {}; rerun it on a device like the one "
           "in its report",

@@ -190,7 +190,9 @@ Chart roofline_chart(const RowList& rows, const std::vector<Roof>& roofs) {
   const auto [names, groups] = grouped(
       rows, [&](const MeasuredRow& row) { return has_one_problem ? row.variant : row.problem; });
   Plot plot(xs, ys, true, names, "operations for each byte", "TFLOP/s");
-  std::string caption;
+  std::string caption = compute.precision == Precision::fp32_emulated
+                            ? "The roof is that of FP16 matrix products. "
+                            : "";
   const auto draw_roof = [&](const std::optional<double>& gbs, const std::optional<double>& tflops,
                              const char* style, const char* what) {
     if (!(gbs > 0.0) || !(tflops > 0.0)) {

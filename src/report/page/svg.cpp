@@ -41,9 +41,12 @@ std::vector<double> Axis::ticks() const {
   std::vector<double> values;
   if (const double decades = is_log ? std::log10(most / least) : 0; decades > 0.6) {
     const int stride = static_cast<int>(decades / 8) + 1;
+    std::vector<double> factors =
+        decades > 1.2 ? std::vector{1.0, 2.0, 5.0} : std::vector{1.0, 1.5, 2.0, 3.0, 5.0, 7.0};
+    factors.resize(decades > 3 ? 1 : factors.size());
     for (auto power = static_cast<int>(std::floor(std::log10(least))); power <= std::log10(most);
          power += stride) {
-      for (const double factor : decades > 3 ? std::vector{1.0} : std::vector{1.0, 2.0, 5.0}) {
+      for (const double factor : factors) {
         values.push_back(factor * std::pow(10, power));
       }
     }
