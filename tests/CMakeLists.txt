@@ -29,7 +29,8 @@ target_include_directories(assay_tests SYSTEM PRIVATE ${ASSAY_RAPIDCHECK_HEADERS
 target_compile_definitions(assay_tests PRIVATE ASSAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Optimising the tests' own code would double the build for nothing.
 target_compile_options(assay_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-target_link_libraries(assay_tests PRIVATE assay_core GTest::gmock_main ${ASSAY_RAPIDCHECK} ${ASSAY_SQLITE})
+target_link_libraries(assay_tests PRIVATE assay_core GTest::gmock_main ${ASSAY_RAPIDCHECK} ${ASSAY_SQLITE}
+  assay_re2)
 if(ASSAY_HAS_CUDA)
   target_link_libraries(assay_tests PRIVATE assay::sgemm)
   # Its references are long loops.

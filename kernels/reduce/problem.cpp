@@ -40,8 +40,17 @@ ASSAY_PROBLEM(reduce, p) {
       .terms(n)
       .scale(std::sqrt(static_cast<double>(n) / 3));
 
-  openblas::add_baseline(p, "OpenBLAS ssum", n, [=] {
-    *sum = openblas::call<float>("cblas_ssum", static_cast<int>(n), in.data(), 1);
+  // Not ssum, which OpenBLAS 0.3.21 gets wrong on processors with AVX-512. The ones fit in L1.
+  openblas::add_baseline(p, "OpenBLAS sdot with ones", n, [=] {
+    static const std::vector<float> ones(4096, 1);
+    auto* const dot =
+        openblas::library().function<float(int, const float*, int, const float*, int)>(
+            "cblas_sdot");
+    *sum = 0;
+    for (std::size_t begin = 0; begin < n; begin += ones.size()) {
+      *sum += dot(static_cast<int>(std::min<std::size_t>(ones.size(), n - begin)),
+                  in.data() + begin, 1, ones.data(), 1);
+    }
   });
   p.variant("plain", [=] {
      *sum = std::accumulate(in.data(), in.data() + n, 0.0F);

@@ -238,7 +238,8 @@ std::string Redactor::without_labelled(std::string_view text) {
       R"(\bssh [\w.-]+@([\w.-]+)|^\[\d+\] \S+@([\w.-]+)|\bLinux ([\w.-]+) \d+\.\d+\.\d+|\b(?:[Rr]unning on|on (?:host|node)) ([a-z][a-z.-]*\d[\w.-]*\w)|)"
       R"(^([A-Za-z][\w.-]*):\d+:\d+ |\b([a-z][\w-]*(?:\.[\w-]+)+\.(?:internal|lan|corp|cluster|edu|gov))\b)");
   static const Pattern process(
-      R"((?m)\b(?i:p?pid|tid|(?:process|thread)(?:[ _]?id)?) ?[:=(#]? *(\d+)\b|==(\d+)==|^\[(\d+)\] \S+@|^[A-Za-z][\w.-]*:(\d+):\d+ |"(\d+)  ""[^"]*:)");
+      R"((?m)\b(?i:p?pid|tid|(?:process|thread)[ _]?id) ?[:=(#]? *(\d+)\b|(?:\b(?i:process)|(?:^|\bfor |\bin |\[)(?i:thread)) ?[:=(#]? ?(\d+)\b|)"
+      R"(==(\d+)==|^\[(\d+)\] \S+@|^[A-Za-z][\w.-]*:(\d+):\d+ |"(\d+)  ""[^"]*:)");
   static const Pattern thread_of_nccl(R"((?m)^[A-Za-z][\w.-]*:\d+:(\d+) )");
   const auto as = [this](Private kind) {
     return [=, this](std::string_view value) { return field(kind, value); };

@@ -266,12 +266,14 @@ PageTable speedup_table(const std::vector<MeasuredRow>& rows, bool names_places)
 }
 
 Page page_of(const StoredRecord& record, const std::vector<std::string>& changed_sources) {
-  Page page{.title = "assay " + record.kind,
-            .claim = claim_of(record),
-            .hypothesis = hypothesis_of(record),
-            .checklist = checklist_of(record, changed_sources),
-            .rows = measured_rows(record),
-            .command = command_of(record)};
+  Page page{
+      .title = "assay " + record.kind,
+      // Only a port makes two claims, on two lines.
+      .claim = record.as<PortRecord>() != nullptr ? claim_of(record) : printable(claim_of(record)),
+      .hypothesis = hypothesis_of(record),
+      .checklist = checklist_of(record, changed_sources),
+      .rows = measured_rows(record),
+      .command = command_of(record)};
   std::set<std::string> named;
   for (const MeasuredRow& row : page.rows) {
     if (!page.claim.empty() && !row.baseline.empty() && named.insert(row.baseline).second) {
