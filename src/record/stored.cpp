@@ -23,6 +23,26 @@ Error damaged(const std::string& origin, const Json::exception& error) {
                    std::string_view(error.what()).substr(0, longest));
 }
 
+/// The library's own way, a callback, doubles the time to read a cluster's records.
+int depth_of(std::string_view json) {
+  int depth = 0;
+  int deepest = 0;
+  bool is_in_string = false;
+  for (std::size_t at = 0; at < json.size(); ++at) {
+    const char next = json[at];
+    if (next == '"') {
+      is_in_string = !is_in_string;
+    } else if (is_in_string) {
+      at += next == '\\' ? 1 : 0;
+    } else if (next == '[' || next == '{') {
+      deepest = std::max(deepest, ++depth);
+    } else if (next == ']' || next == '}') {
+      --depth;
+    }
+  }
+  return deepest;
+}
+
 void require_known_version(const Json& json, const std::string& origin) {
   if (json.at("schema").get<int>() > schema_version) {
     throw bad_input("{} is from a newer release of Assay; update to read it", origin);
@@ -35,16 +55,10 @@ void require_known_version(const Json& json, const std::string& origin) {
 }  // namespace
 
 Json parse_json(std::string_view text, const std::string& origin) {
+  if (depth_of(text) > max_depth) {
+    throw bad_input("{} is nested deeper than the limit of {} levels", origin, max_depth);
+  }
   try {
-    // A first pass that keeps nothing: the library's filtering parser is quadratic in what it
-    // keeps.
-    std::ignore = Json::parse(text, [&](int depth, Json::parse_event_t event, const Json&) {
-      if (depth > max_depth) {
-        throw bad_input("{} is nested deeper than the limit of {} levels", origin, max_depth);
-      }
-      return event != Json::parse_event_t::array_start &&
-             event != Json::parse_event_t::object_start;
-    });
     return Json::parse(text);
   } catch (const Json::exception& error) {
     throw damaged(origin, error);

@@ -47,7 +47,8 @@ TEST_F(Evidence, TheReleasedRecordAndBundleOpenWhole) {
   ASSERT_EQ(verified.status, 0) << verified.out << verified.err;
   EXPECT_EQ(verified.json().at("claim"), released_record().at("claim"));
   EXPECT_EQ(verified.json().at("recomputed_rows"), released_record().at("results").size());
-  const Json reopened = Json::parse(document_of(*stored_record(released_record(), "").as<BenchRecord>()));
+  const Json reopened =
+      Json::parse(document_of(*stored_record(released_record(), "").as<BenchRecord>()));
   for (const Json& change : Json::diff(released_record(), reopened)) {
     EXPECT_EQ(change.at("op"), "add") << change;
   }
@@ -56,13 +57,23 @@ TEST_F(Evidence, TheReleasedRecordAndBundleOpenWhole) {
 TEST_F(Evidence, TheSchemaFitsEveryKindOfRecord) {
   const std::string trace = source_path("tests/fixtures/traces/pytorch.json");
   const std::string old = saved("old", released_record());
-  std::vector<Json> records{released_record(), bench({source_path("tests/fixtures/lies.cpp")}).json()};
-  for (Command command : std::vector<Command>{{"bench", "--list"}, {"device", "--model", "H100"}, {"spec", "H100 3958 TFLOPS FP8"}, {"explain", trace},
-        {"explain", source_path("tests/fixtures/traces/mystery.csv")}, {"amdahl", trace}, {"compare", old, old}, {"verify", released_bundle()}, {"doctor"},
-        {"calibrate", "--device", "cpu", "--trials", "2", "--benchmark", "3"}}) {
+  std::vector<Json> records{released_record(),
+                            bench({source_path("tests/fixtures/lies.cpp")}).json()};
+  for (Command command : std::vector<Command>{
+           {"bench", "--list"},
+           {"device", "--model", "H100"},
+           {"spec", "H100 3958 TFLOPS FP8"},
+           {"explain", trace},
+           {"explain", source_path("tests/fixtures/traces/mystery.csv")},
+           {"amdahl", trace},
+           {"compare", old, old},
+           {"verify", released_bundle()},
+           {"doctor"},
+           {"calibrate", "--device", "cpu", "--trials", "2", "--benchmark", "3"}}) {
     command.emplace_back("--json");
     records.push_back(assay(command).json());
-    EXPECT_EQ(assay({"report", saved("any", records.back()), "--format", "html"}).status, 0) << command.front();
+    EXPECT_EQ(assay({"report", saved("any", records.back()), "--format", "html"}).status, 0)
+        << command.front();
   }
   expect_schema_fits(records);
 }
@@ -71,12 +82,18 @@ TEST_F(Evidence, VerifyNamesAnEditedMember) {
   evidence::Members members = evidence::open_bundle(released_bundle());
   members["commands.txt"] += "more";
   members["extra"] = "";
-  EXPECT_THAT(evidence::verify_bundle(members).problems, testing::ElementsAre("commands.txt does not match its hash", "extra was added"));
+  EXPECT_THAT(evidence::verify_bundle(members).problems,
+              testing::ElementsAre("commands.txt does not match its hash", "extra was added"));
 }
 
 TEST_F(Evidence, VerifyNamesAFigureThatItsSamplesDoNotGiveThoughTheHashesMatch) {
-  for (const auto& [field, value] : std::vector<std::pair<std::string, Json>>{{"/results/0/median_ns", 1.0}, {"/results/1/speedup/low", 7.0}, {"/results/1/spread", 0.0},
-        {"/results/1/rate/gbs", 9e3}, {"/results/1/verdict", "unresolved"}, {"/claim", "improved 9 of 9"}}) {
+  for (const auto& [field, value] :
+       std::vector<std::pair<std::string, Json>>{{"/results/0/median_ns", 1.0},
+                                                 {"/results/1/speedup/low", 7.0},
+                                                 {"/results/1/spread", 0.0},
+                                                 {"/results/1/rate/gbs", 9e3},
+                                                 {"/results/1/verdict", "unresolved"},
+                                                 {"/claim", "improved 9 of 9"}}) {
     Json record = released_record();
     record[Json::json_pointer(field)] = value;
     std::ignore = bundled(saved("run", record));
@@ -87,11 +104,16 @@ TEST_F(Evidence, VerifyNamesAFigureThatItsSamplesDoNotGiveThoughTheHashesMatch) 
 }
 
 TEST_F(Evidence, DamagedAndNewerFilesAreRefused) {
-  const Outcome cut = assay({"verify", folder.write("cut.tar.gz", read_file(released_bundle()).substr(0, 900))});
+  const Outcome cut =
+      assay({"verify", folder.write("cut.tar.gz", read_file(released_bundle()).substr(0, 900))});
   EXPECT_EQ(cut.status, 2);
   EXPECT_THAT(cut.err, HasSubstr("truncated"));
   Json record = released_record();
-  EXPECT_THAT(assay({"report", folder.write("cut.json", to_text(record).substr(0, 900))}).err, HasSubstr("truncated"));
+  EXPECT_THAT(assay({"report", folder.write("cut.json", to_text(record).substr(0, 900))}).err,
+              HasSubstr("truncated"));
+  EXPECT_THAT(
+      assay({"report", folder.write("deep.json", R"({"a\"]": )" + std::string(100'000, '['))}).err,
+      HasSubstr("nested deeper"));
   record["schema"] = 2;
   EXPECT_THAT(assay({"report", saved("run", record)}).err, HasSubstr("newer release"));
   const fs::path escaping = folder.write("out.tar.gz", evidence::packed({{"../../x", ""}}, "a"));
@@ -100,7 +122,9 @@ TEST_F(Evidence, DamagedAndNewerFilesAreRefused) {
 
 TEST_F(Evidence, AWriteThatFailsLeavesTheEarlierFile) {
   folder.write("report.html", "earlier");
-  const Outcome outcome = run({"sh", "-c", R"(trap '' XFSZ; ulimit -f 2; exec "$@")", "sh", assay_path(), "report", saved("run", released_record()), "-o", "report.html"});
+  const Outcome outcome =
+      run({"sh", "-c", R"(trap '' XFSZ; ulimit -f 2; exec "$@")", "sh", assay_path(), "report",
+           saved("run", released_record()), "-o", "report.html"});
   EXPECT_EQ(outcome.status, 3);
   EXPECT_THAT(outcome.err, HasSubstr("cannot write report.html"));
   EXPECT_EQ(read_file(folder.path() / "report.html"), "earlier");
@@ -120,7 +144,8 @@ TEST_F(Evidence, ABundleHoldsTheSourcesAndNoPathAndRunsAgainWithoutThem) {
   const Outcome again = assay({"verify", "run.tar.gz", "--rerun", "--json"});
   EXPECT_EQ(again.status, 0) << again.err;
   EXPECT_EQ(again.json().at("rerun").at("holds"), true);
-  EXPECT_THAT(assay({"bundle", "run", "-o", "late.tar.gz"}).err, HasSubstr("k.cpp is not there any more"));
+  EXPECT_THAT(assay({"bundle", "run", "-o", "late.tar.gz"}).err,
+              HasSubstr("k.cpp is not there any more"));
 }
 
 TEST_F(Evidence, ARerunShowsAPassThatDoesNotHoldHere) {
@@ -128,22 +153,27 @@ TEST_F(Evidence, ARerunShowsAPassThatDoesNotHoldHere) {
   folder.write("first.hpp", R"(#define FIRST (std::getenv("ELSEWHERE") ? 2 : 1))");
   ASSERT_EQ(bench({"k.cpp", "--out", "run"}).status, 0);
   std::ignore = bundled("run");
-  const Outcome again = run({"env", "ELSEWHERE=1", assay_path(), "verify", "run.tar.gz", "--rerun"});
+  const Outcome again =
+      run({"env", "ELSEWHERE=1", assay_path(), "verify", "run.tar.gz", "--rerun"});
   EXPECT_EQ(again.status, 1);
-  EXPECT_THAT(again.out, AllOf(HasSubstr("ramp/other at 16 fails its check"), HasSubstr("does not hold")));
+  EXPECT_THAT(again.out,
+              AllOf(HasSubstr("ramp/other at 16 fails its check"), HasSubstr("does not hold")));
 }
 
 TEST_F(Evidence, APortsBundleHasEachVersionAndItsPageTheFindingsBesideTheDiff) {
   if (!has_libclang() || !can_compile_for_amd()) {
     GTEST_SKIP() << "porting needs libclang and a compiler for AMD; run scripts/install-hip";
   }
-  folder.write("app.cu", R"(__global__ void k(int* out) { out[threadIdx.x] = __shfl_sync(~0u, threadIdx.x, 0); }
+  folder.write(
+      "app.cu",
+      R"(__global__ void k(int* out) { out[threadIdx.x] = __shfl_sync(~0u, threadIdx.x, 0); }
 int main() { int* out; cudaMalloc(&out, 256); k<<<1, 64>>>(out); })");
   const Outcome ported = assay({"port", "app.cu", "--out", "run", "--device", "cpu", "--json"});
   const evidence::Members members = bundled("run");
   EXPECT_THAT(members.at("original/app.cu"), HasSubstr("cudaMalloc"));
   EXPECT_THAT(members.at("baseline/app.cu"), HasSubstr("hipMalloc"));
-  EXPECT_THAT(members.at("report.html"), testing::ContainsRegex("Line 1: .*class=\"added\".*warp32"));
+  EXPECT_THAT(members.at("report.html"),
+              testing::ContainsRegex("Line 1: .*class=\"added\".*warp32"));
   const Outcome again = assay({"verify", "run.tar.gz", "--rerun"});
   EXPECT_EQ(again.status, 0) << again.out << again.err;
   expect_schema_fits({ported.json()});
@@ -151,10 +181,12 @@ int main() { int* out; cudaMalloc(&out, 256); k<<<1, 64>>>(out); })");
 
 TEST_F(Evidence, PublishAddsWhatAResultNeedsAndAnEditUndoesIt) {
   write_kernels();
-  const Command arguments{"k.cpp", "--publish", "--warmup", "0", "--benchmark", "2", "--out", "run"};
+  const Command arguments{"k.cpp",       "--publish", "--warmup", "0",
+                          "--benchmark", "2",         "--out",    "run"};
   const Outcome unstated = bench(arguments);
   EXPECT_EQ(unstated.status, 1);
-  EXPECT_THAT(unstated.err, testing::EndsWith("Missing:\n  hypothesis stated: --hypothesis was not given\n"));
+  EXPECT_THAT(unstated.err,
+              testing::EndsWith("Missing:\n  hypothesis stated: --hypothesis was not given\n"));
   Command stated = arguments;
   extend(stated, {"--hypothesis", "no change"});
   EXPECT_EQ(bench(stated).status, 0);
@@ -168,7 +200,10 @@ TEST_F(Evidence, PublishAddsWhatAResultNeedsAndAnEditUndoesIt) {
 TEST_F(Evidence, AgainstBuildsARevisionWithItsOwnHeaders) {
   write_kernels();
   const auto commit = [&] {
-    return run({"sh", "-c", "git init -q && git add k.cpp first.hpp && git -c user.name=a -c user.email=a@b commit -qm c"}).status;
+    return run({"sh", "-c",
+                "git init -q && git add k.cpp first.hpp && git -c user.name=a -c user.email=a@b "
+                "commit -qm c"})
+        .status;
   };
   ASSERT_EQ(commit(), 0);
   folder.write("first.hpp", "#define FIRST 1.0F\n");
@@ -208,7 +243,8 @@ TEST_F(Evidence, CompareListsWhatCameWentAndBroke) {
   Json record = released_record();
   record["results"][0]["variant"] = "renamed";
   record["results"][1]["status"] = "fail";
-  const Outcome outcome = assay({"compare", saved("before", released_record()), saved("after", record)});
+  const Outcome outcome =
+      assay({"compare", saved("before", released_record()), saved("after", record)});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.out, HasSubstr("1 added, 1 new-failure, 1 removed"));
 }
@@ -216,13 +252,19 @@ TEST_F(Evidence, CompareListsWhatCameWentAndBroke) {
 TEST_F(Evidence, CompareReadsOtherToolsAsUnchecked) {
   const auto google = [&](const char* name, int micros) {
     return folder.write(name, fmt::format(R"({{"context": {{"num_cpus": 2}}, "benchmarks": [
-      {{"name": "BM_a/8", "run_type": "iteration", "real_time": {}, "time_unit": "us", "rate": NaN}}]}})", micros));
+      {{"name": "BM_a/8", "run_type": "iteration", "real_time": {}, "time_unit": "us", "rate": NaN}}]}})",
+                                          micros));
   };
   const auto nvbench = [&](const char* name, int micros) {
-    return folder.write(name, fmt::format(R"({{"devices": [{{"id": 0, "name": "H100"}}], "benchmarks": [{{"name": "a", "states": [
-      {{"name": "Device=0", "device": 0, "summaries": [{{"tag": "nv/cold/time/gpu/mean", "data": [{{"name": "value", "value": "{}e-6"}}]}}]}}]}}]}})", micros));
+    return folder.write(
+        name,
+        fmt::format(
+            R"({{"devices": [{{"id": 0, "name": "H100"}}], "benchmarks": [{{"name": "a", "states": [
+      {{"name": "Device=0", "device": 0, "summaries": [{{"tag": "nv/cold/time/gpu/mean", "data": [{{"name": "value", "value": "{}e-6"}}]}}]}}]}}]}})",
+            micros));
   };
-  for (const auto& [before, after] : {std::pair{google("g1", 2), google("g2", 4)}, {nvbench("n1", 2), nvbench("n2", 4)}}) {
+  for (const auto& [before, after] :
+       {std::pair{google("g1", 2), google("g2", 4)}, {nvbench("n1", 2), nvbench("n2", 4)}}) {
     const Outcome outcome = assay({"compare", before, after, "--json"});
     EXPECT_EQ(outcome.status, 1);
     const Json row = outcome.json().at("results").at(0);
