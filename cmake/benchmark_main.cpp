@@ -11,7 +11,9 @@
 
 int main(int argc, char** argv) {
   char self[PATH_MAX] = {};
-  const std::string file = std::string(readlink("/proc/self/exe", self, sizeof(self) - 1) > 0 ? self : argv[0]) + ".args";
+  const std::string file =
+      std::string(readlink("/proc/self/exe", self, sizeof(self) - 1) > 0 ? self : argv[0]) +
+      ".args";
   std::vector<std::string> words;
   std::ifstream lines(file);
   for (std::string line; std::getline(lines, line);) {

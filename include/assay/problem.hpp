@@ -174,13 +174,13 @@ class Problem {
   /// `launch(stream)` runs on a GPU; `launch()` runs on the CPU device.
   template <class Function>
   Variant variant(Text name, Function launch) {
-    return add_variant(name, launch, false);
+    return add_variant(name, std::move(launch), false);
   }
 
   /// The variant that others of the same precision and scope are compared with.
   template <class Function>
   Variant baseline(Text name, Function launch) {
-    return add_variant(name, launch, true);
+    return add_variant(name, std::move(launch), true);
   }
 
  private:
@@ -210,7 +210,7 @@ class Problem {
   Variant add_variant(Text name, Function launch, bool is_baseline) {
     detail::VariantSpec& spec = owner_->add_variant(name.c_str(), detail::takes_stream<Function>);
     spec.is_baseline = is_baseline;
-    spec.launch = detail::make_launch(*owner_, launch);
+    spec.launch = detail::make_launch(*owner_, std::move(launch));
     return {*owner_, spec};
   }
 

@@ -6,6 +6,7 @@
 #include <assay/text.hpp>
 
 #include <type_traits>
+#include <utility>
 
 namespace assay {
 namespace detail {
@@ -17,7 +18,7 @@ template <class Function>
 Callback make_launch(Declarations& owner, Function launch) {
   static_assert(takes_stream<Function> || std::is_invocable_v<Function&>,
                 "a GPU variant takes an assay::Stream, and a host variant takes nothing");
-  return make_callback(owner, [launch]([[maybe_unused]] const Call& call) mutable {
+  return make_callback(owner, [launch = std::move(launch)]([[maybe_unused]] const Call& call) mutable {
     if constexpr (takes_stream<Function>) {
       // Each compiled file has its own copy of the runtime, so only it can see its launch errors.
       forget_launch_error();
@@ -62,14 +63,14 @@ class Variant {
   /// Untimed work before every launch, such as packing. It makes the scope compute-only.
   template <class Function>
   Variant prepare(Function work) {
-    spec_->prepare = detail::make_launch(*owner_, work);
+    spec_->prepare = detail::make_launch(*owner_, std::move(work));
     return *this;
   }
 
   /// Untimed work after every launch, such as unpacking. It makes the scope compute-only.
   template <class Function>
   Variant finish(Function work) {
-    spec_->finish = detail::make_launch(*owner_, work);
+    spec_->finish = detail::make_launch(*owner_, std::move(work));
     return *this;
   }
 

@@ -4,7 +4,7 @@
 namespace assay::kernels {
 namespace {
 
-#if !defined(__HIP_PLATFORM_AMD__)
+#ifndef __HIP_PLATFORM_AMD__
 __device__ std::uint64_t now_ticks() {
   std::uint64_t time = 0;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));

@@ -31,6 +31,7 @@ Trial trial_of(TrialKind kind, const std::vector<Result>& rows) {
   return {.kind = kind,
           .kernel = row.problem.substr(row.problem.starts_with('_') ? 1 : 0),
           .timer = row.timer.value_or(Timer::wall),
+          .timer_resolution_ns = row.timer_resolution_ns,
           .median_ns = row.median_ns.value_or(0),
           .speedup = row.speedup,
           .verdict = row.verdict,

@@ -25,6 +25,8 @@ Command join_dims(const Command& words) {
       joined.back() += "=" + word;
     } else if (!joined.empty() && joined.back().starts_with("--dims=") && looks_like_dims(word)) {
       joined.back() += " " + word;
+    } else if (word == "--slurm=") {  // The parser would take the next word for its value.
+      extend(joined, {"--slurm", ""});
     } else {
       joined.push_back(word);
     }

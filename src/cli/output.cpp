@@ -5,6 +5,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <fstream>
+
 namespace assay::cli {
 
 void add_output_options(CLI::App& command, OutputOptions& options) {
@@ -34,10 +36,14 @@ void refuse_to_overwrite(const fs::path& input, const std::optional<std::string>
 }
 
 void deliver_file(const std::optional<std::string>& file, const std::string& contents) {
-  if (file && *file != "-") {
-    write_file_atomically(*file, contents);
-  } else {
+  if (!file || *file == "-") {
     print_result(contents);
+  } else if (std::error_code ignored; !fs::is_other(*file, ignored)) {
+    write_file_atomically(
+        fs::is_symlink(*file, ignored) ? fs::weakly_canonical(*file) : fs::path(*file), contents);
+  } else if (!(std::ofstream(*file)
+               << contents << std::flush)) {  // A device or a pipe must not be replaced.
+    throw missing("cannot write {}: {}", *file, errno_text());
   }
 }
 

@@ -149,7 +149,7 @@ ExitStatus run(PortCommand& command, const Invocation& invocation) {
   if (record.timed_on && !options.gpu) {
     record.environment.devices = earlier.devices;
   }
-  const RecordFile file(command.output.out);
+  RecordFile file(command.output.out);
   const fs::path folder = file.path().parent_path();
   options.input.output = fs::canonical(folder);
   const auto checkpoint = [&] { file.save(document_of(record)); };

@@ -59,7 +59,7 @@ ExitStatus run(ProfileCommand& options, const Invocation& invocation) {
   if (profile.explain.expected) {
     record.expectation = {*profile.explain.expected};
   }
-  const RecordFile file(options.report.output.out);
+  RecordFile file(options.report.output.out);
   file.save(document_of(record));
   const fs::path folder = file.path().parent_path();
   bool was_interrupted = false;

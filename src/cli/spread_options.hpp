@@ -30,21 +30,31 @@ template <class Record>
 void run_and_merge(cluster::Spread& spread, const Shard& whole, const OutputOptions& output,
                    Record& record, std::string (*text_of)(const Record&)) {
   record.environment.command = spread.command;
-  keep_and_print(
-      output, record,
-      [&](const auto&, const fs::path& folder) {
-        if (spread.folder.empty()) {
-          cluster::begin_spread(spread, folder);
-        }
-        cluster::run_spread(spread, whole, console_observer(), record);
-        std::ranges::for_each(record.notices, print_message);
-      },
-      text_of);
-  if (!record.complete) {
-    print_message(fmt::format(
-        "the run is incomplete; this runs only what is missing: {}",
-        shell_text({"assay", spread.arguments.front(), "--resume", spread.folder.parent_path()})));
+  const auto offer_resume = [&] {
+    if (!record.complete && !spread.folder.empty()) {
+      print_message(
+          "the run is incomplete; this runs only what is missing: " +
+          shell_text({"assay", spread.arguments.front(), "--resume", spread.folder.parent_path()}));
+    }
+  };
+  try {
+    keep_and_print(
+        output, record,
+        [&](const auto&, const fs::path& folder) {
+          if (spread.folder.empty()) {
+            cluster::begin_spread(spread, folder);
+          }
+          cluster::run_spread(spread, whole, console_observer(), record);
+          std::ranges::for_each(record.notices, print_message);
+        },
+        text_of);
+  } catch (const Error& error) {
+    if (error.status() == ExitStatus::interrupted) {
+      offer_resume();
+    }
+    throw;
   }
+  offer_resume();
 }
 
 }  // namespace assay::cli

@@ -36,7 +36,7 @@ ExitStatus run(VersusCommand& options, const Invocation& invocation) {
       paired.difference ? "there are no times, since the programs disagree: " + *paired.difference
                         : "their output and exit status agree; their buffers were not compared");
   const std::string document = document_of(record);
-  const RecordFile file(options.output.out);
+  RecordFile file(options.output.out);
   file.save(document);
   print_message("the record is " + file.path().string());
   print_result(options.output.json ? document : report::versus_text(record));

@@ -23,14 +23,14 @@ std::string end_of_log(const fs::path& log) {
   if (std::error_code ignored; !fs::exists(log, ignored)) {
     return "it left no log, so it never started or its node cannot write to this folder";
   }
-  const std::vector<std::string> lines = split(read_file(log), "\n");
-  const auto message = std::find_if(lines.rbegin(), lines.rend(), [](const std::string& line) {
-    return line.starts_with("assay: ") && !line.starts_with("assay: the record is");
-  });
-  return lines.empty()
-             ? "its log is empty"
-             : fmt::format("{} ends with '{}'", log.filename().string(),
-                           (message != lines.rend() ? *message : lines.back()).substr(0, longest));
+    std::string last;
+  for (const std::string& line : split(read_file(log), "\n")) {
+    const bool is_message = line.starts_with("assay: ");
+    if ((is_message || !last.starts_with("assay: ")) && !line.starts_with("assay: the record is")) {
+      last = line;
+    }
+  }
+  return last.empty() ? "its log is empty" : fmt::format("{} ends with '{}'", log.filename().string(), last.substr(0, longest));
 }
 
 template <class Record>

@@ -41,9 +41,13 @@ void run_spread(Spread& spread, const Shard& whole, const Observer& observer, Re
       std::this_thread::sleep_for(std::chrono::seconds(1));
       throw_if_interrupted();
     }
-  } catch (const Error&) {
+  } catch (const Error& error) {
     const HeldInterrupts held;
     gather(spread, endings, record);
+    for (MissingShard& shard : record.missing) {
+      shard.reason =
+          error.status() == ExitStatus::bad_input ? "it was not submitted" : shard.reason;
+    }
     throw;
   }
   gather(spread, endings, record);

@@ -39,8 +39,8 @@ ASSAY_DEFINE_JSON(Environment, assay_version, os, cpu, devices, sources, command
 ASSAY_DEFINE_JSON(Settings, seed, warmup, benchmark, timer, all_timers, cache, load, budget_seconds,
                   time_limit_seconds, comparisons);
 ASSAY_DEFINE_JSON(Tally, improved, compared, failed, skipped, unlike, doubted, lane_checked);
-ASSAY_DEFINE_JSON(Trial, kind, kernel, timer, median_ns, expected_ns, speedup, verdict, samples_ns,
-                  baseline_samples_ns);
+ASSAY_DEFINE_JSON(Trial, kind, kernel, timer, timer_resolution_ns, median_ns, expected_ns, speedup,
+                  verdict, samples_ns, baseline_samples_ns);
 ASSAY_DEFINE_JSON(Roof, precision, measured, derived);
 ASSAY_DEFINE_JSON(Shard, number, count, plan_sha256);
 ASSAY_DEFINE_JSON(MissingShard, shard, node, reason);

@@ -16,22 +16,11 @@ bool is_of_the_device(const Ceiling& ceiling) {
          ceiling.unit == "TFLOP/s";
 }
 
-}  // namespace
+/// In rising order, by the names of the model and of the ceiling.
+using PeerValues = std::map<std::pair<std::string, std::string>, std::vector<double>>;
 
-void rank_devices(std::vector<RankedDevice>& devices) {
-  std::map<std::pair<std::string, std::string>, std::vector<double>> values;
-  for (const RankedDevice& device : devices) {
-    for (const Ceiling& ceiling : device.ceilings) {
-      if (ceiling.value > 0.0) {
-        values[{device.name, ceiling.name}].push_back(ceiling.value.value());
-      }
-    }
-  }
-  for (auto& [key, peers] : values) {
-    std::ranges::sort(peers);
-  }
-  for (RankedDevice& device : devices) {
-    device.percent_of_peers.reset();
+void hold_to_peers(RankedDevice& device, PeerValues& values) {
+device.percent_of_peers.reset();
     device.slow.clear();
     for (const Ceiling& ceiling : device.ceilings) {
       const std::vector<double>& peers = values[{device.name, ceiling.name}];
@@ -50,6 +39,24 @@ void rank_devices(std::vector<RankedDevice>& devices) {
       }
     }
   }
+
+}  // namespace
+
+void rank_devices(std::vector<RankedDevice>& devices) {
+  PeerValues values;
+  for (const RankedDevice& device : devices) {
+    for (const Ceiling& ceiling : device.ceilings) {
+      if (ceiling.value > 0.0) {
+        values[{device.name, ceiling.name}].push_back(ceiling.value.value());
+      }
+    }
+  }
+  for (auto& [key, peers] : values) {
+    std::ranges::sort(peers);
+  }
+  for (RankedDevice& device : devices) {
+    hold_to_peers(device, values);
+}
   std::ranges::stable_sort(devices, std::greater(), [](const RankedDevice& device) {
     return std::pair(device.slow.empty(), device.percent_of_peers);
   });

@@ -42,6 +42,7 @@ struct Trial {
   TrialKind kind = TrialKind::timer;
   std::string kernel;
   Timer timer = Timer::wall;
+  std::optional<double> timer_resolution_ns;
   double median_ns = 0;
   std::optional<double> expected_ns;
   std::optional<stats::Speedup> speedup;

@@ -5,6 +5,7 @@
 #include <fmt/chrono.h>
 
 #include <ctime>
+#include <utility>
 
 namespace assay {
 namespace {
@@ -30,10 +31,17 @@ fs::path new_run_folder() {
 RecordFile::RecordFile(const std::optional<fs::path>& folder)
     : path_((folder ? *folder : new_run_folder()) / "record.json") {
   make_folder(path_.parent_path(), remedy);
-  set_aside(path_);
 }
 
-void RecordFile::save(const std::string& document) const { write_file_atomically(path_, document); }
+void RecordFile::save(const std::string& document) {
+  const AtomicFile file(path_);
+  file.write(document);
+  // Only now, so that a full disk leaves the earlier record where it was.
+  if (!std::exchange(has_saved_, true)) {
+    set_aside(path_);
+  }
+  file.commit();
+}
 
 void RecordFile::checkpoint(const std::function<std::string()>& document) {
   if (last_save_seconds_ < always_affordable_seconds ||

@@ -18,13 +18,14 @@ class RecordFile {
 
   [[nodiscard]] const fs::path& path() const { return path_; }
 
-  void save(const std::string& document) const;
+  void save(const std::string& document);
 
   /// Saves unless that would take more than a tenth of the time, as it would late in a long sweep.
   void checkpoint(const std::function<std::string()>& document);
 
  private:
   fs::path path_;
+  bool has_saved_ = false;
   Stopwatch since_save_;
   double last_save_seconds_ = 0;
 };

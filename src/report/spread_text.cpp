@@ -3,16 +3,21 @@
 
 #include <fmt/core.h>
 
+#include <span>
+
 namespace assay::report {
 
 std::string missing_text(const std::vector<MissingShard>& missing) {
+  constexpr std::size_t most = 20;
   std::string text = missing.empty() ? "" : "\n";
-  for (const MissingShard& shard : missing) {
+  for (const MissingShard& shard : std::span(missing).first(std::min(missing.size(), most))) {
     text += printable(fmt::format("Missing: shard {}{}: {}", shard.shard,
                                   shard.node ? " on " + *shard.node : "", shard.reason)) +
             "\n";
   }
-  return text;
+  return missing.size() > most ? text + fmt::format("Missing: {} more, which the record lists\n",
+                                                    missing.size() - most)
+                               : text;
 }
 
 std::string place_text(const std::optional<std::string>& node, const std::string& device) {

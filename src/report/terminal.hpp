@@ -21,7 +21,7 @@ std::string bench_text(const BenchRecord& record);
 /// A line for each failure and flag, after a blank one; or nothing.
 std::string findings_text(const std::vector<Result>& results);
 
-/// A line for each, after a blank one; or nothing.
+/// A line for each of the first few, after a blank one; or nothing.
 std::string missing_text(const std::vector<MissingShard>& missing);
 
 /// "node7 cuda:0".

@@ -74,6 +74,8 @@ TEST_F(Evidence, TheSchemaFitsEveryKindOfRecord) {
     records.push_back(assay(command).json());
     EXPECT_EQ(assay({"report", saved("any", records.back()), "--format", "html"}).status, 0)
         << command.front();
+    std::ignore = bundled("any");
+    EXPECT_THAT(assay({"verify", "run.tar.gz"}).out, HasSubstr("Verified")) << command.front();
   }
   expect_schema_fits(records);
 }
@@ -129,6 +131,11 @@ TEST_F(Evidence, AWriteThatFailsLeavesTheEarlierFile) {
   EXPECT_THAT(outcome.err, HasSubstr("cannot write report.html"));
   EXPECT_EQ(read_file(folder.path() / "report.html"), "earlier");
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), fs::directory_iterator()), 2);
+  EXPECT_EQ(run({"sh", "-c", R"(trap '' XFSZ; ulimit -f 1; exec "$@" >/dev/null)", "sh",
+                 assay_path(), "device", "--model", "H100", "--out", "run"})
+                .status,
+            3);
+  EXPECT_EQ(Json::parse(read_file(folder.path() / "run/record.json")), released_record());
 }
 
 TEST_F(Evidence, ABundleHoldsTheSourcesAndNoPathAndRunsAgainWithoutThem) {
@@ -198,6 +205,9 @@ TEST_F(Evidence, PublishAddsWhatAResultNeedsAndAnEditUndoesIt) {
 }
 
 TEST_F(Evidence, AgainstBuildsARevisionWithItsOwnHeaders) {
+  if (!find_program("git")) {
+    GTEST_SKIP() << "there is no git";
+  }
   write_kernels();
   const auto commit = [&] {
     return run({"sh", "-c",

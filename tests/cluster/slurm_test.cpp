@@ -37,17 +37,20 @@ class Slurm : public CommandTest {
   }
 
   /// Calls `act(assay's process, job)` while the second shard is held.
-  [[nodiscard]] Outcome while_held(const std::function<void(pid_t, const std::string&)>& act) const {
+  [[nodiscard]] Outcome while_held(
+      const std::function<void(pid_t, const std::string&)>& act) const {
     folder.write("hold", "");
-    Outcome outcome = run({assay_path(), "bench", "k.cpp", "--slurm", "-p test", "--device", "cpu", "--benchmark", "5", "--time-limit", "200", "--json", "--out", "run"},
-        [&](pid_t id) {
-          std::string job;
-          for (int look = 0; look < 1200 && job.empty(); ++look) {
-            std::this_thread::sleep_for(std::chrono::milliseconds(100));
-            job = fs::exists(folder.path() / "begun") ? read_file(folder.path() / "begun") : "";
-          }
-          act(id, job);
-        });
+    Outcome outcome =
+        run({assay_path(), "bench", "k.cpp", "--slurm", "-p test", "--device", "cpu", "--benchmark",
+             "5", "--time-limit", "200", "--json", "--out", "run"},
+            [&](pid_t id) {
+              std::string job;
+              for (int look = 0; look < 1200 && job.empty(); ++look) {
+                std::this_thread::sleep_for(std::chrono::milliseconds(100));
+                job = fs::exists(folder.path() / "begun") ? read_file(folder.path() / "begun") : "";
+              }
+              act(id, job);
+            });
     fs::remove(folder.path() / "hold");
     return outcome;
   }
@@ -56,7 +59,8 @@ class Slurm : public CommandTest {
 TEST_F(Slurm, MergesAnArrayAndArgumentsStayText) {
   const std::string text = "$(touch made) `touch made` it's \"a\"; \\ *\r\n#SBATCH -p none";
   const std::string out = "a 'b' %j $x";
-  const Outcome outcome = bench({"k.cpp", "--slurm", "-p test --comment='a; b'", "--hypothesis", text, "--out", out, "--", "-DNAME=\"a b\""});
+  const Outcome outcome = bench({"k.cpp", "--slurm", "-p test --comment='a; b'", "--hypothesis",
+                                 text, "--out", out, "--", "-DNAME=\"a b\""});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const Json record = outcome.json();
   ASSERT_EQ(record.at("results").size(), 6);
@@ -66,14 +70,17 @@ TEST_F(Slurm, MergesAnArrayAndArgumentsStayText) {
     EXPECT_THAT(row.at("node"), testing::MatchesRegex("n[1-3]"));
     EXPECT_EQ(row.at("device"), "cpu");
   }
-  EXPECT_EQ(Json::parse(read_file(folder.path() / out / "shards/3/record.json")).at("hypothesis"), text);
+  EXPECT_EQ(Json::parse(read_file(folder.path() / out / "shards/3/record.json")).at("hypothesis"),
+            text);
   EXPECT_THAT(to_text(record.at("environment").at("sources")), HasSubstr(R"(-DNAME=\"a b\")"));
   EXPECT_FALSE(fs::exists(folder.path() / "made"));
   EXPECT_THAT(outcome.err, HasSubstr("with 3 shard(s)"));
 }
 
 TEST_F(Slurm, AKilledShardIsMissingAndOnlyItRunsAgain) {
-  const Outcome killed = while_held([](pid_t, const std::string& job) { run_process({"scancel", "--full", "--signal=KILL", job + "_2"}); });
+  const Outcome killed = while_held([](pid_t, const std::string& job) {
+    run_process({"scancel", "--full", "--signal=KILL", job + "_2"});
+  });
   EXPECT_EQ(killed.status, 3) << killed.err;
   const Json missing = killed.json().at("missing");
   ASSERT_EQ(missing.size(), 1);
@@ -86,7 +93,8 @@ TEST_F(Slurm, AKilledShardIsMissingAndOnlyItRunsAgain) {
   EXPECT_THAT(resumed.err, HasSubstr("with 1 shard(s)"));
   EXPECT_EQ(resumed.json().at("results").size(), 6);
   EXPECT_EQ(resumed.json().at("results").at(5), killed.json().at("results").at(3));
-  EXPECT_THAT(assay({"bench", "--resume", "--out", "run"}).err, testing::Not(HasSubstr("submitted")));
+  EXPECT_THAT(assay({"bench", "--resume", "--out", "run"}).err,
+              testing::Not(HasSubstr("submitted")));
 }
 
 TEST_F(Slurm, AnInterruptCancelsTheJobs) {
@@ -97,7 +105,8 @@ TEST_F(Slurm, AnInterruptCancelsTheJobs) {
   });
   EXPECT_EQ(outcome.status, 130);
   EXPECT_EQ(outcome.json().at("complete"), false);
-  EXPECT_THAT(run({"squeue", "-h", "-t", "all", "-o", "%T", "-j", held}).out, testing::MatchesRegex("(CANCELLED|COMPLETING)\n"));
+  EXPECT_THAT(run({"squeue", "-h", "-t", "all", "-o", "%T", "-j", held}).out,
+              testing::MatchesRegex("(CANCELLED|COMPLETING)\n"));
 }
 
 TEST_F(Slurm, ResumeFollowsAJobThatOutlivedItsTerminal) {
@@ -115,7 +124,10 @@ TEST_F(Slurm, BadInputStopsBeforeAnyJob) {
 }
 
 TEST_F(Slurm, CeilingsRanksEachNodeAndResumesOne) {
-  const Command command{"env", "ASSAY_CACHE=cache", assay_path(), "ceilings", "--slurm", "--nodes=2", "--device", "cpu", "--warmup", "1", "--benchmark", "1", "--json", "--out", "run"};
+  const Command command{
+      "env", "ASSAY_CACHE=cache", assay_path(), "ceilings",    "--slurm", "--nodes=2", "--device",
+      "cpu", "--warmup",          "1",          "--benchmark", "1",       "--json",    "--out",
+      "run"};
   const Outcome outcome = run(command);
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const Json ranking = outcome.json().at("ranking");
@@ -126,7 +138,8 @@ TEST_F(Slurm, CeilingsRanksEachNodeAndResumesOne) {
   again.emplace_back("--resume");
   const Outcome resumed = run(again);
   EXPECT_EQ(resumed.json().at("ranking").size(), 2) << resumed.err;
-  EXPECT_FALSE(fs::exists(folder.path() / "run/shards" / ranking.at(0).at("node").get<std::string>() / "record.1.json"));
+  EXPECT_FALSE(fs::exists(folder.path() / "run/shards" /
+                          ranking.at(0).at("node").get<std::string>() / "record.1.json"));
   ASSERT_EQ(assay({"bundle", "run", "-o", "run.tar.gz"}).status, 0);
   EXPECT_THAT(assay({"verify", "run.tar.gz"}).out, testing::StartsWith("Verified"));
   expect_schema_fits({outcome.json()});

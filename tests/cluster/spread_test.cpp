@@ -13,7 +13,8 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 TEST(SbatchOptions, AreSplitAsTypedAndNeverExpanded) {
-  EXPECT_THAT(sbatch_options(R"( -C a|b  --comment="two words" -w n[1-4] -J $(id) )"), ElementsAre("-C", "a|b", "--comment=two words", "-w", "n[1-4]", "-J", "$(id)"));
+  EXPECT_THAT(sbatch_options(R"( -C a|b  --comment="two words" -w n[1-4] -J $(id) )"),
+              ElementsAre("-C", "a|b", "--comment=two words", "-w", "n[1-4]", "-J", "$(id)"));
   EXPECT_THAT(sbatch_options(""), ElementsAre());
   for (const char* const refused : {"--array=1-4", "-p a -a 1", "--wrap x", "gpu"}) {
     EXPECT_THROW(sbatch_options(refused), Error) << refused;
@@ -23,7 +24,9 @@ TEST(SbatchOptions, AreSplitAsTypedAndNeverExpanded) {
 TEST(ArrayRanges, NameEachShardOnce) {
   EXPECT_EQ(array_ranges({"1", "2", "3", "7", "9", "10"}), "1-3,7,9-10");
   test::expect_property([] {
-    const auto shards = collect<std::string>(*rc::gen::container<std::set<int>>(rc::gen::inRange(1, 200)), [](int number) { return std::to_string(number); });
+    const auto shards =
+        collect<std::string>(*rc::gen::container<std::set<int>>(rc::gen::inRange(1, 200)),
+                             [](int number) { return std::to_string(number); });
     std::vector<std::string> named;
     for (const std::string& range : split(array_ranges(shards), ",")) {
       for (int number = std::stoi(range); number <= std::stoi(split(range, "-").back()); ++number) {
@@ -36,17 +39,26 @@ TEST(ArrayRanges, NameEachShardOnce) {
 
 TEST(Ranking, FlagsAGpuThatIsSlowerThanItsOwnModel) {
   const auto gpu = [](const char* node, const char* name, double copy_gbs, double link_gbs = 50) {
-    return RankedDevice{.node = node, .name = name, .ceilings = {{.name = "dram-copy", .value = copy_gbs}, {.name = "host-to-device-pinned", .value = link_gbs}}};
+    return RankedDevice{.node = node,
+                        .name = name,
+                        .ceilings = {{.name = "dram-copy", .value = copy_gbs},
+                                     {.name = "host-to-device-pinned", .value = link_gbs}}};
   };
-  std::vector devices{gpu("hot", "H100", 2700), gpu("a", "H100", 3000), gpu("b", "H100", 2970, 45), gpu("narrow", "H100", 3000, 25), gpu("older", "A100", 1700)};
+  std::vector devices{gpu("hot", "H100", 2700), gpu("a", "H100", 3000), gpu("b", "H100", 2970, 45),
+                      gpu("narrow", "H100", 3000, 25), gpu("older", "A100", 1700)};
   rank_devices(devices);
-  EXPECT_THAT(collect<std::string>(devices, [](const RankedDevice& device) { return device.node.value() + ":" + join(device.slow, ""); }),
+  EXPECT_THAT(collect<std::string>(devices,
+                                   [](const RankedDevice& device) {
+                                     return device.node.value() + ":" + join(device.slow, "");
+                                   }),
               ElementsAre("a:", "older:", "b:", "narrow:host-to-device-pinned", "hot:dram-copy"));
   EXPECT_EQ(devices.back().percent_of_peers, 90);
 }
 
 std::vector<std::string> cases_of(const Json& record) {
-  return collect<std::string>(record.at("results"), [](const Json& row) { return to_text({row.at("case_number"), row.at("dims"), row.at("variant"), row.at("status")}); });
+  return collect<std::string>(record.at("results"), [](const Json& row) {
+    return to_text({row.at("case_number"), row.at("dims"), row.at("variant"), row.at("status")});
+  });
 }
 
 using SeveralDevices = test::CommandTest;
@@ -71,12 +83,14 @@ TEST_F(SeveralDevices, ShareOutTheCasesAndGiveTheRowsOfOne) {
 }
 
 TEST_F(SeveralDevices, ADeviceThatFailsIsMissingAndAnEditedSourceIsNotResumed) {
-  const fs::path file = folder.write("k.cpp", read_file(test::source_path("examples/host_only.cpp")));
+  const fs::path file =
+      folder.write("k.cpp", read_file(test::source_path("examples/host_only.cpp")));
   const test::Outcome outcome = bench({"k.cpp", "--device", "cpu,cuda:99", "--out", "run"});
   EXPECT_EQ(outcome.status, 3);
   EXPECT_EQ(outcome.json().at("missing").at(0).at("shard"), 2);
   EXPECT_THAT(outcome.json().at("claim"), HasSubstr("1 shard(s) missing; the run is incomplete"));
-  EXPECT_THAT(assay({"bench", "copy", "--resume", "run"}).err, HasSubstr("give --resume the same arguments"));
+  EXPECT_THAT(assay({"bench", "copy", "--resume", "run"}).err,
+              HasSubstr("give --resume the same arguments"));
   folder.write("k.cpp", read_file(file) + "\n");
   EXPECT_THAT(assay({"bench", "--resume", "run"}).err, HasSubstr("would measure other code"));
 }

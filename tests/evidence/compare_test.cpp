@@ -15,7 +15,8 @@ Run run_with(const std::vector<double>& samples_ns) {
 
 TEST(CompareRuns, SwappingTheRunsInvertsTheInterval) {
   test::expect_property([] {
-    const auto times = rc::gen::nonEmpty(rc::gen::container<std::vector<double>>(rc::gen::cast<double>(rc::gen::inRange(1000, 3000))));
+    const auto times = rc::gen::nonEmpty(rc::gen::container<std::vector<double>>(
+        rc::gen::cast<double>(rc::gen::inRange(1000, 3000))));
     const auto one = run_with(*times);
     const auto other = run_with(*times);
     const RunRatio forth = compare_runs(one, other, {}).results.at(0).speedup.value();
@@ -30,11 +31,13 @@ TEST(CompareRuns, DriftOfTwoPercentIsNoChangeAndTenPercentIsARegression) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat.
   const auto run_at = [&](double median_ns) {
     std::vector<double> samples_ns(50);
-    std::ranges::generate(samples_ns, [&] { return median_ns * std::normal_distribution(1.0, 0.005)(random); });
+    std::ranges::generate(samples_ns,
+                          [&] { return median_ns * std::normal_distribution(1.0, 0.005)(random); });
     return run_with(samples_ns);
   };
   for (int trial = 0; trial < 100; ++trial) {
-    EXPECT_EQ(compare_runs(run_at(100), run_at(102), {}).results.at(0).verdict, stats::Verdict::same);
+    EXPECT_EQ(compare_runs(run_at(100), run_at(102), {}).results.at(0).verdict,
+              stats::Verdict::same);
     EXPECT_EQ(compare_runs(run_at(100), run_at(110), {}).count(RowChange::regression), 1);
   }
 }
@@ -42,9 +45,12 @@ TEST(CompareRuns, DriftOfTwoPercentIsNoChangeAndTenPercentIsARegression) {
 TEST(Archive, GivesBackWhatWasPacked) {
   const test::TempFolder folder;
   test::expect_property([&] {
-    const std::string name = *rc::gen::nonEmpty(rc::gen::container<std::string>(rc::gen::element('a', ' ', '\xC3', '-'))) + std::string(*rc::gen::inRange(0, 200), 'n');
+    const std::string name = *rc::gen::nonEmpty(rc::gen::container<std::string>(
+                                 rc::gen::element('a', ' ', '\xC3', '-'))) +
+                             std::string(*rc::gen::inRange(0, 200), 'n');
     const auto contents = *rc::gen::arbitrary<std::string>();
-    RC_ASSERT((unpacked(folder.write("a.tar.gz", packed({{name, contents}}, "top"))) == Members{{"top/" + name, contents}}));
+    RC_ASSERT((unpacked(folder.write("a.tar.gz", packed({{name, contents}}, "top"))) ==
+               Members{{"top/" + name, contents}}));
   });
 }
 

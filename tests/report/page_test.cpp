@@ -42,10 +42,13 @@ TEST(Checklist, EachItemFailsForItsOwnReasonAlone) {
     std::ranges::for_each(record.at("results"), change);
     return missing_items(record);
   };
-  EXPECT_THAT(with_rows([](Json& row) { row["samples_ns"] = {1, 2, 3, 4}; }), ElementsAre(HasSubstr("5 samples")));
-  EXPECT_THAT(with_rows([](Json& row) { row["dims"] = {1024}; }), ElementsAre(HasSubstr("irregular")));
+  EXPECT_THAT(with_rows([](Json& row) { row["samples_ns"] = {1, 2, 3, 4}; }),
+              ElementsAre(HasSubstr("5 samples")));
+  EXPECT_THAT(with_rows([](Json& row) { row["dims"] = {1024}; }),
+              ElementsAre(HasSubstr("irregular")));
   EXPECT_THAT(with_rows([](Json& row) { row.erase("scope"); }), ElementsAre("scope labelled"));
-  EXPECT_THAT(with_rows([](Json& row) { row["speedup"] = nullptr; }), ElementsAre("baseline named"));
+  EXPECT_THAT(with_rows([](Json& row) { row["speedup"] = nullptr; }),
+              ElementsAre("baseline named"));
 }
 
 TEST(Page, ANameAddsNoMarkupAndNoFormula) {
@@ -60,12 +63,14 @@ TEST(Page, ANameAddsNoMarkupAndNoFormula) {
     }
     const Page page = page_of(record, {});
     const std::string markdown = replace_all(replace_all(markdown_of(page), "\\\\", ""), "\\|", "");
-    return std::array{std::ranges::count(html_of(page, record, {}), '<'), std::ranges::count(markdown, '|'), std::ranges::count(markdown, '<'),
+    return std::array{std::ranges::count(html_of(page, record, {}), '<'),
+                      std::ranges::count(markdown, '|'), std::ranges::count(markdown, '<'),
                       std::ranges::count(markdown, '\n'), std::ranges::count(csv_of(page), '\n')};
   };
   const auto expected = marks_of("");
   test::expect_property([&] {
-    RC_ASSERT(marks_of(*rc::gen::container<std::string>(8, rc::gen::elementOf(std::string("<>|\\`\"'&\n\r,=a\xC2\x9B")))) == expected);
+    RC_ASSERT(marks_of(*rc::gen::container<std::string>(
+                  8, rc::gen::elementOf(std::string("<>|\\`\"'&\n\r,=a\xC2\x9B")))) == expected);
   });
   Json record = test::released_record();
   record["results"][0]["problem"] = "=SUM(A1)";
@@ -81,11 +86,25 @@ class Browser : public test::CommandTest {
   }
 
   /// What the body of a JavaScript function returns, when it runs in the record's page.
-  [[nodiscard]] Json in_page(const Json& json, const std::string& script, const Command& options = {}) const {
+  [[nodiscard]] Json in_page(const Json& json, const std::string& script,
+                             const Command& options = {}) const {
     const StoredRecord record = stored_record(json, "");
-    const fs::path page = folder.write("page.html", html_of(page_of(record, {}), record, {}) + "<script>document.documentElement.textContent = JSON.stringify((() => {" + script + "})())</script>");
-    Command command{"chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
-                    "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir=" + (folder.path() / "profile").string(), "--dump-dom", "file://" + page.string()};
+    const fs::path page = folder.write(
+        "page.html", html_of(page_of(record, {}), record, {}) +
+                         "<script>document.documentElement.textContent = JSON.stringify((() => {" +
+                         script + "})())</script>");
+    Command command{"chromium",
+                    "--headless",
+                    "--disable-gpu",
+                    "--disable-quic",
+                    "--no-first-run",
+                    "--disable-background-networking",
+                    "--disable-component-update",
+                    "--disable-sync",
+                    "--host-resolver-rules=MAP * ~NOTFOUND",
+                    "--user-data-dir=" + (folder.path() / "profile").string(),
+                    "--dump-dom",
+                    "file://" + page.string()};
     extend(command, options);
     extend(command, geteuid() == 0 ? Command{"--no-sandbox"} : Command());
     const std::string dump = run(command).out;
@@ -122,7 +141,8 @@ TEST_F(Browser, FollowsTheReadersColoursAndFetchesNothing) {
     return [paper > 128, Math.abs(paper - shade(getComputedStyle(document.querySelector("svg text.end")).fill)) > 128,
             document.querySelectorAll("[src], [href]").length];)";
   EXPECT_EQ(in_page(test::released_record(), script), Json::parse("[true, true, 0]"));
-  EXPECT_EQ(in_page(test::released_record(), script, {"--force-dark-mode"}), Json::parse("[false, true, 0]"));
+  EXPECT_EQ(in_page(test::released_record(), script, {"--force-dark-mode"}),
+            Json::parse("[false, true, 0]"));
 }
 
 }  // namespace

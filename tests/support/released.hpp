@@ -10,6 +10,8 @@ inline Json released_record() {
   return Json::parse(read_file(source_path("tests/fixtures/released/v1/record.json")));
 }
 
-inline std::string released_bundle() { return source_path("tests/fixtures/released/v1/bundle.tar.gz"); }
+inline std::string released_bundle() {
+  return source_path("tests/fixtures/released/v1/bundle.tar.gz");
+}
 
 }  // namespace assay::test

@@ -158,16 +158,12 @@ void rework(PortRecord& record) {
   std::ranges::for_each(record.results_b, rework_kernel);
 }
 
-/// A trial does not keep its timer's step, which widens an interval, so the interval is not redone.
 void rework(CalibrationRecord& record) {
   for (Trial& trial : record.trials) {
-    trial.median_ns = median_of(trial.samples_ns).value_or(trial.median_ns);
-    if (const auto redone =
-            speedup_of(trial.baseline_samples_ns, trial.samples_ns, trial.speedup, 0);
-        redone && trial.speedup) {
-      trial.speedup->value = redone->value;
-      trial.verdict = verdict_from(trial.speedup);
-    }
+    trial.median_ns = median_of(trial.samples_ns).value_or(0);
+    trial.speedup = speedup_of(trial.baseline_samples_ns, trial.samples_ns, trial.speedup,
+                               trial.timer_resolution_ns.value_or(0));
+    trial.verdict = verdict_from(trial.speedup);
   }
 }
 
@@ -182,6 +178,7 @@ std::string label_of(const Json& element) {
 }
 
 /// Only fields that both have: an earlier release wrote fewer, and a later one more.
+// NOLINTNEXTLINE(misc-no-recursion): a record's depth is limited when it is read.
 void find_differences(const Json& stored, const Json& redone, const std::string& field,
                       const std::string& row, std::vector<std::string>& problems) {
   constexpr std::size_t longest = 200;
@@ -220,8 +217,9 @@ std::size_t count_sampled(const Rows& rows) {
 Recomputation recompute(const StoredRecord& record) {
   Recomputation outcome;
   std::visit(
-      [&](auto typed) {
-        if constexpr (requires { rework(typed); }) {
+      [&]<class Record>(const Record& stored) {
+        if constexpr (requires(Record& typed) { rework(typed); }) {
+          Record typed = stored;
           rework(typed);
           find_differences(record.json, Json::parse(document_of(typed)), "", "", outcome.problems);
           if constexpr (requires { typed.trials; }) {

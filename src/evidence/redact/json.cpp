@@ -11,9 +11,13 @@ namespace {
 constexpr std::string_view json_space = " \t\r\n";
 constexpr std::size_t max_json_depth = 1000;
 
+// A string may hold JSON, as PyTorch's metadata does. Past so many levels it is taken for text.
+constexpr int max_strings_within_strings = 4;
+
+// NOLINTBEGIN(misc-no-recursion)
 class JsonRedaction {
  public:
-  JsonRedaction(std::string_view text, Redactor& redactor) : text_(text), redactor_(redactor) {}
+  JsonRedaction(std::string_view text, Redactor& redactor, int level) : text_(text), redactor_(redactor), level_(level) {}
 
   std::string run() && {
     while (at_ < text_.size()) {
@@ -130,9 +134,9 @@ class JsonRedaction {
       const Json parsed = contains(token, "\\") ? Json::parse(token, nullptr, false) : Json();
       const std::string value = parsed.is_string() ? parsed.get<std::string>()
                                                    : std::string(token.substr(1, token.size() - 2));
-      const bool holds_json = kind == Private::no && value.starts_with("{\"");
+      const bool holds_json = kind == Private::no && level_ < max_strings_within_strings && value.starts_with("{\"");
       const std::string replaced =
-          holds_json ? redacted_json(value, redactor_) : redactor_.field(kind, value);
+          holds_json ? JsonRedaction(value, redactor_, level_ + 1).run() : redactor_.field(kind, value);
       entry->second = replaced == value ? "" : to_text(replaced);
     }
     return entry->second.empty() ? token : std::string_view(entry->second);
@@ -140,6 +144,7 @@ class JsonRedaction {
 
   std::string_view text_;
   Redactor& redactor_;
+  int level_;
   std::size_t at_ = 0;
   std::string result_;
   std::vector<Scope> scopes_;
@@ -147,11 +152,12 @@ class JsonRedaction {
   std::unordered_map<std::string_view, Private> key_kinds_;
   std::map<Private, std::unordered_map<std::string_view, std::string>> replacements_;
 };
+// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 
 std::string redacted_json(std::string_view text, Redactor& redactor) {
-  return JsonRedaction(text, redactor).run();
+  return JsonRedaction(text, redactor, 0).run();
 }
 
 }  // namespace assay::evidence

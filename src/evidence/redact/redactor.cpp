@@ -53,6 +53,8 @@ std::optional<std::int64_t> whole_number(std::string_view text) {
                                                                   : std::nullopt;
 }
 
+bool is_private_id(std::int64_t id) { return id <= -least_private_id || id >= least_private_id; }
+
 bool is_all(std::string_view text, const RE2& pattern) {
   return RE2::FullMatch({text.data(), text.size()}, pattern);
 }
@@ -153,28 +155,30 @@ std::string Redactor::path(std::string_view absolute) {
 std::string Redactor::file_name(std::string_view name) {
   static const Pattern digits(R"((?:^|[^[:alnum:]]|pid)(\d{3,}))");
   return replace_groups(without_names(name, false), digits, [&](std::string_view id) {
-    return ordinals_["process"].contains(std::string(id)) ? field(Private::process, id)
+    return ordinals_["process"].contains(std::string(id)) ? process_id(id)
                                                           : std::string(id);
   });
 }
 
+std::int64_t Redactor::process_id(std::int64_t id) {
+  return is_private_id(id) ? first_process_id + static_cast<std::int64_t>(ordinal("process", std::to_string(id))) : id;
+}
+
+std::string Redactor::process_id(std::string_view digits) {
+  const auto id = whole_number(digits);
+  return id ? std::to_string(process_id(*id)) : std::string(digits);
+}
+
 std::int64_t Redactor::number(Private kind, std::int64_t value) {
-  const auto ordinal_in = [&](const char* family) {
-    return static_cast<std::int64_t>(ordinal(family, std::to_string(value)));
-  };
   if (kind == Private::packed_process) {
     constexpr std::int64_t mask = (std::int64_t{1} << process_id_bits) - 1;
-    return (value & ~(mask << process_id_bits | mask)) |
-           number(Private::process, value >> process_id_bits & mask) << process_id_bits |
-           number(Private::process, value & mask);
-  }
-  if (value > -least_private_id && value < least_private_id) {
-    return value;
+    const std::int64_t process = process_id(value >> process_id_bits & mask);
+    return (value & ~(mask << process_id_bits | mask)) | process << process_id_bits | process_id(value & mask);
   }
   if (kind == Private::process) {
-    return first_process_id + ordinal_in("process");
+    return process_id(value);
   }
-  return kind == Private::address || kind == Private::identifier ? ordinal_in("number") : value;
+  return (kind == Private::address || kind == Private::identifier) && is_private_id(value) ? static_cast<std::int64_t>(ordinal("number", std::to_string(value))) : value;
 }
 
 std::string Redactor::field(Private kind, std::string_view value) {
@@ -194,9 +198,8 @@ std::string Redactor::field(Private kind, std::string_view value) {
   if (kind == path) {
     return file_name(replaced);
   }
-  const bool is_kept_whole = replaced == value;
-  if (value.empty() || (kind != secret && kind != environment &&
-                        !(is_kept_whole && (kind == identifier || kind == address)))) {
+  const bool is_unrecognised = replaced == value && (kind == identifier || kind == address);
+  if (value.empty() || (kind != secret && kind != environment && !is_unrecognised)) {
     return replaced;
   }
   return placeholder(kind == secret ? "secret" : "value", value);
@@ -241,10 +244,8 @@ std::string Redactor::without_labelled(std::string_view text) {
       R"((?m)\b(?i:p?pid|tid|(?:process|thread)[ _]?id) ?[:=(#]? *(\d+)\b|(?:\b(?i:process)|(?:^|\bfor |\bin |\[)(?i:thread)) ?[:=(#]? ?(\d+)\b|)"
       R"(==(\d+)==|^\[(\d+)\] \S+@|^[A-Za-z][\w.-]*:(\d+):\d+ |"(\d+)  ""[^"]*:)");
   static const Pattern thread_of_nccl(R"((?m)^[A-Za-z][\w.-]*:\d+:(\d+) )");
-  const auto as = [this](Private kind) {
-    return [=, this](std::string_view value) { return field(kind, value); };
-  };
-  const auto named = [this](Private kind) {
+  const auto as_process = [this](std::string_view digits) { return process_id(digits); };
+const auto named = [this](Private kind) {
     return [=, this](std::string_view value) { return name(kind, value); };
   };
   std::string result = replace_groups(text, secret, [&](std::string_view value) {
@@ -254,8 +255,8 @@ std::string Redactor::without_labelled(std::string_view text) {
   });
   result = replace_groups(replace_groups(result, user, named(Private::user)), machine,
                           named(Private::host));
-  return replace_groups(replace_groups(result, process, as(Private::process)), thread_of_nccl,
-                        as(Private::process));
+  return replace_groups(replace_groups(result, process, as_process), thread_of_nccl,
+                        as_process);
 }
 
 std::string Redactor::without_addresses(std::string_view text) {

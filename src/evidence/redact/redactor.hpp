@@ -54,6 +54,8 @@ class Redactor {
   std::string placeholder(std::string_view family, std::string_view value);
   std::string name(Private kind, std::string_view value);
   std::string path(std::string_view absolute);
+  std::int64_t process_id(std::int64_t id);
+  std::string process_id(std::string_view digits);
 
   std::string without_secrets(std::string_view text);
   std::string without_variables(std::string_view text);

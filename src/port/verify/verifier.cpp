@@ -37,6 +37,10 @@ std::string identity_of(const std::optional<DeviceInfo>& gpu) {
                      major, minor, gpu ? gpu->name : "Assay lane model");
 }
 
+std::string uncompared_note(const Journal& original, const BufferComparison& buffers) {
+  return fmt::format("only its output and exit status were compared{}: {}", original.has_several_launchers ? ", since its host threads launch in no fixed order" : "", buffers.difference);
+}
+
 }  // namespace
 
 std::string hip_device_name(const DeviceInfo& gpu) {
@@ -205,8 +209,7 @@ void Verifier::compare(const Program& program, Reference& original, const Run& f
   check.compared_launches = buffers.compared_launches;
   check.notes.insert(check.notes.end(), buffers.notes.begin(), buffers.notes.end());
   const bool has_same_status = found.process.status == expected.process.status;
-  const bool may_differ = latitude == Latitude::buffers || expected.journal.has_several_launchers;
-  if (buffers.kernel && (!may_differ || printed || !has_same_status)) {
+  if (buffers.kernel && (latitude == Latitude::none || printed || !has_same_status)) {
     check.first_differing_kernel = buffers.kernel;
     settle(check, PortStatus::fail, buffers.difference);
   } else if (!has_same_status) {
@@ -224,12 +227,8 @@ void Verifier::compare(const Program& program, Reference& original, const Run& f
              (check.compared_launches == 0 && !only_prints(expected.journal, expected.process))) {
     judge_alone(found.process, check);
     if (buffers.kernel) {
-      check.notes.push_back(fmt::format("only its output and exit status were compared{}: {}",
-                                        expected.journal.has_several_launchers
-                                            ? ", since its host threads launch in no fixed order"
-                                            : "",
-                                        buffers.difference));
-    }
+      check.notes.push_back(uncompared_note(expected.journal, buffers));
+}
   } else {
     check.status = PortStatus::pass;
     if (found.process.status != 0) {
@@ -270,7 +269,7 @@ void Verifier::judge(const Program& program, Reference& original, const fs::path
     settle(check, original.run ? PortStatus::fail : PortStatus::unverified,
            fmt::format("it {}{}", *end, last_words_of(found.process)));
   } else if (original.run) {
-    compare(program, original, found, latitude, check);
+    compare(program, original, found, original.run->journal.has_several_launchers ? Latitude::buffers : latitude, check);
   } else {
     judge_alone(found.process, check);
   }

@@ -58,7 +58,8 @@ Lacks lacking_shapes(const Rows& timed) {
     const bool is_aligned =
         std::ranges::all_of(row.dims, [](std::size_t size) { return size % 16 == 0; });
     if (!row.dims.empty()) {
-      has.at((is_tensor ? is_aligned : is_canonical(row.dims)) ? 0 : 1) = true;
+      const bool is_regular = is_tensor ? is_aligned : is_canonical(row.dims);
+has.at(is_regular ? 0 : 1) = true;
     }
   }
   Lacks lacks;

@@ -66,6 +66,17 @@ std::string notes_of(const MeasuredRow& row, bool names_place) {
   return join(notes, "; ");
 }
 
+std::string method_text(const Settings& settings, const std::vector<MeasuredRow>& rows) {
+  std::set<std::string> timers;
+  for (const MeasuredRow& row : rows) {
+    if (row.timer) {
+      timers.emplace(name_of(*row.timer));
+    }
+  }
+  return fmt::format("medians of paired rounds with 99% intervals, {} cache, {} load{}", name_of(settings.cache), name_of(settings.load),
+            timers.empty() ? "" : ", timer " + join({timers.begin(), timers.end()}, " and "));
+}
+
 void add_environment(const StoredRecord& record, Page& page) {
   auto& facts = page.environment;
   const auto add_device = [&](const DeviceInfo& device) {
@@ -99,19 +110,8 @@ void add_environment(const StoredRecord& record, Page& page) {
     }
   }
   if (const Settings* const settings = settings_of(record)) {
-    std::set<std::string> timers;
-    for (const MeasuredRow& row : page.rows) {
-      if (row.timer) {
-        timers.emplace(name_of(*row.timer));
-      }
-    }
-    facts.emplace_back(
-        "Method",
-        fmt::format(
-            "medians of paired rounds with 99% intervals, {} cache, {} load{}",
-            name_of(settings->cache), name_of(settings->load),
-            timers.empty() ? "" : ", timer " + join({timers.begin(), timers.end()}, " and ")));
-  }
+    facts.emplace_back("Method", method_text(*settings, page.rows));
+}
 }
 
 std::vector<PageTable> tables_of(const Explanation& record) {
