@@ -51,7 +51,7 @@ find_library(ASSAY_HIP_RUNTIME amdhip64 HINTS ${rocm_folders} PATH_SUFFIXES lib)
 find_program(rocms_hipcc hipcc PATHS ${rocm_folders} PATH_SUFFIXES bin NO_DEFAULT_PATH NO_CACHE)
 find_program(plain_clang clang++-22 NO_CACHE)
 find_path(device_libraries oclc_isa_version_950.bc NO_DEFAULT_PATH NO_CACHE
-  PATHS $ENV{HIP_DEVICE_LIB_PATH} ${PROJECT_BINARY_DIR}/rocm/lib/amdgcn/bitcode)
+  PATHS $ENV{HIP_DEVICE_LIB_PATH} ${PROJECT_SOURCE_DIR}/build/rocm/lib/amdgcn/bitcode)
 file(REMOVE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/amdgcn)
 if(DEFINED ENV{HIPCXX})
   find_program(ASSAY_HIPCXX $ENV{HIPCXX} REQUIRED NO_CACHE)

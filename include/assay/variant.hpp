@@ -18,16 +18,18 @@ template <class Function>
 Callback make_launch(Declarations& owner, Function launch) {
   static_assert(takes_stream<Function> || std::is_invocable_v<Function&>,
                 "a GPU variant takes an assay::Stream, and a host variant takes nothing");
-  return make_callback(owner, [launch = std::move(launch)]([[maybe_unused]] const Call& call) mutable {
-    if constexpr (takes_stream<Function>) {
-      // Each compiled file has its own copy of the runtime, so only it can see its launch errors.
-      forget_launch_error();
-      launch(static_cast<Stream>(call.stream));
-      check_launch();
-    } else {
-      launch();
-    }
-  });
+  return make_callback(owner,
+                       [launch = std::move(launch)]([[maybe_unused]] const Call& call) mutable {
+                         if constexpr (takes_stream<Function>) {
+                           // Each compiled file has its own copy of the runtime, so only it can see
+                           // its launch errors.
+                           forget_launch_error();
+                           launch(static_cast<Stream>(call.stream));
+                           check_launch();
+                         } else {
+                           launch();
+                         }
+                       });
 }
 
 }  // namespace detail

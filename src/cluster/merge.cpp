@@ -23,14 +23,16 @@ std::string end_of_log(const fs::path& log) {
   if (std::error_code ignored; !fs::exists(log, ignored)) {
     return "it left no log, so it never started or its node cannot write to this folder";
   }
-    std::string last;
+  std::string last;
   for (const std::string& line : split(read_file(log), "\n")) {
     const bool is_message = line.starts_with("assay: ");
     if ((is_message || !last.starts_with("assay: ")) && !line.starts_with("assay: the record is")) {
       last = line;
     }
   }
-  return last.empty() ? "its log is empty" : fmt::format("{} ends with '{}'", log.filename().string(), last.substr(0, longest));
+  return last.empty()
+             ? "its log is empty"
+             : fmt::format("{} ends with '{}'", log.filename().string(), last.substr(0, longest));
 }
 
 template <class Record>

@@ -20,25 +20,25 @@ bool is_of_the_device(const Ceiling& ceiling) {
 using PeerValues = std::map<std::pair<std::string, std::string>, std::vector<double>>;
 
 void hold_to_peers(RankedDevice& device, PeerValues& values) {
-device.percent_of_peers.reset();
-    device.slow.clear();
-    for (const Ceiling& ceiling : device.ceilings) {
-      const std::vector<double>& peers = values[{device.name, ceiling.name}];
-      const bool is_link = ceiling.name.ends_with("-pinned");
-      if (peers.empty() || (!is_link && !is_of_the_device(ceiling))) {
-        continue;
-      }
-      // The upper median, so that one slow device of two does not lower its own mark.
-      const double percent = 100 * ceiling.value.value_or(0) / peers[peers.size() / 2];
-      if (percent < (is_link ? least_link_percent : least_percent) ||
-          (!is_link && ceiling.health == Health::low)) {
-        device.slow.push_back(ceiling.name);
-      }
-      if (!is_link) {
-        device.percent_of_peers = std::min(percent, device.percent_of_peers.value_or(percent));
-      }
+  device.percent_of_peers.reset();
+  device.slow.clear();
+  for (const Ceiling& ceiling : device.ceilings) {
+    const std::vector<double>& peers = values[{device.name, ceiling.name}];
+    const bool is_link = ceiling.name.ends_with("-pinned");
+    if (peers.empty() || (!is_link && !is_of_the_device(ceiling))) {
+      continue;
+    }
+    // The upper median, so that one slow device of two does not lower its own mark.
+    const double percent = 100 * ceiling.value.value_or(0) / peers[peers.size() / 2];
+    if (percent < (is_link ? least_link_percent : least_percent) ||
+        (!is_link && ceiling.health == Health::low)) {
+      device.slow.push_back(ceiling.name);
+    }
+    if (!is_link) {
+      device.percent_of_peers = std::min(percent, device.percent_of_peers.value_or(percent));
     }
   }
+}
 
 }  // namespace
 
@@ -56,7 +56,7 @@ void rank_devices(std::vector<RankedDevice>& devices) {
   }
   for (RankedDevice& device : devices) {
     hold_to_peers(device, values);
-}
+  }
   std::ranges::stable_sort(devices, std::greater(), [](const RankedDevice& device) {
     return std::pair(device.slow.empty(), device.percent_of_peers);
   });

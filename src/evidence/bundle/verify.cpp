@@ -65,10 +65,14 @@ void check_reports(const Members& members, const BundleIndex& index, const Store
                    Problems& problems) {
   const report::Page page = report::page_of(record, index.changed_sources);
   Members expected{{samples_member, report::samples_csv(page.rows)}};
-  // Another release may word a report differently.
+  // An earlier release may have worded a report differently.
   if (index.report_format == report::report_format) {
     expected[markdown_member] = report::markdown_of(page);
     expected[html_member] = html_of_bundle(page, record, members);
+  } else if (index.report_format < 1 || index.report_format > report::report_format) {
+    problems.push_back(
+        fmt::format("{} gives the reports a format that this release cannot check; update Assay",
+                    index_member));
   }
   for (const auto& [name, contents] : expected) {
     if (!members.contains(name) || members.at(name) != contents) {

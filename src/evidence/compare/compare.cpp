@@ -64,14 +64,16 @@ void note_devices(const Run& old_run, const Run& new_run, std::set<std::string>&
   const auto before = std::ranges::find_if(old_run.rows, is_timed);
   const auto after = std::ranges::find_if(new_run.rows, is_timed);
   if (before != old_run.rows.end() && after != new_run.rows.end()) {
-    note_differences({.conditions = {{"device", before->conditions.at("device")}}}, *after, differences);
+    note_differences({.conditions = {{"device", before->conditions.at("device")}}}, *after,
+                     differences);
   }
 }
 
 void note_run(const Run& run, std::vector<std::string>& notices) {
   notices.insert(notices.end(), run.notices.begin(), run.notices.end());
   if (!run.is_checked) {
-    notices.push_back(fmt::format("{} is unchecked: {} does not check a kernel's output", run.file, run.tool));
+    notices.push_back(
+        fmt::format("{} is unchecked: {} does not check a kernel's output", run.file, run.tool));
   }
 }
 
@@ -81,8 +83,10 @@ CompareRecord compare_runs(const Run& old_run, const Run& new_run, const Compare
   CompareRecord record{old_run.file, new_run.file, options.threshold_percent};
   const bool is_checked = old_run.is_checked && new_run.is_checked;
   note_run(old_run, record.notices);
-if (new_run.file != old_run.file) { note_run(new_run, record.notices); }
-const std::vector<RowKey> old_keys = keys_of(old_run);
+  if (new_run.file != old_run.file) {
+    note_run(new_run, record.notices);
+  }
+  const std::vector<RowKey> old_keys = keys_of(old_run);
   std::map<RowKey, const RunRow*> unmatched;
   for (std::size_t index = 0; index < old_keys.size(); ++index) {
     unmatched[old_keys[index]] = &old_run.rows[index];
@@ -125,11 +129,12 @@ const std::vector<RowKey> old_keys = keys_of(old_run);
                                 .checked = is_checked});
     }
   }
-    if (std::ranges::none_of(record.results, [](const ComparedRow& row) { return row.speedup.has_value(); })) {
+  if (std::ranges::none_of(record.results,
+                           [](const ComparedRow& row) { return row.speedup.has_value(); })) {
     note_devices(old_run, new_run, differences);
     record.notices.emplace_back("no row is timed in both runs");
   }
-record.differences = {differences.begin(), differences.end()};
+  record.differences = {differences.begin(), differences.end()};
   return record;
 }
 

@@ -17,7 +17,8 @@ constexpr int max_strings_within_strings = 4;
 // NOLINTBEGIN(misc-no-recursion)
 class JsonRedaction {
  public:
-  JsonRedaction(std::string_view text, Redactor& redactor, int level) : text_(text), redactor_(redactor), level_(level) {}
+  JsonRedaction(std::string_view text, Redactor& redactor, int level)
+      : text_(text), redactor_(redactor), level_(level) {}
 
   std::string run() && {
     while (at_ < text_.size()) {
@@ -134,9 +135,10 @@ class JsonRedaction {
       const Json parsed = contains(token, "\\") ? Json::parse(token, nullptr, false) : Json();
       const std::string value = parsed.is_string() ? parsed.get<std::string>()
                                                    : std::string(token.substr(1, token.size() - 2));
-      const bool holds_json = kind == Private::no && level_ < max_strings_within_strings && value.starts_with("{\"");
-      const std::string replaced =
-          holds_json ? JsonRedaction(value, redactor_, level_ + 1).run() : redactor_.field(kind, value);
+      const bool holds_json =
+          kind == Private::no && level_ < max_strings_within_strings && value.starts_with("{\"");
+      const std::string replaced = holds_json ? JsonRedaction(value, redactor_, level_ + 1).run()
+                                              : redactor_.field(kind, value);
       entry->second = replaced == value ? "" : to_text(replaced);
     }
     return entry->second.empty() ? token : std::string_view(entry->second);

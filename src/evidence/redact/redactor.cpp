@@ -155,13 +155,14 @@ std::string Redactor::path(std::string_view absolute) {
 std::string Redactor::file_name(std::string_view name) {
   static const Pattern digits(R"((?:^|[^[:alnum:]]|pid)(\d{3,}))");
   return replace_groups(without_names(name, false), digits, [&](std::string_view id) {
-    return ordinals_["process"].contains(std::string(id)) ? process_id(id)
-                                                          : std::string(id);
+    return ordinals_["process"].contains(std::string(id)) ? process_id(id) : std::string(id);
   });
 }
 
 std::int64_t Redactor::process_id(std::int64_t id) {
-  return is_private_id(id) ? first_process_id + static_cast<std::int64_t>(ordinal("process", std::to_string(id))) : id;
+  return is_private_id(id)
+             ? first_process_id + static_cast<std::int64_t>(ordinal("process", std::to_string(id)))
+             : id;
 }
 
 std::string Redactor::process_id(std::string_view digits) {
@@ -173,12 +174,15 @@ std::int64_t Redactor::number(Private kind, std::int64_t value) {
   if (kind == Private::packed_process) {
     constexpr std::int64_t mask = (std::int64_t{1} << process_id_bits) - 1;
     const std::int64_t process = process_id(value >> process_id_bits & mask);
-    return (value & ~(mask << process_id_bits | mask)) | process << process_id_bits | process_id(value & mask);
+    return (value & ~(mask << process_id_bits | mask)) | process << process_id_bits |
+           process_id(value & mask);
   }
   if (kind == Private::process) {
     return process_id(value);
   }
-  return (kind == Private::address || kind == Private::identifier) && is_private_id(value) ? static_cast<std::int64_t>(ordinal("number", std::to_string(value))) : value;
+  return (kind == Private::address || kind == Private::identifier) && is_private_id(value)
+             ? static_cast<std::int64_t>(ordinal("number", std::to_string(value)))
+             : value;
 }
 
 std::string Redactor::field(Private kind, std::string_view value) {
@@ -245,7 +249,7 @@ std::string Redactor::without_labelled(std::string_view text) {
       R"(==(\d+)==|^\[(\d+)\] \S+@|^[A-Za-z][\w.-]*:(\d+):\d+ |"(\d+)  ""[^"]*:)");
   static const Pattern thread_of_nccl(R"((?m)^[A-Za-z][\w.-]*:\d+:(\d+) )");
   const auto as_process = [this](std::string_view digits) { return process_id(digits); };
-const auto named = [this](Private kind) {
+  const auto named = [this](Private kind) {
     return [=, this](std::string_view value) { return name(kind, value); };
   };
   std::string result = replace_groups(text, secret, [&](std::string_view value) {
@@ -255,8 +259,7 @@ const auto named = [this](Private kind) {
   });
   result = replace_groups(replace_groups(result, user, named(Private::user)), machine,
                           named(Private::host));
-  return replace_groups(replace_groups(result, process, as_process), thread_of_nccl,
-                        as_process);
+  return replace_groups(replace_groups(result, process, as_process), thread_of_nccl, as_process);
 }
 
 std::string Redactor::without_addresses(std::string_view text) {

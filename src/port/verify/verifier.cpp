@@ -38,7 +38,10 @@ std::string identity_of(const std::optional<DeviceInfo>& gpu) {
 }
 
 std::string uncompared_note(const Journal& original, const BufferComparison& buffers) {
-  return fmt::format("only its output and exit status were compared{}: {}", original.has_several_launchers ? ", since its host threads launch in no fixed order" : "", buffers.difference);
+  return fmt::format(
+      "only its output and exit status were compared{}: {}",
+      original.has_several_launchers ? ", since its host threads launch in no fixed order" : "",
+      buffers.difference);
 }
 
 }  // namespace
@@ -228,7 +231,7 @@ void Verifier::compare(const Program& program, Reference& original, const Run& f
     judge_alone(found.process, check);
     if (buffers.kernel) {
       check.notes.push_back(uncompared_note(expected.journal, buffers));
-}
+    }
   } else {
     check.status = PortStatus::pass;
     if (found.process.status != 0) {
@@ -269,7 +272,8 @@ void Verifier::judge(const Program& program, Reference& original, const fs::path
     settle(check, original.run ? PortStatus::fail : PortStatus::unverified,
            fmt::format("it {}{}", *end, last_words_of(found.process)));
   } else if (original.run) {
-    compare(program, original, found, original.run->journal.has_several_launchers ? Latitude::buffers : latitude, check);
+    compare(program, original, found,
+            original.run->journal.has_several_launchers ? Latitude::buffers : latitude, check);
   } else {
     judge_alone(found.process, check);
   }

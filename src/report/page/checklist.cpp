@@ -59,7 +59,7 @@ Lacks lacking_shapes(const Rows& timed) {
         std::ranges::all_of(row.dims, [](std::size_t size) { return size % 16 == 0; });
     if (!row.dims.empty()) {
       const bool is_regular = is_tensor ? is_aligned : is_canonical(row.dims);
-has.at(is_regular ? 0 : 1) = true;
+      has.at(is_regular ? 0 : 1) = true;
     }
   }
   Lacks lacks;

@@ -73,8 +73,10 @@ std::string method_text(const Settings& settings, const std::vector<MeasuredRow>
       timers.emplace(name_of(*row.timer));
     }
   }
-  return fmt::format("medians of paired rounds with 99% intervals, {} cache, {} load{}", name_of(settings.cache), name_of(settings.load),
-            timers.empty() ? "" : ", timer " + join({timers.begin(), timers.end()}, " and "));
+  return fmt::format(
+      "medians of paired rounds with 99% intervals, {} cache, {} load{}", name_of(settings.cache),
+      name_of(settings.load),
+      timers.empty() ? "" : ", timer " + join({timers.begin(), timers.end()}, " and "));
 }
 
 void add_environment(const StoredRecord& record, Page& page) {
@@ -111,7 +113,7 @@ void add_environment(const StoredRecord& record, Page& page) {
   }
   if (const Settings* const settings = settings_of(record)) {
     facts.emplace_back("Method", method_text(*settings, page.rows));
-}
+  }
 }
 
 std::vector<PageTable> tables_of(const Explanation& record) {
