@@ -21,7 +21,7 @@ struct Part {
 std::string end_of_log(const fs::path& log) {
   constexpr std::size_t longest = 300;
   if (std::error_code ignored; !fs::exists(log, ignored)) {
-    return "it left no log, so it never started or its node cannot write to this folder";
+    return "it left no log: it never started, or its node cannot write to this folder";
   }
   std::string last;
   for (const std::string& line : split(read_file(log), "\n")) {

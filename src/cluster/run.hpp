@@ -43,11 +43,12 @@ void run_spread(Spread& spread, const Shard& whole, const Observer& observer, Re
     }
   } catch (const Error& error) {
     const HeldInterrupts held;
-    gather(spread, endings, record);
-    for (MissingShard& shard : record.missing) {
-      shard.reason =
-          error.status() == ExitStatus::bad_input ? "it was not submitted" : shard.reason;
+    for (const std::string& shard : spread.shard_names()) {
+      endings.try_emplace(shard, error.status() == ExitStatus::interrupted
+                                     ? "the run was interrupted"
+                                     : "the run stopped at an error");
     }
+    gather(spread, endings, record);
     throw;
   }
   gather(spread, endings, record);

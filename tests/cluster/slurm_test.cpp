@@ -97,6 +97,15 @@ TEST_F(Slurm, AKilledShardIsMissingAndOnlyItRunsAgain) {
               testing::Not(HasSubstr("submitted")));
 }
 
+TEST_F(Slurm, APreemptedShardIsMissing) {
+  const Outcome outcome = while_held([](pid_t, const std::string&) {
+    run_process({"srun", "--partition=urgent", "--nodes=3", "true"});
+  });
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(to_text(outcome.json().at("missing")),
+              testing::ContainsRegex(R"("shard":2,[^}]*Slurm says PREEMPTED)"));
+}
+
 TEST_F(Slurm, AnInterruptCancelsTheJobs) {
   std::string held;
   const Outcome outcome = while_held([&](pid_t id, const std::string& job) {

@@ -37,8 +37,8 @@ class Carver {
   /// Room for both operands at `halves_per_step`.
   PackedPair take_operands(const Gemm& g, unsigned halves_per_step) {
     const unsigned length = blocks(g.k, packed_block) * packed_block * halves_per_step;
-    __half* a = take<__half>(std::size_t{g.a.lines} * length);
-    __half* b = take<__half>(std::size_t{g.b.lines} * length);
+    auto* a = take<__half>(std::size_t{g.a.lines} * length);
+    auto* b = take<__half>(std::size_t{g.b.lines} * length);
     return {{a, g.a.lines, length}, {b, g.b.lines, length}};
   }
 
@@ -84,6 +84,7 @@ __device__ inline uint4 take_halves(Octet& octet) {
     const __half2 pair = __floats2half2_rn(octet.at[i], octet.at[i + 1]);
     octet.at[i] -= __low2float(pair);
     octet.at[i + 1] -= __high2float(pair);
+    // NOLINTNEXTLINE(bugprone-undefined-memory-manipulation): a __half2 is only its bits.
     memcpy(&words[i / 2], &pair, sizeof(pair));
   }
   return make_uint4(words[0], words[1], words[2], words[3]);

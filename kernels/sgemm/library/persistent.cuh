@@ -55,7 +55,7 @@ __global__ void __launch_bounds__(block_threads, 1)
     sgemm_persistent(const __grid_constant__ TensorMaps maps, const __grid_constant__ Output c,
                      const Schedule schedule, const Math math) {
 #ifdef ASSAY_HOPPER_CODE
-  using Ring = typename Math::Ring;
+  using Ring = typename Math::Ring;  // NOLINT(readability-redundant-typename): for older compilers.
   extern __shared__ unsigned char persistent_shared[];
   const Shared tiles = (shared_address(persistent_shared) + 1023) & ~1023U;
   const Shared staging = tiles + Ring::tile_bytes;
@@ -103,7 +103,7 @@ inline unsigned rounds_for(const Output& c, unsigned columns, const Target& targ
 template <class Math>
 void launch_persistent(const PackedPair& packed, const Output& c, const Math& math,
                        const Target& target) {
-  using Ring = typename Math::Ring;
+  using Ring = typename Math::Ring;  // NOLINT(readability-redundant-typename): for older compilers.
   constexpr std::size_t shared_bytes =
       1023 + Ring::tile_bytes + consumer_warps * TileWriter::staging_bytes + Ring::barrier_bytes;
   const Schedule schedule{blocks(c.rows, cluster_blocks * tile_rows),

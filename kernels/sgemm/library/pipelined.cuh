@@ -132,6 +132,7 @@ __device__ void store_sliced(const Patch<T>& patch, float* shared, const Output&
 /// Does nothing if `is_wanted` points to zero.
 template <class T, class CopierA, class CopierB>
 __global__ void __launch_bounds__(T::threads, T::blocks_per_multiprocessor)
+    // NOLINTNEXTLINE(readability-function-cognitive-complexity): the loops are one schedule.
     sgemm_pipelined(Gemm g, unsigned tiles_down, unsigned tiles_across, const int* is_wanted) {
   static_assert(T::slice_depth % 2 == 0 && T::stages >= 2);
   extern __shared__ float4 shared_quads[];

@@ -77,6 +77,7 @@ __device__ __forceinline__ void multiply(float (&sums)[64], Descriptor a, Descri
 template <class T = __half>
 __device__ __forceinline__ void multiply(float (&sums)[128], Descriptor a, Descriptor b,
                                          bool accumulate) {
+  // NOLINTNEXTLINE(bugprone-branch-clone): the check does not read the instructions.
   if constexpr (std::is_same_v<T, __half>) {
     ASSAY_MULTIPLY_256("m64n256k16.f32.f16.f16 ", ", 0, 0");
   } else if constexpr (std::is_same_v<T, float>) {

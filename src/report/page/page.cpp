@@ -195,25 +195,28 @@ std::vector<PageTable> tables_of(const PortRecord& record) {
 }
 
 std::vector<PageTable> tables_of(const CeilingsRecord& record) {
-  return {{"Ceilings",
-           {"Ceiling", "Measured", "Unit", "Of peak", "Health", "Peak"},
-           collect<PageRow>(record.ceilings,
-                            [](const Ceiling& ceiling) {
-                              return PageRow{{ceiling.name},
-                                             figure_cell(ceiling.value),
-                                             {ceiling.unit},
-                                             figure_cell(ceiling.percent_of_peak, "%"),
-                                             name_cell(ceiling.health),
-                                             {ceiling.value ? ceiling.peak : ceiling.unavailable}};
-                            })},
-          {"Ranking",
-           {"Device", "Name", "Of peers", "Slow in"},
-           collect<PageRow>(record.ranking, [](const RankedDevice& device) {
-             return PageRow{{place_text(device.node, device.device)},
-                            {device.name},
-                            figure_cell(device.percent_of_peers, "%"),
-                            {join(device.slow, ", ")}};
-           })}};
+  std::vector<PageTable> tables{{record.ranking.empty() ? "Ceilings" : "Ceilings of the first",
+                                 {"Ceiling", "Measured", "Unit", "Of peak", "Health", "Peak"},
+                                 collect<PageRow>(record.ceilings, [](const Ceiling& ceiling) {
+                                   return PageRow{
+                                       {ceiling.name},
+                                       figure_cell(ceiling.value),
+                                       {ceiling.unit},
+                                       figure_cell(ceiling.percent_of_peak, "%"),
+                                       name_cell(ceiling.health),
+                                       {ceiling.value ? ceiling.peak : ceiling.unavailable}};
+                                 })}};
+  if (!record.ranking.empty()) {
+    tables.insert(tables.begin(), {"Ranking",
+                                   {"Device", "Name", "Of peers", "Slow in"},
+                                   collect<PageRow>(record.ranking, [](const RankedDevice& device) {
+                                     return PageRow{{place_text(device.node, device.device)},
+                                                    {device.name},
+                                                    figure_cell(device.percent_of_peers, "%"),
+                                                    {join(device.slow, ", ")}};
+                                   })});
+  }
+  return tables;
 }
 
 std::vector<PageTable> tables_of(const CalibrationRecord& record) {
