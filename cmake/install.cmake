@@ -47,7 +47,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 # The modules' own needs are optional, so dpkg-shlibdeps would ask for too much.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${glibc}), libstdc++6, g++")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libopenblas0-pthread)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libclang-22-dev, clang-22, lld-22, libclang-rt-22-dev, libamdhip64-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+  "libclang-22-dev, clang-22, clang-tools-22, lld-22, llvm-22, libclang-rt-22-dev, libamdhip64-dev")
 include(CPack)
 
 # For an offline node: libclang and all that it needs beyond the C and C++ libraries. Its own run

@@ -89,7 +89,8 @@ Items find_compilers() {
       look_for(
           {"AMD compiler",
            "your own kernel files on AMD's GPUs, and building ports and --compile-only for them",
-           "install ROCm; or on Debian 12, apt install clang-22 lld-22 libclang-rt-22-dev "
+           "install ROCm. Or on Debian 12, run scripts/install-hip in a checkout; or apt install "
+           "clang-22 clang-tools-22 lld-22 llvm-22 libclang-rt-22-dev "
            "libamdhip64-dev, with an Assay that was built after scripts/install-hip"},
           [] { return port::amd_toolchain().compiler; }),
       look_for_module("syntax-clang",

@@ -52,10 +52,15 @@ Compiler find_amd_compiler() {
   if (fs::exists(libraries)) {
     candidates.insert(candidates.begin() + 1, "clang++-22");
   }
-  const fs::path path =
-      find_first("HIPCXX", candidates, "install ROCm, or run scripts/install-hip");
+  const fs::path path = find_first("HIPCXX", candidates, "install ROCm or what assay doctor lists");
   Compiler compiler{Language::hip, path, version_of(path)};
   if (path.filename() == "clang++-22") {
+    // Without them every kernel would seem not to build.
+    for (const char* const helper : {"clang-offload-bundler", "ld.lld", "llvm-objcopy"}) {
+      if (!fs::exists(fs::canonical(path).replace_filename(helper)) && !find_program(helper)) {
+        throw missing("clang++-22 needs {}; apt install clang-tools-22 lld-22 llvm-22", helper);
+      }
+    }
     compiler.own_flags = {"--rocm-path=/usr", "--rocm-device-lib-path=" + libraries.string()};
   }
   return compiler;

@@ -77,7 +77,8 @@ TEST_F(Lanes, ReportsEachFaultWithItsLine) {
   expect_fault(32, "long-memset", "out-of-bounds access: it writes 513 bytes");
   expect_fault(32, "misaligned", "crash: .* misaligned");
   expect_fault(64, "assertion", "crash: the assertion 'one == 0' fails");
-  expect_fault(64, "static-shared", "crash: it uses 68000 bytes of static shared memory");
+  expect_fault(64, "static-shared",
+               "too much shared memory: it uses 68000 bytes of static shared memory");
 }
 
 TEST_F(Lanes, ALockWithinAWaveHangsOnlyOnAmd) {

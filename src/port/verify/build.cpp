@@ -285,7 +285,7 @@ const AmdToolchain& amd_toolchain() {
     const std::string macros = run_process(command).text;
     if (!RE2::PartialMatch(macros, R"(HIP_VERSION_MAJOR (\d+))", &tools.hip_version.first) ||
         !RE2::PartialMatch(macros, R"(HIP_VERSION_MINOR (\d+))", &tools.hip_version.second)) {
-      throw missing("HIP's headers were not found; install ROCm, or run scripts/install-hip");
+      throw missing("HIP's headers were not found; install ROCm, or libamdhip64-dev");
     }
     return tools;
   }();
