@@ -12,7 +12,7 @@ if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 elseif(NOT CMAKE_BUILD_TYPE MATCHES "^Rel" AND NOT PROJECT_IS_TOP_LEVEL)
   # Within another project's debug build, the built-in kernels must still be worth timing.
-  string(APPEND CMAKE_CXX_FLAGS " -O3")
+  string(APPEND CMAKE_CXX_FLAGS " -O3 -DNDEBUG")
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

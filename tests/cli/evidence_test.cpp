@@ -155,6 +155,13 @@ TEST_F(Evidence, ABundleHoldsTheSourcesAndNoPathAndRunsAgainWithoutThem) {
               HasSubstr("k.cpp is not there any more"));
 }
 
+TEST_F(Evidence, AHostNamedAfterAWordOfTheRecordDoesNotSpoilItsBundle) {
+  Json record = released_record();
+  record["notices"] = {"hostname: bench", "username: cold"};
+  EXPECT_THAT(bundled(saved("run", record)).at("record.json"), Not(HasSubstr("hostname: bench")));
+  EXPECT_EQ(assay({"verify", "run.tar.gz", "--json"}).json().at("recomputed_rows"), 6);
+}
+
 TEST_F(Evidence, ARerunShowsAPassThatDoesNotHoldHere) {
   write_kernels();
   folder.write("first.hpp", R"(#define FIRST (std::getenv("ELSEWHERE") ? 2 : 1))");

@@ -57,13 +57,17 @@ zeta7:31337:31400 [0] NCCL INFO Using eth0:10.20.30.40<0>
 GPU 0: NVIDIA H100 (UUID: GPU-0a1b2c3d-1111-2222-3333-444455556666)
 WANDB_API_KEY=hush0hush1
 buffer at 0x7f3a12c00000, owned by maria
+[omega9:27182] signal on gpu-17.hpc.example.org
+environ({'lower': 'hush'}) password = hush2hush3
+opened "/data/my runs/a.txt", then /data/my runs/b.txt
 saxpy took 12.345 ms on driver 550.54.15
   Threads   thread   221184
 registers per thread: 128
 )")})
                                .out;
   for (const char* const secret :
-       {"maria", "zeta7", "31337", "31400", "scratch", "10.20", "0a1b2c3d", "hush", "7f3a"}) {
+       {"maria", "zeta7", "31337", "31400", "scratch", "10.20", "0a1b2c3d", "hush", "7f3a",
+        "omega9", "27182", "example", "runs"}) {
     EXPECT_THAT(copy, Not(HasSubstr(secret)));
   }
   EXPECT_THAT(copy, testing::EndsWith("saxpy took 12.345 ms on driver 550.54.15\n  Threads   "

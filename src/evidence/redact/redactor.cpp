@@ -61,6 +61,42 @@ bool is_all(std::string_view text, const RE2& pattern) {
 
 bool is_alphanumeric(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
 
+/// Replaces the longest key of `known` wherever one begins and ends at the edge of a word.
+/// `replace` gives nothing for an entry that is to stay.
+template <class Known, class Replace>
+std::string replace_known(std::string_view text, const Known& known, const Replace& replace) {
+  const auto is_edge = [&](std::size_t at) {
+    return at == 0 || at == text.size() || !is_alphanumeric(text[at - 1]) ||
+           !is_alphanumeric(text[at]);
+  };
+  std::string result;
+  std::size_t done = 0;
+  for (std::size_t at = 0; at < text.size() && !known.empty(); at = std::max(at + 1, done)) {
+    std::optional<std::string> replacement;
+    std::size_t length = 0;
+    for (std::size_t end = at + 1; is_edge(at) && end <= text.size() && end - at <= longest_name;
+         ++end) {
+      if (!is_edge(end)) {
+        continue;
+      }
+      const std::string_view start = text.substr(at, end - at);
+      const auto entry = known.lower_bound(start);
+      if (entry == known.end() || !entry->first.starts_with(start)) {
+        break;
+      }
+      if (auto own = entry->first == start ? replace(*entry) : std::nullopt) {
+        replacement = std::move(own);
+        length = start.size();
+      }
+    }
+    if (replacement) {
+      result.append(text.substr(done, at - done)).append(*replacement);
+      done = at + length;
+    }
+  }
+  return result += text.substr(done);
+}
+
 /// Says nothing of whose machine it is, and means something else in a profile or a program.
 bool is_common_word(std::string_view word) {
   static const Pattern common(
@@ -73,7 +109,10 @@ bool is_common_word(std::string_view word) {
 
 Private private_kind_of(std::string_view field_name) {
   using enum Private;
-  static const std::array<std::pair<Pattern, Private>, 9> kinds{{
+  static const std::array<std::pair<Pattern, Private>, 10> kinds{{
+      {"kind|status|verdict|precision|scope|timer|cache|load|method|cause|reference|outcome|health|"
+       "cat",
+       term},
       {"host|node|.*hostname|.*node(name|list)|machine(name)?|computername|domainname|fqdn|.*"
        "submithost|"
        "masteraddr",
@@ -188,12 +227,16 @@ std::int64_t Redactor::number(Private kind, std::int64_t value) {
 std::string Redactor::field(Private kind, std::string_view value) {
   using enum Private;
   static const Pattern plain_name(R"([\w.\x80-\xff-]+)");
+  static const Pattern plain_term(R"([a-z][a-z_-]{0,19}\d{0,2})");
   static const Pattern absolute(R"((/|[A-Za-z]:\\)[^:\n]*)");
   if (const auto whole = whole_number(value)) {
     return kind == no ? std::string(value) : std::to_string(number(kind, *whole));
   }
   if ((kind == host || kind == user) && is_all(value, plain_name)) {
     return name(kind, value);
+  }
+  if (kind == term && is_all(value, plain_term)) {
+    return std::string(value);
   }
   if (kind == path && is_all(value, absolute)) {
     return this->path(value);
@@ -222,7 +265,9 @@ std::string Redactor::without_variables(std::string_view text) {
   static const Pattern variable(
       R"((?m)^[ \t]*(?:export |declare -x )?([A-Z_][A-Z\d_]*=[^\s"]+(?: [^\s./-][^\r\n"]*)?|[A-Z_][A-Z\d_]*="[^"\r\n]*")|)"
       R"([\s;,'"]([A-Z][A-Z\d_]*(?:TOKEN|SECRET|PASSWORD|KEY|USER|HOSTNAME|LOGNAME)=[^\s;,'"]+)|'([A-Z_][A-Z\d_]{2,}': '[^'\r\n]+)')");
-  return replace_groups(text, variable, [&](std::string_view pair) {
+  static const Pattern dictionary(R"(\benviron\(\{([^\r\n]+)\}\))");
+  const std::string emptied = replace_groups(text, dictionary, [](std::string_view) { return ""; });
+  return replace_groups(emptied, variable, [&](std::string_view pair) {
     const std::size_t name_end = pair.find_first_of("='");
     const std::size_t start = name_end + (pair[name_end] == '=' ? 1 : 4);
     std::string value(pair.substr(start));
@@ -237,16 +282,17 @@ std::string Redactor::without_variables(std::string_view text) {
 /// What only the words around it give away.
 std::string Redactor::without_labelled(std::string_view text) {
   static const Pattern secret(
-      R"((?i)(?:token|secret|passw(?:or)?d|api[_-]?key|access[_-]?key)["']?(?:=|: )["']?([^\s"',;&]{8,})|--(?:[\w-]*token|password|api-key) ([^\s"'-]\S{7,}))");
+      R"((?i)(?:token|secret|passw(?:or)?d|api[_-]?key|access[_-]?key)["']?(?: ?= ?|: )["']?([^\s"',;&]{8,})|--(?:[\w-]*token|password|api-key) ([^\s"'-]\S{7,}))");
   static const Pattern user(
       R"((?im)\b(?:user[ _]?name *[:=] *|user=)([\w.-]+)|^[ \t]*user *: *([\w.-]+)\r?$|\b([a-z_][\w.-]*)@[\w.-]+(?::[~/]| [^\]\s]*\][$#])|\bssh ([\w.-]+)@)");
   static const Pattern machine(
       R"((?m)\b(?i:(?:host|node)[ _]?name *[:=] *|host=)([\w.-]+)|^[ \t]*(?i:host|node|machine) *: *([A-Za-z][\w.-]*)\r?$|\w@([\w.-]+)(?::[~/]| [^\]\s]*\][$#])|)"
       R"(\bssh [\w.-]+@([\w.-]+)|^\[\d+\] \S+@([\w.-]+)|\bLinux ([\w.-]+) \d+\.\d+\.\d+|\b(?:[Rr]unning on|on (?:host|node)) ([a-z][a-z.-]*\d[\w.-]*\w)|)"
-      R"(^([A-Za-z][\w.-]*):\d+:\d+ |\b([a-z][\w-]*(?:\.[\w-]+)+\.(?:internal|lan|corp|cluster|edu|gov))\b)");
+      R"(^([A-Za-z][\w.-]*):\d+:\d+ |\b([a-z][\w-]*(?:\.[\w-]+)+\.(?:internal|lan|corp|cluster|edu|gov))\b|)"
+      R"(\b([a-z][a-z-]*\d[\w-]*(?:\.[\w-]+)+\.(?:com|org|net|io|ai|local))\b|^\[([A-Za-z][\w.-]*):\d{3,}\] )");
   static const Pattern process(
       R"((?m)\b(?i:p?pid|tid|(?:process|thread)[ _]?id) ?[:=(#]? *(\d+)\b|(?:\b(?i:process)|(?:^|\bfor |\bin |\[)(?i:thread)) ?[:=(#]? ?(\d+)\b|)"
-      R"(==(\d+)==|^\[(\d+)\] \S+@|^[A-Za-z][\w.-]*:(\d+):\d+ |"(\d+)  ""[^"]*:)");
+      R"(==(\d+)==|^\[(\d+)\] \S+@|^[A-Za-z][\w.-]*:(\d+):\d+ |"(\d+)  ""[^"]*:|^\[host-\d+:(\d+)\] )");
   static const Pattern thread_of_nccl(R"((?m)^[A-Za-z][\w.-]*:\d+:(\d+) )");
   const auto as_process = [this](std::string_view digits) { return process_id(digits); };
   const auto named = [this](Private kind) {
@@ -306,42 +352,18 @@ std::string Redactor::without_paths(std::string_view text) {
   const auto replace = [this](std::string_view value) {
     return value.starts_with("/dev/") ? std::string(value) : path(value);
   };
-  std::string result = replace_groups(text, quoted_path, replace);
-  for (const auto& [folder, replacement] : spaced_folders_) {
-    result = replace_all(result, folder, replacement);
-  }
-  return replace_groups(result, bare_path, replace);
+  const std::string unquoted =
+      replace_known(replace_groups(text, quoted_path, replace), spaced_folders_,
+                    [](const auto& entry) { return std::optional(entry.second); });
+  return replace_groups(unquoted, bare_path, replace);
 }
 
 std::string Redactor::without_names(std::string_view text, bool only_hosts) const {
-  std::string result;
-  std::size_t done = 0;
-  for (std::size_t at = 0; at < text.size() && !names_.empty(); ++at) {
-    if (at < done || !is_alphanumeric(text[at]) || (at > 0 && is_alphanumeric(text[at - 1]))) {
-      continue;
-    }
-    // Of the names that begin here, a longer one sorts later.
-    const std::string_view rest = text.substr(at, longest_name + 1);
-    const std::string_view word =
-        rest.substr(0, std::ranges::find_if_not(rest, is_alphanumeric) - rest.begin());
-    auto best = names_.end();
-    for (auto known = names_.lower_bound(word); known != names_.end() && known->first <= rest;
-         ++known) {
-      const std::size_t size = known->first.size();
-      const bool could_be_code =
-          !known->second.is_host || known->first.find_first_of("-.") == std::string::npos;
-      if (rest.starts_with(known->first) && (size == rest.size() || !is_alphanumeric(rest[size])) &&
-          !(only_hosts && could_be_code)) {
-        best = known;
-      }
-    }
-    if (best != names_.end()) {
-      result += text.substr(done, at - done);
-      result += best->second.placeholder;
-      done = at + best->first.size();
-    }
-  }
-  return result += text.substr(done);
+  return replace_known(text, names_, [&](const auto& entry) {
+    const auto& [known, name] = entry;
+    const bool could_be_code = !name.is_host || known.find_first_of("-.") == std::string::npos;
+    return only_hosts && could_be_code ? std::nullopt : std::optional(name.placeholder);
+  });
 }
 
 std::string Redactor::text(std::string_view prose) {

@@ -12,6 +12,7 @@ namespace assay::evidence {
 /// What a field holds, going by its name.
 enum class Private : std::uint8_t {
   no,
+  term,  ///< One of a format's own words, which a host or a user may be named after.
   host,
   user,
   process,
@@ -66,7 +67,7 @@ class Redactor {
 
   std::map<std::string, std::unordered_map<std::string, std::size_t>, std::less<>> ordinals_;
   std::map<std::string, Name, std::less<>> names_;
-  std::map<std::string, std::string, std::greater<>> spaced_folders_;  ///< Children come first.
+  std::map<std::string, std::string, std::less<>> spaced_folders_;
 };
 
 }  // namespace assay::evidence
