@@ -136,9 +136,8 @@ std::size_t count_slurm_shards(const BenchOptions& options) try {
 ExitStatus run_shards(cluster::Spread spread, const BenchOptions& options) {
   BenchRecord record{.hypothesis = spread.hypothesis,
                      .environment = describe_machine(std::nullopt, {}),
-                     .shard = options.shard};
-  run_and_merge(spread, options.shard.value_or(Shard()), options.run.output, record,
-                report::bench_text);
+                     .shard = spread.whole};
+  run_and_merge(spread, options.run.output, record, report::bench_text);
   if (!record.results.empty() && tally_of(record.results).skipped == record.results.size()) {
     throw missing("nothing was checked or timed: {}", record.results.front().skip_reason);
   }
@@ -151,6 +150,7 @@ std::optional<cluster::Spread> spread_of(BenchOptions& options, const Invocation
   }
   cluster::Spread spread = new_spread(options.spread, invocation);
   spread.hypothesis = options.hypothesis;
+  spread.whole = options.shard;
   if (spread.slurm) {
     spread.count = count_slurm_shards(options);
     return spread;

@@ -18,7 +18,7 @@ void measure_nodes(CeilingsOptions& options, const Invocation& invocation, Ceili
   cluster::Spread spread = options.spread.resumed
                                ? resumed_spread(options.spread, invocation, options.run.output)
                                : new_spread(options.spread, invocation);
-  run_and_merge(spread, {}, options.run.output, record, report::ceilings_text);
+  run_and_merge(spread, options.run.output, record, report::ceilings_text);
   keep_ceilings(record);
 }
 

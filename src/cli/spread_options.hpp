@@ -27,8 +27,8 @@ cluster::Spread resumed_spread(const SpreadOptions& options, const Invocation& i
 
 /// Runs what is missing of `spread`, and keeps and prints the merged record.
 template <class Record>
-void run_and_merge(cluster::Spread& spread, const Shard& whole, const OutputOptions& output,
-                   Record& record, std::string (*text_of)(const Record&)) {
+void run_and_merge(cluster::Spread& spread, const OutputOptions& output, Record& record,
+                   std::string (*text_of)(const Record&)) {
   record.environment.command = spread.command;
   const auto offer_resume = [&] {
     if (!record.complete && !spread.folder.empty()) {
@@ -44,7 +44,7 @@ void run_and_merge(cluster::Spread& spread, const Shard& whole, const OutputOpti
           if (spread.folder.empty()) {
             cluster::begin_spread(spread, folder);
           }
-          cluster::run_spread(spread, whole, console_observer(), record);
+          cluster::run_spread(spread, console_observer(), record);
           std::ranges::for_each(record.notices, print_message);
         },
         text_of);

@@ -11,8 +11,9 @@
 
 namespace assay::cluster {
 
-void run_locally(const Spread& spread, const std::vector<std::string>& shards, const Shard& whole,
+void run_locally(const Spread& spread, const std::vector<std::string>& shards,
                  const Observer& observer, Endings& endings) {
+  const Shard whole = spread.whole.value_or(Shard());
   std::map<std::string, Process> running;
   for (const std::string& shard : shards) {
     const std::size_t index = std::stoul(shard) - 1;

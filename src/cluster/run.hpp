@@ -13,7 +13,7 @@ namespace assay::cluster {
 /// Runs the shards that have no whole record yet, and merges all into `record`. If it throws, as on
 /// Ctrl-C, the record holds the shards that finished.
 template <class Record>
-void run_spread(Spread& spread, const Shard& whole, const Observer& observer, Record& record) {
+void run_spread(Spread& spread, const Observer& observer, Record& record) {
   // A network file system may hide a new file from other machines for a while.
   constexpr int most_looks = 30;
   Endings endings;
@@ -31,7 +31,7 @@ void run_spread(Spread& spread, const Shard& whole, const Observer& observer, Re
       submit(spread, absent, observer);
       follow(spread, observer, endings);
     } else {
-      run_locally(spread, absent, whole, observer, endings);
+      run_locally(spread, absent, observer, endings);
     }
     const auto is_late = [&](const std::string& shard) {
       return endings.contains(shard) && endings.at(shard).ends_with("COMPLETED") &&

@@ -11,7 +11,7 @@ namespace assay::cluster {
 
 ASSAY_DEFINE_JSON(SlurmJob, id, cluster);
 ASSAY_DEFINE_JSON(Spread, arguments, working_folder, command, hypothesis, count, slurm, job,
-                  devices);
+                  devices, whole);
 
 std::vector<std::string> Spread::shard_names() const {
   std::vector<std::string> names;

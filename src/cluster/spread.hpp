@@ -25,6 +25,7 @@ struct Spread {
   std::optional<std::string> slurm;  ///< The options for sbatch.
   std::optional<SlurmJob> job;       ///< One that may still be running.
   std::vector<std::string> devices;  ///< Without Slurm, each shard's.
+  std::optional<Shard> whole;        ///< If the devices share out what is itself a shard.
 
   fs::path folder;  ///< Of the shards. It is not stored, so that a run may be moved.
 

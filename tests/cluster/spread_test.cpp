@@ -82,6 +82,17 @@ TEST_F(SeveralDevices, ShareOutTheCasesAndGiveTheRowsOfOne) {
   test::expect_schema_fits({outcome.json(), second});
 }
 
+TEST_F(SeveralDevices, AShardIsSharedOutAndResumedAsThatShard) {
+  const Json first =
+      bench({"spin", "--dims", "1..6+1", "--shard", "2/2", "--device", "cpu,cpu", "--out", "run"})
+          .json();
+  EXPECT_THAT(
+      collect<int>(first.at("results"), [](const Json& row) { return row.at("case_number"); }),
+      ElementsAre(2, 4, 6));
+  fs::remove_all(folder.path() / "run/shards/2");
+  EXPECT_EQ(cases_of(assay({"bench", "--resume", "run", "--json"}).json()), cases_of(first));
+}
+
 TEST_F(SeveralDevices, ADeviceThatFailsIsMissingAndAnEditedSourceIsNotResumed) {
   const fs::path file =
       folder.write("k.cpp", read_file(test::source_path("examples/host_only.cpp")));
