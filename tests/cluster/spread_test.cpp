@@ -88,7 +88,7 @@ TEST_F(SeveralDevices, AShardIsSharedOutAndResumedAsThatShard) {
           .json();
   EXPECT_THAT(
       collect<int>(first.at("results"), [](const Json& row) { return row.at("case_number"); }),
-      ElementsAre(2, 4, 6));
+      ElementsAre(2, 2, 4, 4, 6, 6));  // The CPU's variant and the GPU's.
   fs::remove_all(folder.path() / "run/shards/2");
   EXPECT_EQ(cases_of(assay({"bench", "--resume", "run", "--json"}).json()), cases_of(first));
 }
