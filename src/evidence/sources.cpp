@@ -25,9 +25,7 @@ std::optional<std::string> change_of(const FileHash& file) {
 
 std::vector<std::string> changed_sources(const StoredRecord& record) {
   std::vector<std::string> changes;
-  const Environment* const environment = environment_of(record);
-  for (const Source& source :
-       environment != nullptr ? environment->sources : std::vector<Source>()) {
+  for (const Source& source : sources_of(record)) {
     if (source.path == built_in_path && source.sha256 != build_info::kernels_sha256) {
       changes.emplace_back("the built-in kernels have changed since they were measured");
     }

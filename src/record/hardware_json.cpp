@@ -16,10 +16,7 @@ ASSAY_DEFINE_JSON(Audit, claim, value, unit, traps, usable, readings, nearest);
 ASSAY_DEFINE_JSON(EqualTerms, terms, unit, values, ratio, claimed_ratio);
 
 std::string document_of(const DeviceRecord& record) {
-  Json json{{"schema", schema_version},
-            {"kind", "device"},
-            {"notices", record.notices},
-            {"devices", Json::array()}};
+  Json json{{"notices", record.notices}, {"devices", Json::array()}};
   for (const DeviceReport& report : record.devices) {
     Json device = report.info;
     device["part"] = to_field(report.part);
@@ -32,7 +29,7 @@ std::string document_of(const DeviceRecord& record) {
     json["devices"].push_back(std::move(device));
   }
   json["topology"] = to_field(record.topology);
-  return to_text(json, 1) + "\n";
+  return document_with_kind("device", json);
 }
 
 std::string document_of(const CeilingsRecord& record) {
@@ -47,14 +44,10 @@ std::string document_of(const CeilingsRecord& record) {
 
 std::string document_of(const SpecRecord& record) {
   const Audit& first = record.claims.front();
-  return to_text({{"schema", schema_version},
-                  {"kind", "spec"},
-                  {"traps", to_field(first.traps)},
-                  {"usable", to_field(first.usable)},
-                  {"claims", record.claims},
-                  {"comparison", to_field(record.comparison)}},
-                 1) +
-         "\n";
+  return document_with_kind("spec", {{"traps", to_field(first.traps)},
+                                     {"usable", to_field(first.usable)},
+                                     {"claims", record.claims},
+                                     {"comparison", to_field(record.comparison)}});
 }
 
 }  // namespace assay

@@ -69,6 +69,11 @@ const Settings* settings_of(const StoredRecord& record) {
       record.typed);
 }
 
+std::span<const Source> sources_of(const StoredRecord& record) {
+  const Environment* const environment = environment_of(record);
+  return environment != nullptr ? std::span(environment->sources) : std::span<const Source>();
+}
+
 std::optional<std::string> hypothesis_of(const StoredRecord& record) {
   const Json hypothesis = record.json.value("hypothesis", Json());
   return hypothesis.is_string() ? std::optional(hypothesis.get<std::string>()) : std::nullopt;

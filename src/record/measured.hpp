@@ -3,6 +3,8 @@
 
 #include "record/stored.hpp"
 
+#include <span>
+
 namespace assay {
 
 /// A port's or versus's kernel has its program for a problem, and its launch shape for a note.
@@ -16,6 +18,9 @@ std::vector<MeasuredRow> measured_rows(const StoredRecord& record);
 /// Null for a kind of record that has none.
 const Environment* environment_of(const StoredRecord& record);
 const Settings* settings_of(const StoredRecord& record);
+
+/// Empty for a kind of record that has no environment.
+std::span<const Source> sources_of(const StoredRecord& record);
 
 std::optional<std::string> hypothesis_of(const StoredRecord& record);
 std::string command_of(const StoredRecord& record);

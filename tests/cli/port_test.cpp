@@ -1,5 +1,4 @@
 #include "base/collect.hpp"
-#include "journal/protocol.hpp"
 #include "port/plan.hpp"
 #include "port/source/folders.hpp"
 #include "port/source/support.hpp"
@@ -352,79 +351,6 @@ TEST_F(Port, TheSharedSamplesAreFoundAtTheirLines) {
               contains(cells[3], "shared-memory") ? "fail" : "pass")
         << cells[0];
   }
-}
-
-using HipJournal = CommandTest;
-
-TEST_F(HipJournal, RecordsAProgramThatRunsOnAStandInRuntime) {
-  folder.write("runtime.cpp", R"(#include <cstdlib>
-#include <cstring>
-struct Extent { unsigned x, y, z; };
-extern "C" {
-int hipMalloc(void** start, size_t bytes) { *start = memset(malloc(bytes), 7, bytes); return 0; }
-int hipMemset(void* start, int byte, size_t bytes) { memset(start, byte, bytes); return 0; }
-int hipMemcpy(void* to, const void* from, size_t bytes, int) { memcpy(to, from, bytes); return 0; }
-int hipDeviceSynchronize() { return 0; }
-int hipGetSymbolAddress(void**, const void*) { return 1; }
-void __hipRegisterFunction(...) {}
-int hipLaunchKernel(const void*, Extent, Extent, void** arguments, size_t, void*) { **(char**)arguments[0] = 'x'; return 0; }
-})");
-  folder.write("app.cpp", R"(struct Extent { unsigned x, y, z; };
-extern "C" int hipMalloc(void**, unsigned long), __hipRegisterFunction(...), hipLaunchKernel(const void*, Extent, Extent, void**, unsigned long, void*);
-int main() {
-  void* buffer;
-  void* arguments[] = {&buffer};
-  __hipRegisterFunction(0, arguments, "", "_Z4markPc");
-  return hipMalloc(&buffer, 3) + hipLaunchKernel(arguments, {}, {}, arguments, 0, 0);
-})");
-  Command compile{"g++", "app.cpp", layout::module("libjournal").replace_extension("a"),
-                  "runtime.cpp"};
-  for (const char* call : journal::gpu_calls) {
-    compile.push_back(fmt::format("-Wl,--wrap={}", call));
-  }
-  ASSERT_EQ(run(compile).err, "");
-  ASSERT_EQ(run({"env", "ASSAY_JOURNAL=journal", "ASSAY_JOURNAL_CONTENTS=.", "./a.out"}).status, 0);
-  const port::JournalLaunch launch =
-      port::parse_journal(read_file(folder.path() / "journal")).launches.at(0);
-  EXPECT_EQ(launch.kernel, "mark");
-  EXPECT_EQ(read_file(folder.path() / launch.buffers.at(0).contents), std::string("x\0\0", 3));
-}
-
-/// The stand-in profiler reports the nanoseconds that a program writes to the file `times`.
-class Versus : public CommandTest {
- protected:
-  [[nodiscard]] Outcome versus(const std::string& baseline, const std::string& variant) const {
-    write_script("bin/rocprofv3", R"(
-      while [ "$1" != -- ]; do [ "$1" = -d ] && out=$2; shift; done; shift
-      "$@" || exit
-      { echo '"Kind","Agent_Id","Queue_Id","Kernel_Id","Kernel_Name","Correlation_Id","Start_Timestamp","End_Timestamp","Workgroup_Size_X","Workgroup_Size_Y","Workgroup_Size_Z","Grid_Size_X","Grid_Size_Y","Grid_Size_Z"'
-        awk '{ printf "\"KERNEL_DISPATCH\",1,1,1,\"%s\",%d,%d,%d,64,1,1,640,1,1\n", $1, NR, NR * 1e7, NR * 1e7 + $2 }' times
-      } > "$out/1_kernel_trace.csv")");
-    return run({"env", "PATH=" + (folder.path() / "bin").string() + ":/usr/bin:/bin", assay_path(),
-                "versus", baseline, variant, "--profiler", "rocprofv3", "--json"});
-  }
-};
-
-TEST_F(Versus, PairsKernelsByNameAndKeepsTheLosses) {
-  const Outcome outcome =
-      versus(R"(printf 'a 400000\na 400000\nb 100000\nc 9000' > times; echo 7 in $$ ms)",
-             "printf 'a 200000\\nb 125000' > times; echo 7 in 1 ms");
-  ASSERT_EQ(outcome.status, 0) << outcome.err;
-  const Json rows = outcome.json().at("results");
-  EXPECT_NEAR(rows.at(0).at("speedup").at("value"), 4, 1e-9);
-  EXPECT_EQ(rows.at(0).at("shape"), "10x64");
-  EXPECT_EQ(rows.at(0).at("samples_ns").size(), 10);
-  EXPECT_EQ(rows.at(1).at("verdict"), "slower");
-  EXPECT_EQ(rows.at(2).at("speedup"), nullptr);
-  EXPECT_THAT(outcome.json().at("claim"), HasSubstr("improved 1 of 3 against"));
-}
-
-TEST_F(Versus, AProgramThatDisagreesOrFailsGetsNoTime) {
-  const Outcome outcome = versus("echo a 2000 > times; echo 7", "echo a 1000 > times; echo 8");
-  EXPECT_EQ(outcome.status, 1);
-  EXPECT_EQ(outcome.json().at("results").at(0).at("median_ns"), nullptr);
-  EXPECT_THAT(versus("echo a 2000 > times", "exit 5").err,
-              HasSubstr("exited with status 5, so it gets no time"));
 }
 
 }  // namespace

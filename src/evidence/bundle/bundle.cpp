@@ -85,10 +85,8 @@ class Packer {
   }
 
   void find_sources() {
-    const Environment* const environment = environment_of(record_);
     std::size_t count = 0;
-    for (const Source& source :
-         environment != nullptr ? environment->sources : std::vector<Source>()) {
+    for (const Source& source : sources_of(record_)) {
       const std::vector<FileHash> files = files_of(source);
       if (files.empty()) {
         find_built_in(source);
@@ -208,10 +206,8 @@ class Packer {
     members[html_member] = html_of_bundle(page, record, members);
     members[samples_member] = report::samples_csv(page.rows);
     std::string& commands = members["commands.txt"] = page.command + "\n";
-    const Environment* const environment = environment_of(record);
     std::size_t count = 0;
-    for (const Source& source :
-         environment != nullptr ? environment->sources : std::vector<Source>()) {
+    for (const Source& source : sources_of(record)) {
       const std::string compilation = fmt::format("{} was compiled by {} with {}\n", source.path,
                                                   source.compiler, shell_text(source.flags));
       commands += compilation;

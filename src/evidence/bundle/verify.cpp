@@ -45,9 +45,7 @@ void check_hashes(const Members& members, Problems& problems) {
 void check_sources(const Members& members, const BundleIndex& index, const StoredRecord& record,
                    Problems& problems) {
   std::set<std::string> measured;
-  const Environment* const environment = environment_of(record);
-  for (const Source& source :
-       environment != nullptr ? environment->sources : std::vector<Source>()) {
+  for (const Source& source : sources_of(record)) {
     for (const FileHash& file : files_of(source)) {
       measured.insert(file.sha256);
     }
