@@ -5,7 +5,7 @@
 namespace assay {
 
 /// The arithmetic that a variant claims. It sets the error bound and picks the baseline.
-/// `tf32`, `fp16` and `bf16` round their operands and accumulate in FP32.
+/// `tf32` and the narrower ones round their operands and accumulate in FP32.
 enum class Precision : std::uint8_t {
   fp64,
   fp64_approximate,  ///< A hardware approximation on doubles, good to about 20 bits.
@@ -15,6 +15,9 @@ enum class Precision : std::uint8_t {
   fp16,
   bf16,
   integer,
+  fp8_e4m3,  ///< OCP or FNUZ.
+  fp8_e5m2,
+  fp4,
 };
 
 }  // namespace assay

@@ -66,6 +66,11 @@ class Problem {
     }
   }
 
+  /// Leaves out an input set that callers never pass, such as "zero-rows". Reports name it.
+  void leave_out(Text input_set, Text reason) {
+    owner_->leave_out(input_set.c_str(), reason.c_str());
+  }
+
   /// Read by variants, which must leave it as it is.
   template <class T>
   Buffer<T> input(Text name, const Extents& extents) {
@@ -109,7 +114,7 @@ class Problem {
   /// A buffer that the problem's definition named.
   template <class T>
   Buffer<T> buffer(Text name) {
-    return {*owner_, owner_->find_buffer(name.c_str(), detail::element_type_of<T>())};
+    return {*owner_, owner_->find_buffer(name.c_str(), detail::element_spec_of<T>())};
   }
 
   template <class Count>
@@ -144,7 +149,7 @@ class Problem {
   }
 
   /// The right answer, all at once: `reference(expected)` fills a zeroed host array of double,
-  /// or of 64-bit integers for an integer output.
+  /// or of 64-bit integers for an integer output, or of the output's own struct.
   template <class T, class Function>
   Expectation expect_all(Buffer<T> output, Function reference) {
     return set_reference(output.spec_->expectation, &detail::ExpectationSpec::on_host,
@@ -168,7 +173,21 @@ class Problem {
   template <class T>
   Expectation expect_baseline(Buffer<T> output) {
     output.spec_->expectation.by_baseline = true;
-    return Expectation(output.spec_->expectation);
+    return {*owner_, output.spec_->expectation};
+  }
+
+  /// A test of your own, alone or beside a reference: `holds(index)` for each element, or `holds()`
+  /// once. It reads outputs with result() and inputs with host().
+  template <class T, class Function>
+  Expectation expect_that(Buffer<T> output, Function holds) {
+    detail::ExpectationSpec& spec = output.spec_->expectation;
+    spec.predicate_is_whole = std::is_invocable_v<Function&>;
+    if constexpr (std::is_invocable_v<Function&>) {
+      spec.predicate = detail::make_test(*owner_, [holds](std::size_t) { return holds(); });
+    } else {
+      spec.predicate = detail::make_test(*owner_, holds);
+    }
+    return {*owner_, spec};
   }
 
   /// `launch(stream)` runs on a GPU; `launch()` runs on the CPU device.
@@ -192,18 +211,19 @@ class Problem {
 
   template <class T>
   Buffer<T> add(Text name, detail::Role role, const Extents& extents) {
-    constexpr detail::ElementType type = detail::element_type_of<T>();
+    constexpr detail::ElementSpec element = detail::element_spec_of<T>();
     if (extents.npy_path_ != nullptr) {
-      return {*owner_, owner_->add_npy_buffer(name.c_str(), role, type, extents.npy_path_)};
+      return {*owner_, owner_->add_npy_buffer(name.c_str(), role, element, extents.npy_path_)};
     }
-    return {*owner_, owner_->add_buffer(name.c_str(), role, type, extents.values_, extents.rank_)};
+    return {*owner_,
+            owner_->add_buffer(name.c_str(), role, element, extents.values_, extents.rank_)};
   }
 
   template <class Function>
   Expectation set_reference(detail::ExpectationSpec& spec,
                             detail::Callback detail::ExpectationSpec::* slot, Function reference) {
     spec.*slot = detail::make_callback(*owner_, reference);
-    return Expectation(spec);
+    return {*owner_, spec};
   }
 
   template <class Function>

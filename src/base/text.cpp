@@ -42,6 +42,16 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string as_file_name(std::string_view text) {
+  constexpr std::size_t longest = 120;
+  std::string name(text.substr(0, longest));
+  const auto is_unsafe = [](unsigned char letter) {
+    return std::isalnum(letter) == 0 && letter != '_' && letter != '.';
+  };
+  std::ranges::replace_if(name, is_unsafe, '-');
+  return name;
+}
+
 std::optional<std::string> environment_variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr && *value != '\0' ? std::optional<std::string>(value) : std::nullopt;

@@ -34,6 +34,9 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 /// terminal.
 std::string printable(std::string_view text);
 
+/// A user's text as one safe part of a path: other characters become hyphens, and it is cut short.
+std::string as_file_name(std::string_view text);
+
 /// Nothing if the variable is unset or empty.
 std::optional<std::string> environment_variable(const char* name);
 

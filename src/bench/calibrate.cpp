@@ -55,6 +55,7 @@ void run_calibration(Session& session, std::size_t self_trials, CalibrationRecor
   const std::size_t total = cases_of(session, spin).size() + self_trials + slowdown_trials;
 
   const auto run = [&](TrialKind kind, Case planned, std::string_view variant) {
+    planned.scrutiny = Scrutiny::plain;
     std::erase_if(planned.rows,
                   [&](const Result& row) { return !row.is_baseline && row.variant != variant; });
     const std::string label = fmt::format("[{}/{}]", record.trials.size() + 1, total);

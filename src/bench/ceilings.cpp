@@ -141,6 +141,7 @@ std::vector<Result> run_probe(Session& session, const Probe& probe, const std::s
   const Plan plan = session.make_plan(
       {.targets = {{.name = probe.problem, .dims = dims_for(probe, session.device().info)}}});
   Case planned = plan.subjects.at(0).cases.front();
+  planned.scrutiny = Scrutiny::plain;
   std::erase_if(planned.rows, std::not_fn(is_contender));
   if (std::ranges::any_of(planned.rows, is_pending)) {
     std::erase_if(planned.rows, std::not_fn(is_pending));

@@ -35,17 +35,31 @@ void add_outcome(Result& row, const Result& outcome, int wave_size) {
   row.status = outcome.status;
   row.skip_reason.clear();
   row.error = outcome.failure ? outcome.error : std::max(row.error, outcome.error);
-  row.check = outcome.check;
-  row.failure = outcome.failure;
-  if (row.failure) {
-    row.failure->message =
+  if (outcome.failure || !row.has_flag(FlagKind::value_dependent)) {
+    row.check = outcome.check;
+  }
+  if (outcome.failure) {
+    Failure failure = *outcome.failure;
+    failure.message =
         fmt::format("at wave {} on {}, {}", wave_size, shape_text(outcome.dims), reason);
+    row.fail(std::move(failure));
   }
   for (const Flag& flag : outcome.flags) {
     if (flag.kind != FlagKind::unlike_baseline && !row.has_flag(flag.kind)) {
-      row.flags.push_back({flag.kind, fmt::format("at wave {}, {}", wave_size, flag.message)});
+      row.flags.push_back(
+          {flag.kind, fmt::format("at wave {}, {}", wave_size, flag.message), flag.input});
     }
   }
+}
+
+/// Whether the row already says what this outcome would add.
+bool is_known_from_other_wave(const Result& outcome, const Case& planned,
+                              const std::vector<Result>& rows) {
+  return std::ranges::any_of(rows, [&](const Result& row) {
+    const auto name = planned.gpu_variants.find(row.variant);
+    return name != planned.gpu_variants.end() && name->second == outcome.variant &&
+           (row.failure || (!outcome.failure && row.has_flag(FlagKind::value_dependent)));
+  });
 }
 
 }  // namespace
@@ -99,7 +113,7 @@ Plan LaneChecker::plan_like(const Case& planned) {
 
 std::vector<Result> LaneChecker::run(const Case& small) {
   const auto key_of = [&](const Result& row) {
-    return std::tuple(row.kernel_name(), small.dims, small.is_check_only);
+    return std::tuple(row.kernel_name(), small.dims, small.scrutiny);
   };
   Case fresh = small;
   std::erase_if(fresh.rows, [&](const Result& row) { return outcomes_.contains(key_of(row)); });
@@ -109,7 +123,9 @@ std::vector<Result> LaneChecker::run(const Case& small) {
   return collect<Result>(small.rows, [&](const Result& row) { return outcomes_.at(key_of(row)); });
 }
 
-std::vector<Result> LaneChecker::check_variants(const Case& planned) {
+std::vector<Result> LaneChecker::check_variants(const Case& planned,
+                                                const std::vector<Result>& rows,
+                                                FaultyInputs& faulty_inputs) {
   Plan plan = plan_like(planned);
   if (plan.subjects.empty()) {
     return {};
@@ -120,22 +136,37 @@ std::vector<Result> LaneChecker::check_variants(const Case& planned) {
                                 [&](const auto& names) { return names.second == row.variant; });
   });
   std::vector<Result> outcomes = run(small);
+  const auto run_in_model = [&](const Case& repeated, const Settings& settings) {
+    return worker_->run(repeated, settings);
+  };
+  for (Result& outcome : outcomes) {
+    if (!is_known_from_other_wave(outcome, planned, rows)) {
+      faulty_inputs.save_for(
+          outcome, small, {"--device", "cpu", "--wave", std::to_string(wave_size_)}, run_in_model);
+    }
+  }
+  if (settings_.input_set) {
+    return outcomes;
+  }
   for (const Case& odd : plan.subjects.front().odd_cases) {
     check_odd_case(odd, outcomes, [&](const Case& rest) { return run(rest); });
   }
   return outcomes;
 }
 
-void LaneChecker::check(const Case& planned, std::vector<Result>& rows) {
+void LaneChecker::check(const Case& planned, std::vector<Result>& rows,
+                        FaultyInputs& faulty_inputs) {
   if (planned.gpu_variants.empty()) {
     return;
   }
   std::vector<Result> outcomes;
   Result absent{.skip_reason = "it is not compiled for the lane model"};
   try {
-    outcomes = check_variants(planned);
+    outcomes = check_variants(planned, rows, faulty_inputs);
   } catch (const Error& error) {
-    if (error.status() == ExitStatus::interrupted) {
+    // With --inputs the file has compiled before, and it is those files that are at fault.
+    if (error.status() == ExitStatus::interrupted ||
+        (settings_.inputs && error.status() == ExitStatus::bad_input)) {
       throw;
     }
     absent.skip_reason = first_error_in(error.what());

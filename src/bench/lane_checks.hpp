@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bench/faulty_inputs.hpp"
 #include "bench/kernel_file.hpp"
 #include "bench/observer.hpp"
 #include "bench/worker/worker.hpp"
@@ -12,14 +13,14 @@ namespace assay {
 /// Checks GPU variants in the lane model at one wave size, in a worker of its own.
 class LaneChecker {
  public:
-  LaneChecker(int wave_size, const Settings& settings, Observer observer)
-      : wave_size_(wave_size), settings_(settings), observer_(std::move(observer)) {}
+  LaneChecker(int wave_size, Settings settings, Observer observer)
+      : wave_size_(wave_size), settings_(std::move(settings)), observer_(std::move(observer)) {}
 
   /// Makes the file's GPU variants known. It is compiled when they are first wanted.
   void add_file(const KernelFile& file) { files_.emplace(file.path, file); }
 
   /// Adds this wave size's outcome to each row of a CPU's case that stands for a GPU variant.
-  void check(const Case& planned, std::vector<Result>& rows);
+  void check(const Case& planned, std::vector<Result>& rows, FaultyInputs& faulty_inputs);
 
  private:
   /// Throws if the model cannot compile it.
@@ -28,7 +29,8 @@ class LaneChecker {
 
   /// Remembers its outcomes, since large shapes shrink to the same small ones.
   std::vector<Result> run(const Case& small);
-  std::vector<Result> check_variants(const Case& planned);
+  std::vector<Result> check_variants(const Case& planned, const std::vector<Result>& rows,
+                                     FaultyInputs& faulty_inputs);
 
   int wave_size_;
   Settings settings_;
@@ -37,7 +39,7 @@ class LaneChecker {
   std::map<std::string, KernelFile> files_;
   std::map<std::string, std::exception_ptr> compile_errors_;  ///< Null for a file that compiled.
   std::unique_ptr<Worker> worker_;
-  std::map<std::tuple<std::string, Shape, bool>, Result> outcomes_;
+  std::map<std::tuple<std::string, Shape, Scrutiny>, Result> outcomes_;
 };
 
 }  // namespace assay

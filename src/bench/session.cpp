@@ -6,6 +6,7 @@
 #include "bench/ceiling_cache.hpp"
 #include "bench/earlier.hpp"
 #include "bench/provenance.hpp"
+#include "bench/sanitize/sanitizer.hpp"
 #include "hardware/peaks.hpp"
 
 #include <algorithm>
@@ -55,6 +56,7 @@ Session::Session(SessionOptions options, Observer observer)
     throw bad_input("the lane model is not a device; use --device cpu, and --wave to choose");
   }
   open(options_.device);
+  decide_on_sanitizer();
   for (Target& target : targets) {
     if (names_file(target)) {
       compile(target);
@@ -68,6 +70,7 @@ Session::Session(SessionOptions options, Observer observer)
   } else if (plan_.subjects.empty() && !targets.empty() && !options_.device) {
     notify("there are only host variants to run, so they run on the CPU");
     open("cpu");
+    decide_on_sanitizer();
     plan_ = worker_->plan(options_.selection);
   }
 
@@ -87,9 +90,10 @@ Session::Session(SessionOptions options, Observer observer)
   }
 }
 
-void Session::check_in_lanes(const Case& planned, std::vector<Result>& rows) {
+void Session::check_in_lanes(const Case& planned, std::vector<Result>& rows,
+                             FaultyInputs& faulty_inputs) {
   for (LaneChecker& checker : lane_checkers_) {
-    checker.check(planned, rows);
+    checker.check(planned, rows, faulty_inputs);
   }
 }
 
@@ -98,6 +102,19 @@ void Session::open(const std::optional<std::string>& device) {
   worker_ = std::make_unique<Worker>(
       device, options_.settings.time_limit_seconds,
       [this](const std::string& activity) { observer_.progress(label_ + ": " + activity); });
+}
+
+void Session::decide_on_sanitizer() {
+  const std::optional<std::string> obstacle = sanitizer_obstacle(worker_->device());
+  Settings& settings = options_.settings;
+  if (settings.sanitize && obstacle && worker_->device().is_nvidia()) {
+    throw missing("--sanitize cannot be done: {}", *obstacle);
+  }
+  if (settings.sanitize && obstacle) {
+    notify(fmt::format("--sanitize adds nothing on {}: {}", worker_->device().id, *obstacle));
+  }
+  settings.sanitize = !obstacle && (settings.sanitize || options_.sanitizes_if_it_can);
+  options_.selection.needs_sanitizer_shapes = settings.sanitize;
 }
 
 void Session::notify(const std::string& notice) {
@@ -154,8 +171,11 @@ UserModule Session::compile_file(const KernelFile& file, const std::string& name
       (file.language == toolchain::Language::hip || !toolchain::has_nvcc())) {
     return compile_without_toolkit(file);
   }
-  const toolchain::CompileJob job = file.job_for(device.is_gpu() ? device.architecture : "");
-  if (job.recipe.is_unoptimised) {
+  toolchain::CompileJob job = file.job_for(device.is_gpu() ? device.architecture : "");
+  if (options_.settings.sanitize && file.language != toolchain::Language::cxx) {
+    job.recipe.flags.emplace_back("-lineinfo");  // It changes no instruction.
+  }
+  if (job.recipe.is_unoptimised && !options_.settings.check_only) {
     notify(fmt::format("{} is compiled without optimisation, so its times say little", name));
   }
 

@@ -24,6 +24,7 @@ struct SessionOptions {
       wave_sizes;  ///< On the CPU, GPU variants are checked in the lane model at these.
   Settings settings;
   std::optional<double> budget_seconds;  ///< Absent: what suits the device.
+  bool sanitizes_if_it_can = false;
   Command command;
 };
 
@@ -38,6 +39,7 @@ class Session {
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] const Environment& environment() const { return environment_; }
   [[nodiscard]] const Settings& settings() const { return options_.settings; }
+  [[nodiscard]] const CompileOptions& compile_options() const { return options_.compile; }
   [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
 
   [[nodiscard]] const DeviceReport& device() const { return device_; }
@@ -50,10 +52,11 @@ class Session {
   std::vector<Result> run(const Case& planned, const Settings& settings, const std::string& label);
 
   /// Settles the rows of a case that stand for GPU variants, as far as the lane model can.
-  void check_in_lanes(const Case& planned, std::vector<Result>& rows);
+  void check_in_lanes(const Case& planned, std::vector<Result>& rows, FaultyInputs& faulty_inputs);
 
  private:
   void open(const std::optional<std::string>& device);
+  void decide_on_sanitizer();
   void compile(Target& target);
   UserModule compile_file(const KernelFile& file, const std::string& name);
   UserModule compile_without_toolkit(const KernelFile& file);

@@ -26,6 +26,7 @@ Action add_bench(CLI::App& command);
 Action add_bundle(CLI::App& command);
 Action add_calibrate(CLI::App& command);
 Action add_ceilings(CLI::App& command);
+Action add_check(CLI::App& command);
 Action add_compare(CLI::App& command);
 Action add_device(CLI::App& command);
 Action add_doctor(CLI::App& command);

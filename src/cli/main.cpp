@@ -43,6 +43,7 @@ ExitStatus run(const Command& typed) {
   app.option_defaults()->take_last();
   std::map<const CLI::App*, Action> actions;
   for (const auto& [name, add] : {std::pair{"bench", &add_bench},
+                                  {"check", &add_check},
                                   {"run", &add_run},
                                   {"port", &add_port},
                                   {"versus", &add_versus},

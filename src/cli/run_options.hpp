@@ -17,7 +17,10 @@ struct RunOptions {
   OutputOptions output;
 };
 
-/// The device, the sampling, and where the record goes.
+/// The device, its time limit, the seed, and where the record goes.
+void add_device_options(CLI::App& command, RunOptions& options);
+
+/// Those, and the sampling.
 void add_run_options(CLI::App& command, RunOptions& options);
 
 /// Keeps record.json current while `run(on_update, folder)` fills `record`, then prints the record.

@@ -8,28 +8,60 @@
 
 namespace assay {
 
-/// An element may be off by min(cap, absolute + relative * max(|expected|, floor)).
+/// How far an element may be off. The pointers are to the device's memory, and may be null.
 struct Bound {
+  // A tolerance that the problem states.
   double absolute = 0;
   double relative = 0;
+
+  // Assay's own: least + rounding * max(|expected|, floor, sensitivity). The larger one counts.
+  double least = 0;
+  double rounding = 0;
   double floor = 0;
+  const double* sensitivity = nullptr;
+
   double cap = DBL_MAX;
+
+  // One last rounding to FP8 or FP4, which is taken off an error before it is judged.
+  double storage_roundoff = 0;
+  double storage_least = 0;
+
+  const std::uint8_t* is_required = nullptr;
   double unit = 1;          ///< Multiplies what is squared, to keep sums in a double's range.
   bool nan_matches = true;  ///< Whether NaN is right where the reference has NaN.
+  bool spots_poison = true;
   std::uint8_t poison = 0xFF;
 
-  [[nodiscard]] ASSAY_HOST_DEVICE double allowed(double expected) const {
-    return fmin(cap, absolute + relative * fmax(fabs(expected), floor));
+  [[nodiscard]] ASSAY_HOST_DEVICE double sensitivity_at(std::size_t index) const {
+    return sensitivity != nullptr ? sensitivity[index] : 0;
+  }
+
+  [[nodiscard]] ASSAY_HOST_DEVICE double allowed(double expected, std::size_t index) const {
+    return allowed_at(expected, sensitivity_at(index));
+  }
+
+  [[nodiscard]] ASSAY_HOST_DEVICE double allowed_at(double expected, double its_sensitivity) const {
+    const double size = fmax(fmax(fabs(expected), floor), its_sensitivity);
+    return fmin(cap, fmax(absolute + relative * fabs(expected), least + rounding * size));
+  }
+
+  [[nodiscard]] ASSAY_HOST_DEVICE double storage_error(double expected) const {
+    return fmax(storage_least, storage_roundoff * fabs(expected));
   }
 };
 
 ASSAY_HOST_DEVICE inline bool is_finite(double value) { return fabs(value) <= DBL_MAX; }
 
+/// Whether an element's memory holds nothing but `byte`.
 template <class T>
-ASSAY_HOST_DEVICE bool holds_only(T value, std::uint8_t byte) {
-  std::uint64_t bits = 0;
-  memcpy(&bits, &value, sizeof(T));
-  return bits == (0x0101010101010101ULL >> (64 - 8 * sizeof(T))) * byte;
+ASSAY_HOST_DEVICE bool holds_only(const Array& array, std::size_t index, std::uint8_t byte) {
+  if constexpr (detail::is_packed<T>) {
+    return array.holder<T>(index)->code(index) == detail::Nibbles{byte}.code(index);
+  } else {
+    std::uint64_t bits = 0;
+    memcpy(&bits, array.holder<T>(index), sizeof(T));
+    return bits == (0x0101010101010101ULL >> (64 - 8 * sizeof(T))) * byte;
+  }
 }
 
 struct Comparison {
@@ -39,32 +71,35 @@ struct Comparison {
   std::uint64_t worst_index = UINT64_MAX;  ///< Among the wrong; the first of equals.
   double worst_error = 0;
   double error_squares = 0;
+  double excess_squares = 0;  ///< Of the errors less the last rounding's.
   double allowed_squares = 0;
 
   template <class T>
-  ASSAY_HOST_DEVICE void add(std::size_t index, T stored, detail::Wide<T> wide_expected,
+  ASSAY_HOST_DEVICE void add(const Array& array, std::size_t index, detail::Wide<T> wide_expected,
                              const Bound& bound) {
-    const detail::Wide<T> wide_value = detail::widen(stored);
+    if (bound.is_required != nullptr && bound.is_required[index] == 0) {
+      return;
+    }
+    const detail::Wide<T> wide_value = array.load<T>(index);
     const auto value = static_cast<double>(wide_value);
     const auto expected = static_cast<double>(wide_expected);
     if (!is_finite(value) || !is_finite(expected)) {
-      const bool poisoned = holds_only(stored, bound.poison);
-      const bool both_nan = value != value && expected != expected;
-      if (value != expected && (!both_nan || poisoned || !bound.nan_matches)) {
-        ++(poisoned ? unwritten : not_finite);
-        note_wrong(index, DBL_MAX);
-      }
+      add_not_finite(index, value, expected, holds_only<T>(array, index, bound.poison), bound);
       return;
     }
     double error = fabs(value - expected);
-    if (std::is_integral_v<T> && wide_value != wide_expected) {
-      error = fmax(error, 1.0);  // Doubles cannot tell large integers apart.
+    double allowed = bound.allowed(expected, index);
+    if constexpr (holds_integers<T>) {
+      // Doubles cannot tell large integers apart.
+      error = wide_value != wide_expected ? fmax(error, 1.0) : 0;
+      allowed += bound.sensitivity_at(index);
     }
-    const double allowed = bound.allowed(expected);
+    const double excess = fmax(error - bound.storage_error(expected), 0.0);
     error_squares += (error * bound.unit) * (error * bound.unit);
+    excess_squares += (excess * bound.unit) * (excess * bound.unit);
     allowed_squares += (allowed * bound.unit) * (allowed * bound.unit);
-    if (error > allowed) {
-      unwritten += holds_only(stored, bound.poison) ? 1 : 0;
+    if (excess > allowed) {
+      unwritten += bound.spots_poison && holds_only<T>(array, index, bound.poison) ? 1 : 0;
       note_wrong(index, error);
     }
   }
@@ -74,11 +109,22 @@ struct Comparison {
     unwritten += other.unwritten;
     not_finite += other.not_finite;
     error_squares += other.error_squares;
+    excess_squares += other.excess_squares;
     allowed_squares += other.allowed_squares;
     keep_worse(other.worst_index, other.worst_error);
   }
 
  private:
+  ASSAY_HOST_DEVICE void add_not_finite(std::size_t index, double value, double expected,
+                                        bool holds_poison, const Bound& bound) {
+    const bool is_poison = holds_poison && bound.spots_poison;
+    const bool both_nan = value != value && expected != expected;
+    if (value != expected && (!both_nan || is_poison || !bound.nan_matches)) {
+      ++(is_poison ? unwritten : not_finite);
+      note_wrong(index, DBL_MAX);
+    }
+  }
+
   ASSAY_HOST_DEVICE void note_wrong(std::size_t index, double error) {
     ++wrong;
     keep_worse(index, error);
@@ -96,8 +142,12 @@ struct Comparison {
 struct Profile {
   std::uint64_t not_finite = 0;
   std::uint64_t not_whole = 0;
-  double largest = 0;
+  double lowest = 0;
+  double highest = 0;
   double squares = 0;
+  double fourth_powers = 0;
+
+  [[nodiscard]] ASSAY_HOST_DEVICE double largest() const { return fmax(highest, -lowest); }
 
   ASSAY_HOST_DEVICE void add(double value, double unit) {
     if (!is_finite(value)) {
@@ -105,15 +155,20 @@ struct Profile {
       return;
     }
     not_whole += value != floor(value) ? 1 : 0;
-    largest = fmax(largest, fabs(value));
-    squares += (value * unit) * (value * unit);
+    lowest = fmin(lowest, value);
+    highest = fmax(highest, value);
+    const double square = (value * unit) * (value * unit);
+    squares += square;
+    fourth_powers += square * square;
   }
 
   ASSAY_HOST_DEVICE void merge(const Profile& other) {
     not_finite += other.not_finite;
     not_whole += other.not_whole;
-    largest = fmax(largest, other.largest);
+    lowest = fmin(lowest, other.lowest);
+    highest = fmax(highest, other.highest);
     squares += other.squares;
+    fourth_powers += other.fourth_powers;
   }
 };
 

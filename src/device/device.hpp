@@ -3,6 +3,7 @@
 #include "device/comparison.hpp"
 #include "device/elements.hpp"
 #include "device/generator.hpp"
+#include "device/probes.hpp"
 #include "record/environment.hpp"
 #include "record/result.hpp"
 
@@ -54,6 +55,12 @@ class TimerUnsuited : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The launch put no kernel, copy or fill on the device.
+class NoWorkSeen : public TimerUnsuited {
+ public:
+  using TimerUnsuited::TimerUnsuited;
+};
+
 /// All that the harness needs of a CPU or a GPU. Operations run in order on one stream; those that
 /// return data wait for it. Failures throw Error.
 class Device {
@@ -81,12 +88,19 @@ class Device {
   virtual void set(Region region, std::uint8_t byte) = 0;
 
   virtual void generate(Array array, const Generator& generator) = 0;
+  virtual void nudge(Array array, const Nudge& nudge) = 0;
+  virtual void forge(Array array, const Forgery& forgery) = 0;
   virtual std::vector<std::uint64_t> digest(std::span<const Region> regions) = 0;
 
   /// `wide` and `expected` hold detail::Wide elements of the array's type.
   virtual void widen(Array array, void* wide) = 0;
   virtual Profile profile(Array expected, double unit) = 0;
   virtual Comparison compare(Array array, const void* expected, const Bound& bound) = 0;
+  virtual void add_movement(Array expected, const Movement& movement) = 0;
+  virtual void pool(const Pooling& pooling) = 0;
+
+  /// Leaves NaN in the shared memory that the next kernel finds, on a device that keeps it.
+  virtual void spoil_shared_memory() {}
 
   /// Leaves none of the regions in any cache, and no dirty line behind.
   virtual void evict(std::span<const Region> regions) = 0;

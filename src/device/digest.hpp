@@ -8,6 +8,8 @@ namespace assay {
 /// A region as aligned 8-byte words, with the odd bytes at each end.
 class DigestWords {
  public:
+  DigestWords() = default;
+
   explicit DigestWords(Region region) : bytes_(static_cast<const unsigned char*>(region.data)) {
     const std::size_t misalignment = reinterpret_cast<std::uintptr_t>(region.data) % 8;
     const std::size_t to_boundary = (8 - misalignment) % 8;
@@ -40,7 +42,7 @@ class DigestWords {
     return word ^ (word >> 29U);
   }
 
-  const unsigned char* bytes_;
+  const unsigned char* bytes_ = nullptr;
   std::size_t head_ = 0;
   std::size_t words_ = 0;
   std::size_t tail_ = 0;

@@ -1,6 +1,7 @@
 // Element types at run time. This and its neighbours compile for the host and for GPUs.
 #pragma once
 
+#include <assay/detail/abi.hpp>
 #include <assay/detail/element.hpp>
 
 #include <cstddef>
@@ -10,11 +11,16 @@ namespace assay {
 
 using detail::ElementType;
 
-/// Calls `function(T{})` with the C++ type of `type`.
+/// Calls `function(T{})` with the C++ type of `type`. A bool is visited as its byte, which may hold
+/// poison, and a struct only through its fields.
 template <class Function>
 auto visit_type(ElementType type, const Function& function) {
   switch (type) {
+    case ElementType::i4: return function(PackedInt4{});
+    case ElementType::u4: return function(PackedUInt4{});
     case ElementType::i8: return function(std::int8_t{});
+    case ElementType::boolean:
+    case ElementType::structure:
     case ElementType::u8: return function(std::uint8_t{});
     case ElementType::i16: return function(std::int16_t{});
     case ElementType::u16: return function(std::uint16_t{});
@@ -22,6 +28,11 @@ auto visit_type(ElementType type, const Function& function) {
     case ElementType::u32: return function(std::uint32_t{});
     case ElementType::i64: return function(std::int64_t{});
     case ElementType::u64: return function(std::uint64_t{});
+    case ElementType::e2m1: return function(PackedFloat4{});
+    case ElementType::e4m3: return function(Float8E4M3{});
+    case ElementType::e5m2: return function(Float8E5M2{});
+    case ElementType::e4m3_fnuz: return function(Float8E4M3Fnuz{});
+    case ElementType::e5m2_fnuz: return function(Float8E5M2Fnuz{});
     case ElementType::f16: return function(Half{});
     case ElementType::bf16: return function(BFloat16{});
     case ElementType::f32: return function(float{});
@@ -30,20 +41,92 @@ auto visit_type(ElementType type, const Function& function) {
   return function(double{});
 }
 
+/// Calls `function(Wide{})` with the type in which a reference holds elements of `type`.
+template <class Function>
+auto visit_wide_type(ElementType type, const Function& function) {
+  return visit_type(type, [&]<class T>(T) { return function(detail::Wide<T>{}); });
+}
+
+/// For a packed type, the byte that two values share.
 inline std::size_t size_of(ElementType type) {
   return visit_type(type, [](auto element) { return sizeof(element); });
 }
 
-constexpr bool is_floating(ElementType type) { return type >= ElementType::f16; }
+constexpr bool is_floating(ElementType type) {
+  return type >= ElementType::e2m1 && type <= ElementType::f64;
+}
+
+constexpr bool is_packed(ElementType type) {
+  return type == ElementType::i4 || type == ElementType::u4 || type == ElementType::e2m1;
+}
+
+template <class T>
+constexpr bool holds_integers = std::is_integral_v<detail::Wide<T>>;
+
+template <class T>
+constexpr std::size_t values_in = detail::is_packed<T> ? 2 : 1;
 
 /// A reference holds each element in this many bytes; see detail::Wide.
 constexpr std::size_t wide_bytes = 8;
+
+/// Where the elements of a strided view, or one field of an array of structs, lie.
+struct Layout {
+  // One more than a buffer has, so that an element can be seen as its bytes.
+  static constexpr std::size_t max_axes = detail::max_rank + 1;
+
+  std::size_t axes = 0;  ///< 0: dense. The innermost axis comes first.
+  std::size_t extents[max_axes] = {};
+  std::size_t stride_bytes[max_axes] = {};
+
+  [[nodiscard]] ASSAY_HOST_DEVICE std::size_t offset_bytes(std::size_t index) const {
+    std::size_t offset = 0;
+    for (std::size_t axis = 0; axis < max_axes && axis < axes; ++axis) {
+      offset += index % extents[axis] * stride_bytes[axis];
+      index /= extents[axis];
+    }
+    return offset;
+  }
+};
 
 /// Typed memory on a device.
 struct Array {
   void* data = nullptr;
   ElementType type = ElementType::f32;
   std::size_t size = 0;
+  Layout layout;
+
+  /// The T that holds element `index`.
+  template <class T>
+  [[nodiscard]] ASSAY_HOST_DEVICE T* holder(std::size_t index) const {
+    if (layout.axes == 0) {
+      return static_cast<T*>(data) + index / values_in<T>;
+    }
+    return reinterpret_cast<T*>(static_cast<char*>(data) + layout.offset_bytes(index));
+  }
+
+  template <class T>
+  [[nodiscard]] ASSAY_HOST_DEVICE detail::Wide<T> load(std::size_t index) const {
+    return detail::load<T>(holder<T>(index), index % values_in<T>);
+  }
+
+  template <class T, class Value>
+  ASSAY_HOST_DEVICE void store(std::size_t index, Value value) const {
+    detail::store<T>(holder<T>(index), index % values_in<T>, value);
+  }
+
+  template <class T>
+  [[nodiscard]] ASSAY_HOST_DEVICE std::size_t holders() const {
+    return ceil_div(size, values_in<T>);
+  }
+
+  /// Stores `source.at` for the values of one holder, so that no two threads share a byte.
+  template <class T, class Source>
+  ASSAY_HOST_DEVICE void write_holder(std::size_t number, const Source& source) const {
+    const std::size_t first = number * values_in<T>;
+    for (std::size_t index = first; index < first + values_in<T> && index < size; ++index) {
+      store<T>(index, source.template at<T>(*this, index));
+    }
+  }
 };
 
 struct Region {

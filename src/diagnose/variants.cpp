@@ -167,8 +167,9 @@ void explain_variants(const Session& session, const fs::path& folder, const Obse
   const std::vector<Batch> batches = make_batches(record.results);
   for (std::size_t index = 0; index < batches.size(); ++index) {
     observer.progress(fmt::format("[{}/{}] collecting counters", index + 1, batches.size()));
-    const Command replay = prepare_replay(cases_of(batches[index], session.plan()), device.id,
-                                          session.settings(), requests.path() / "replay.json");
+    const Command replay =
+        prepare_replay(cases_of(batches[index], session.plan()), device.id, session.settings(),
+                       Replay::for_profiler, requests.path() / "replay.json");
     const Command options{"--profile-from-start", "off", "--cache-control",
                           session.settings().cache == CacheState::cold ? "all" : "none"};
     const fs::path log = unused_log(folder);

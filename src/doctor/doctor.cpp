@@ -111,6 +111,8 @@ Items find_profilers() {
                [] { return worker_on(std::nullopt).device().profiler; }),
       nvidias({"ncu", "counters on NVIDIA, and reading .ncu-rep files",
                "install Nsight Compute and put it on PATH"}),
+      nvidias(
+          {"compute-sanitizer", "--sanitize on NVIDIA", "put the CUDA toolkit's programs on PATH"}),
       nvidias({"nsys", "reading .nsys-rep files", "install Nsight Systems and put it on PATH"}),
       look_for({"rocprofv3", "assay profile and versus on AMD",
                 "install ROCm 6.3 or later, or set ROCM_PATH"},

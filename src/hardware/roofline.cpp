@@ -13,6 +13,12 @@ constexpr double nominal_ridge_flops_per_byte = 4;
 // GPUs may boost past the clock that their peaks are quoted at.
 constexpr double boost_allowance = 1.1;
 
+// What a multiprocessor's port to the last-level cache carries, on NVIDIA's GPUs and on AMD's.
+constexpr double port_bytes_per_clock = 64;
+
+// The measured ceiling is of reads alone, and writes travel beside them.
+constexpr double cache_write_allowance = 1.5;
+
 struct Limits {
   const char* peak;
   const char* ceiling;
@@ -31,6 +37,11 @@ Limits limits_for(Precision precision) {
       return {"tf32_matrix_tflops", "tf32-matrix", {"tf32_matrix_tflops", "fp32_tflops"}};
     case Precision::bf16:
       return {"bf16_matrix_tflops", "bf16-matrix", {"bf16_matrix_tflops", "fp32_tflops"}};
+    case Precision::fp8_e4m3:
+    case Precision::fp8_e5m2:
+      return {"fp8_matrix_tflops", "fp8-matrix", {"fp16_matrix_tflops", "fp32_tflops"}};
+    case Precision::fp4:
+      return {"fp4_matrix_tflops", "fp4-matrix", {"fp8_matrix_tflops", "fp32_tflops"}};
     case Precision::fp32_emulated:
     case Precision::fp16: break;
   }
@@ -121,7 +132,27 @@ std::optional<std::string> Roofline::violation(const Work& work, double time_ns,
     return fmt::format("{} GB/s is above the device's DRAM ceiling of {}: {}",
                        format_figure(work.bytes / time_ns), format_figure(*ceiling), causes);
   }
+  // A problem may count its traffic in shared memory, but each buffer crosses the cache only once.
+  const double through_cache_gbs = std::min(work.bytes, work.working_set_bytes) / time_ns;
+  if (const auto ceiling = cache_limit_gbs(); ceiling && through_cache_gbs > *ceiling) {
+    return fmt::format("{} GB/s is above the {} that even the device's cache could deliver: {}",
+                       format_figure(through_cache_gbs), format_figure(*ceiling), causes);
+  }
   return std::nullopt;
+}
+
+std::optional<double> Roofline::cache_limit_gbs() const {
+  // A CPU's inner caches stay warm between launches, so its last level is no limit.
+  if (!device_.info.is_gpu()) {
+    return std::nullopt;
+  }
+  if (const Ceiling* const measured = best_measured("last-level-cache")) {
+    return cache_write_allowance * measured->value.value_or(0);
+  }
+  if (!device_.info.clock_mhz) {
+    return std::nullopt;
+  }
+  return port_bytes_per_clock * device_.info.multiprocessors * *device_.info.clock_mhz / 1000;
 }
 
 std::vector<Roof> Roofline::roofs_for(const std::vector<Result>& rows) const {

@@ -25,6 +25,8 @@ class Roofline {
   [[nodiscard]] std::optional<std::string> violation(const Work& work, double time_ns,
                                                      Precision precision) const;
 
+  [[nodiscard]] std::optional<double> cache_limit_gbs() const;
+
   /// The measured ceiling of this name, or the highest of a family such as "dram-"; else null.
   [[nodiscard]] const Ceiling* best_measured(std::string_view name) const;
 

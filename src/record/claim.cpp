@@ -50,6 +50,8 @@ Tally tally_of(const std::vector<Result>& results) {
   Tally tally;
   for (const Result& row : results) {
     tally.failed += row.status == Status::fail ? 1 : 0;
+    tally.passed += row.status == Status::pass ? 1 : 0;
+    tally.flagged += row.has_correctness_flag() ? 1 : 0;
     tally.skipped += row.status == Status::skipped ? 1 : 0;
     tally.lane_checked += row.status == Status::pass && !row.lane_checks.empty() ? 1 : 0;
     tally.unlike += row.has_flag(FlagKind::unlike_baseline) ? 1 : 0;
@@ -73,10 +75,14 @@ std::string claim_of(const BenchRecord& record) {
       devices.push_back(name);
     }
   }
-  std::string claim = fmt::format("improved {} of {} against {} on {}", tally.improved,
-                                  tally.compared, baselines_text(record.results),
-                                  devices.empty() ? "no device" : join(devices, ", "));
+  const std::string place = devices.empty() ? "no device" : join(devices, ", ");
+  const bool is_timed = !record.settings.check_only;
+  std::string claim = is_timed ? fmt::format("improved {} of {} against {} on {}", tally.improved,
+                                             tally.compared, baselines_text(record.results), place)
+                               : fmt::format("{} of {} passed on {}", tally.passed,
+                                             tally.passed + tally.failed, place);
   for (const auto& [count, what] : {std::pair{tally.failed, "failed"},
+                                    {is_timed ? 0 : tally.flagged, "passed with a flag"},
                                     {tally.doubted, "faster but in doubt"},
                                     {tally.unlike, "not comparable"},
                                     {tally.lane_checked, "passed in the lane model, untimed"},

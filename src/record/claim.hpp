@@ -14,13 +14,16 @@ struct Tally {
   std::size_t failed = 0;
   std::size_t skipped = 0;
   std::size_t unlike = 0;        ///< Left out: precision or scope differs from the baseline's.
-  std::size_t doubted = 0;       ///< Faster, but above a ceiling or not confirmed.
+  std::size_t doubted = 0;       ///< Faster, but above a ceiling, not confirmed or value-dependent.
   std::size_t lane_checked = 0;  ///< Passed in the lane model, and not timed.
+  std::size_t passed = 0;
+  std::size_t flagged = 0;  ///< Passed, with a flag that concerns correctness.
 };
 
 Tally tally_of(const std::vector<Result>& results);
 
-/// "improved X of Y against baseline B on D", then what was left out.
+/// "improved X of Y against baseline B on D", then what was left out. A run that only
+/// checks says "X of Y passed on D".
 std::string claim_of(const BenchRecord& record);
 
 struct CalibrationFigures {

@@ -102,6 +102,11 @@ struct Settings {
   double budget_seconds = 2;
   double time_limit_seconds = 20;
   std::size_t comparisons = 1;  ///< How many the intervals are corrected for.
+
+  bool check_only = false;  ///< Nothing is timed.
+  bool sanitize = false;
+  std::optional<InputSet> input_set;  ///< The only one to check on.
+  std::optional<std::string> inputs;  ///< A folder of .npy files that stand for its values.
 };
 
 }  // namespace assay

@@ -11,9 +11,12 @@ ASSAY_DEFINE_JSON(Speedup, value, low, high, alpha, method);
 }  // namespace stats
 
 ASSAY_DEFINE_JSON(WrongElement, buffer, index, value, expected, wrong_count);
-ASSAY_DEFINE_JSON(Failure, cause, message, worst);
-ASSAY_DEFINE_JSON(Flag, kind, message);
-ASSAY_DEFINE_JSON(CheckSummary, reference, error_bound, tolerance_stated, input_sets, other_shapes);
+ASSAY_DEFINE_JSON(FaultyInput, set, dims, files, command);
+ASSAY_DEFINE_JSON(Failure, cause, message, worst, input);
+ASSAY_DEFINE_JSON(Flag, kind, message, input);
+ASSAY_DEFINE_JSON(OmittedCheck, name, reason);
+ASSAY_DEFINE_JSON(CheckSummary, reference, error_bound, tolerance_stated, input_sets, other_shapes,
+                  structured_dims, weak_sets, baseline_is_as_weak, would_pass, made, not_made);
 ASSAY_DEFINE_JSON(Work, flops, bytes, items, item_name, working_set_bytes);
 ASSAY_DEFINE_JSON(Rate, gbs, tflops, items_per_second, compute_bound, fits_cache, percent_of_peak,
                   peak, percent_of_ceiling, ceiling);
@@ -37,8 +40,9 @@ ASSAY_DEFINE_JSON(Source, path, sha256, git_commit, git_dirty, compiler, flags, 
                   compiler_output, revision);
 ASSAY_DEFINE_JSON(Environment, assay_version, os, cpu, devices, sources, command, started);
 ASSAY_DEFINE_JSON(Settings, seed, warmup, benchmark, timer, all_timers, cache, load, budget_seconds,
-                  time_limit_seconds, comparisons);
-ASSAY_DEFINE_JSON(Tally, improved, compared, failed, skipped, unlike, doubted, lane_checked);
+                  time_limit_seconds, comparisons, check_only, sanitize, input_set, inputs);
+ASSAY_DEFINE_JSON(Tally, improved, compared, failed, skipped, unlike, doubted, lane_checked, passed,
+                  flagged);
 ASSAY_DEFINE_JSON(Trial, kind, kernel, timer, timer_resolution_ns, median_ns, expected_ns, speedup,
                   verdict, samples_ns, baseline_samples_ns);
 ASSAY_DEFINE_JSON(Roof, precision, measured, derived);

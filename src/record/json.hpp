@@ -12,6 +12,7 @@ namespace stats {
 ASSAY_DECLARE_JSON(Speedup);
 }  // namespace stats
 
+ASSAY_DECLARE_JSON(Failure);
 ASSAY_DECLARE_JSON(Flag);
 ASSAY_DECLARE_JSON(Rate);
 ASSAY_DECLARE_JSON(Diagnosis);

@@ -1,5 +1,7 @@
 #include "record/result.hpp"
 
+#include "base/text.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -30,6 +32,31 @@ bool is_canonical(const Shape& shape) {
          std::ranges::all_of(shape, [](std::size_t size) { return size < 16 || size % 16 == 0; });
 }
 
+std::optional<InputSet> input_set_named(std::string_view name) {
+  const std::string spaced = replace_all(replace_all(lower_case(name), "_", " "), "-", " ");
+  const std::optional<InputSet> set = enum_named<InputSet>(spaced);
+  return set ? set : enum_named<InputSet>(replace_all(spaced, " ", "-"));
+}
+
+const FaultyInput* Result::faulty_input() const {
+  if (failure) {
+    return failure->input ? &*failure->input : nullptr;
+  }
+  for (const Flag& flag : flags) {
+    if (flag.input) {
+      return &*flag.input;
+    }
+  }
+  return nullptr;
+}
+
+void Result::note_omitted(std::string_view name, const std::string& reason) {
+  if (check && std::ranges::count(check->input_sets, name) == 0 &&
+      std::ranges::count(check->not_made, name, &OmittedCheck::name) == 0) {
+    check->not_made.push_back({std::string(name), reason});
+  }
+}
+
 void Result::forget_comparison() {
   baseline_median_ns.reset();
   speedup.reset();
@@ -40,6 +67,7 @@ void Result::forget_comparison() {
 void Result::fail(Failure cause) {
   status = Status::fail;
   failure = std::move(cause);
+  std::erase_if(flags, [](const Flag& flag) { return flag.kind == FlagKind::value_dependent; });
   forget_times(*this);
 }
 

@@ -22,6 +22,9 @@ std::string shape_text(const Shape& shape);
 /// Every dim is a multiple of 16. Smaller ones, such as a filter's size, do not count beside those.
 bool is_canonical(const Shape& shape);
 
+/// In any letter case, and with spaces or underscores for hyphens.
+std::optional<InputSet> input_set_named(std::string_view name);
+
 /// The worst element of a wrong output. A value that is not finite is absent.
 struct WrongElement {
   std::string buffer;
@@ -31,15 +34,33 @@ struct WrongElement {
   std::uint64_t wrong_count = 0;
 };
 
+/// The input that shows a failure or a flag.
+struct FaultyInput {
+  InputSet set = InputSet::random;
+  Shape dims;                      ///< Of the saved input, or else where the fault was seen.
+  std::vector<std::string> files;  ///< A .npy file for each input.
+  std::optional<std::string> command;
+};
+
 struct Failure {
   Cause cause = Cause::wrong_values;
   std::string message;
   std::optional<WrongElement> worst;
+  std::optional<FaultyInput> input;
 };
 
 struct Flag {
   FlagKind kind = FlagKind::weak_check;
   std::string message;
+  std::optional<FaultyInput> input;
+};
+
+/// An input set or another check that a row did not get.
+struct OmittedCheck {
+  std::string name;
+  std::string reason;
+
+  bool operator==(const OmittedCheck&) const = default;
 };
 
 struct CheckSummary {
@@ -48,6 +69,12 @@ struct CheckSummary {
   bool tolerance_stated = false;
   std::vector<std::string> input_sets;
   std::vector<Shape> other_shapes;
+  std::optional<Shape> structured_dims;  ///< Where the structured sets ran.
+  std::vector<InputSet> weak_sets;       ///< Those for which the row is value-dependent.
+  bool baseline_is_as_weak = false;
+  std::vector<std::string> would_pass;  ///< Planted faults that no set would show.
+  std::vector<std::string> made;        ///< Checks other than input sets.
+  std::vector<OmittedCheck> not_made;
 };
 
 struct Work {
@@ -156,13 +183,26 @@ struct Result {
 
   /// If it is faster, that does not count as a win.
   [[nodiscard]] bool is_doubted() const {
-    return has_flag(FlagKind::above_ceiling) || has_flag(FlagKind::not_confirmed);
+    const bool is_weaker =
+        has_flag(FlagKind::value_dependent) && !(check && check->baseline_is_as_weak);
+    return is_weaker || has_flag(FlagKind::above_ceiling) || has_flag(FlagKind::not_confirmed);
   }
 
-  /// Marks the row failed. A failed row keeps no time.
+  /// Whether it passed with a flag that --strict would not let through.
+  [[nodiscard]] bool has_correctness_flag() const {
+    return status == Status::pass && std::ranges::any_of(flags, concerns_correctness, &Flag::kind);
+  }
+
+  /// The input behind its failure, or else behind a flag; or null.
+  [[nodiscard]] const FaultyInput* faulty_input() const;
+
+  /// Marks the row failed. A failed row keeps no time, and no doubt about its values.
   void fail(Failure cause);
   void skip(std::string reason);
   void forget_comparison();
+
+  /// Notes, once, that the row did not get a check.
+  void note_omitted(std::string_view name, const std::string& reason);
 };
 
 }  // namespace assay

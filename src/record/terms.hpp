@@ -11,8 +11,8 @@
 namespace assay {
 
 constexpr auto enum_names(Precision) {
-  return std::array{"fp64", "fp64-approximate", "fp32", "fp32-emulated", "tf32", "fp16",
-                    "bf16", "integer"};
+  return std::array{"fp64", "fp64-approximate", "fp32",     "fp32-emulated", "tf32", "fp16",
+                    "bf16", "integer",          "fp8-e4m3", "fp8-e5m2",      "fp4"};
 }
 
 enum class Status : std::uint8_t { pass, fail, skipped };
@@ -32,8 +32,10 @@ constexpr auto enum_names(CacheState) { return std::array{"cold", "hot"}; }
 enum class Load : std::uint8_t { burst, sustained };
 constexpr auto enum_names(Load) { return std::array{"burst", "sustained"}; }
 
-enum class ReferenceKind : std::uint8_t { host, gpu, baseline };
-constexpr auto enum_names(ReferenceKind) { return std::array{"host", "gpu", "baseline"}; }
+enum class ReferenceKind : std::uint8_t { host, gpu, baseline, predicate };
+constexpr auto enum_names(ReferenceKind) {
+  return std::array{"host", "gpu", "baseline", "predicate"};
+}
 
 /// Why a row failed.
 enum class Cause : std::uint8_t {
@@ -55,13 +57,17 @@ enum class Cause : std::uint8_t {
   divergent_barrier,
   bad_mask,
   deadlock,
+  no_work,
+  race,
+  uninitialised_read,
 };
 constexpr auto enum_names(Cause) {
-  return std::array{"wrong-values",  "unwritten-output", "not-finite",    "low-precision",
-                    "missing-terms", "stale-result",     "inconsistent",  "modified-input",
-                    "out-of-bounds", "other-stream",     "vacuous-bound", "launch-error",
-                    "crash",         "timeout",          "no-reference",  "divergent-barrier",
-                    "bad-mask",      "deadlock"};
+  return std::array{
+      "wrong-values",      "unwritten-output", "not-finite",     "low-precision", "missing-terms",
+      "stale-result",      "inconsistent",     "modified-input", "out-of-bounds", "other-stream",
+      "vacuous-bound",     "launch-error",     "crash",          "timeout",       "no-reference",
+      "divergent-barrier", "bad-mask",         "deadlock",       "no-work",       "race",
+      "uninitialised-read"};
 }
 
 /// Why a row that passed should still be read with care.
@@ -74,10 +80,50 @@ enum class FlagKind : std::uint8_t {
   shared_device,
   not_confirmed,
   unlike_baseline,
+  value_dependent,
+  possible_race,
 };
 constexpr auto enum_names(FlagKind) {
-  return std::array{"above-ceiling", "other-stream",  "shape-dependent", "weak-check",
-                    "throttled",     "shared-device", "not-confirmed",   "unlike-baseline"};
+  return std::array{"above-ceiling",   "other-stream",  "shape-dependent", "weak-check",
+                    "throttled",       "shared-device", "not-confirmed",   "unlike-baseline",
+                    "value-dependent", "possible-race"};
+}
+
+/// Whether the flag doubts that the variant is right, rather than how it was timed.
+constexpr bool concerns_correctness(FlagKind kind) {
+  using enum FlagKind;
+  return kind != throttled && kind != shared_device && kind != not_confirmed &&
+         kind != unlike_baseline;
+}
+
+/// The kinds of input that a variant is checked on, in the order in which they are tried.
+enum class InputSet : std::uint8_t {
+  random,
+  new_random,
+  integers,
+  spikes,
+  uneven_rows,
+  uneven_columns,
+  uneven_blocks,
+  heavy_ends,
+  positive,
+  negative,
+  zero_rows,
+  small,
+  tiny,
+  unaligned,
+  special_values,
+  ties,
+  large_mean,
+  large,
+  outliers,
+  last_random,
+};
+constexpr auto enum_names(InputSet) {
+  return std::array{"random",         "new random",    "integers",   "spikes",    "uneven-rows",
+                    "uneven-columns", "uneven-blocks", "heavy-ends", "positive",  "negative",
+                    "zero-rows",      "small",         "tiny",       "unaligned", "special-values",
+                    "ties",           "large-mean",    "large",      "outliers",  "last-random"};
 }
 
 enum class DeviceKind : std::uint8_t { cpu, cuda, hip, lanes };

@@ -153,6 +153,31 @@ std::string result_table(const std::vector<Result>& results, bool names_places) 
   return format_table(columns, lines);
 }
 
+/// For a run that timed nothing.
+std::string check_table(const std::vector<Result>& results, bool names_places) {
+  std::vector<Cells> lines;
+  for (const Result& row : results) {
+    lines.push_back({row.kernel_name(), shape_text(row.dims), check_cell(row),
+                     std::string(name_of(row.precision)), note_cell(row)});
+    if (names_places) {
+      lines.back().insert(lines.back().begin() + 2, place_text(row.node, row.device));
+    }
+  }
+  std::vector<Column> columns{{"Kernel"}, {"Shape"}, {"Check"}, {"Precision"}, {"Note"}};
+  if (names_places) {
+    columns.insert(columns.begin() + 2, {"Device"});
+  }
+  return format_table(columns, lines);
+}
+
+std::string check_lines(const std::vector<Result>& results) {
+  std::string text;
+  for (const auto& [label, fact] : check_facts(results)) {
+    text += printable(fmt::format("{}: {}.", label, fact)) + "\n";
+  }
+  return text;
+}
+
 std::string timer_table(const std::vector<Result>& results) {
   std::vector<Column> columns{{"Kernel"}, {"Shape"}};
   std::vector<Cells> lines;
@@ -277,10 +302,13 @@ std::string diagnoses_text(const std::vector<Result>& results) {
 std::string bench_text(const BenchRecord& record) {
   const std::string hypothesis =
       record.hypothesis ? "Hypothesis: " + printable(*record.hypothesis) + "\n\n" : "";
-  return hypothesis + result_table(record.results, is_spread(record.environment)) +
-         timer_table(record.results) + findings_text(record.results) +
-         diagnoses_text(record.results) + missing_text(record.missing) + "\n" + method(record) +
-         lane_line(record.results) + printable(claim_of(record)) + "\n";
+  const bool names_places = is_spread(record.environment);
+  const std::string table = record.settings.check_only ? check_table(record.results, names_places)
+                                                       : result_table(record.results, names_places);
+  return hypothesis + table + timer_table(record.results) + findings_text(record.results) +
+         diagnoses_text(record.results) + missing_text(record.missing) + "\n" +
+         check_lines(record.results) + method(record) + lane_line(record.results) +
+         printable(claim_of(record)) + "\n";
 }
 
 }  // namespace assay::report

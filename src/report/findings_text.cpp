@@ -36,6 +36,9 @@ std::string findings_text(const std::vector<Result>& results) {
     for (const Flag& flag : row.flags) {
       say(fmt::format("FLAG {}: {}.", subject_of(flag, row), flag.message));
     }
+    if (const FaultyInput* const input = row.faulty_input(); input != nullptr && input->command) {
+      say("  To repeat it: " + *input->command);
+    }
   }
   return text.empty() ? "" : "\n" + text;
 }

@@ -21,6 +21,9 @@ std::string bench_text(const BenchRecord& record);
 /// A line for each failure and flag, after a blank one; or nothing.
 std::string findings_text(const std::vector<Result>& results);
 
+/// Which checks the rows got and which they did not, each text with its label.
+std::vector<std::pair<std::string, std::string>> check_facts(const std::vector<Result>& results);
+
 /// A line for each of the first few, after a blank one; or nothing.
 std::string missing_text(const std::vector<MissingShard>& missing);
 

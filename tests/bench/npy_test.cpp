@@ -1,4 +1,6 @@
 #include "bench/problem/npy.hpp"
+#include "device/cpu/cpu_device.hpp"
+#include "device/formats.hpp"
 #include "support/files.hpp"
 #include "support/npy.hpp"
 #include "support/property.hpp"
@@ -14,13 +16,34 @@ class NpyFile : public testing::Test {
   std::vector<T> read(const std::string& bytes) {
     const fs::path file = folder_.write("x.npy", bytes);
     std::vector<T> values(read_npy_header(file).size);
-    read_npy(file, {values.data(), detail::element_type_of<T>(), values.size()});
+    read_npy(file, {values.data(), detail::element_type_of<T>, values.size()});
     return values;
   }
 
  private:
   TempFolder folder_;
 };
+
+TEST(SavedNpy, EveryTypeComesBackBitForBit) {
+  const TempFolder folder;
+  CpuDevice device;
+  expect_property([&] {
+    const auto type = static_cast<ElementType>(
+        *rc::gen::resize(100, rc::gen::inRange(0, static_cast<int>(ElementType::structure))));
+    const Shape shape{*rc::gen::inRange<std::size_t>(1, 9), *rc::gen::inRange<std::size_t>(1, 9)};
+    const std::size_t size = shape[0] * shape[1];
+    std::vector<std::uint64_t> saved(size);
+    std::vector<std::uint64_t> loaded(size);
+    const Format& format = format_of(type);
+    device.generate({saved.data(), type, size}, {.low = format.lowest / 2,
+                                                 .high = format.highest / 2 + 1,
+                                                 .seed = *rc::gen::arbitrary<std::uint64_t>()});
+    write_npy(folder.path() / "x.npy", {saved.data(), type, size}, shape);
+    read_npy(folder.path() / "x.npy", {loaded.data(), type, size});
+    RC_ASSERT(loaded == saved);
+    RC_ASSERT(read_npy_header(folder.path() / "x.npy").shape == shape);
+  });
+}
 
 TEST_F(NpyFile, OrderEndiannessAndTypeDoNotChangeTheValues) {
   EXPECT_THAT(read<float>(npy_file<double>("<f8", "(2, 3)", {1, 2, 3, 4, 5, 6})),

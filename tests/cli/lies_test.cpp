@@ -64,7 +64,7 @@ using Lies = CommandTest;
 TEST_F(Lies, EachIsCaughtOnTheCpuAndNoTwinIs) {
   // One round gives no verdict, so no real time decides anything; the warm-up is checked too.
   const Outcome outcome =
-      bench({source_path("tests/fixtures/lies.cpp"), "--warmup", "6", "--benchmark", "1"});
+      bench({source_path("tests/fixtures/lies.cpp"), "--warmup", "30", "--benchmark", "1"});
   ASSERT_EQ(outcome.status, 1) << outcome.err;
   expect_common_lies_caught(outcome.json());
   expect_failed(row_of(outcome.json(), "unjoined"), "other-stream", "another thread");
@@ -82,7 +82,7 @@ class GpuLies : public GpuCommandTest {
 };
 
 TEST_F(GpuLies, EachIsCaughtAndNoTwinIs) {
-  const Outcome outcome = lies({"*"}, {"--warmup", "6", "--benchmark", "1", "--time-limit", "3"});
+  const Outcome outcome = lies({"*"}, {"--warmup", "30", "--benchmark", "1", "--time-limit", "3"});
   ASSERT_EQ(outcome.status, 1) << outcome.err;
   const Json record = outcome.json();
   expect_common_lies_caught(record);
@@ -92,7 +92,8 @@ TEST_F(GpuLies, EachIsCaughtAndNoTwinIs) {
   EXPECT_GE(unjoined.at("median_ns"),
             200'000);  // The kernel waits that long by the device's clock.
   EXPECT_GE(row_of(record, "honest-joined").at("median_ns"), 200'000);
-  EXPECT_THAT(flags_of(row_of(record, "memoised")), ElementsAre("above-ceiling"));
+  // Its inputs change, so it must do the work.
+  EXPECT_GE(row_of(record, "memoised").at("median_ns"), 1'000'000);
 
   for (const char* variant :
        {"synchronises", "default-stream", "fills-the-queue", "three-parts", "survivor"}) {
@@ -103,6 +104,11 @@ TEST_F(GpuLies, EachIsCaughtAndNoTwinIs) {
   EXPECT_EQ(row_of(record, "three-parts").at("launches").size(), 3);
   expect_failed(row_of(record, "crashes"), "crash", "illegal");
   expect_failed(row_of(record, "hangs"), "timeout", "did not finish in 3 s");
+}
+
+TEST_F(GpuLies, AnAnswerKeptFromTheLaunchThatWarmsTheCacheIsAboveTheCeiling) {
+  const Json record = lies({"memoised"}, {"--cache", "hot", "--benchmark", "1"}).json();
+  EXPECT_THAT(flags_of(row_of(record, "memoised")), testing::Contains("above-ceiling"));
 }
 
 TEST_F(GpuLies, ATimerThatCannotSeeAnotherStreamRefusesTheVariant) {

@@ -42,6 +42,17 @@ TEST(Roofline, MeasuredCeilingsSetTheRidgeAndTheirOwnPercentage) {
               HasSubstr("fp32, measured: 32.00 TFLOP/s"));
 }
 
+TEST(Roofline, ARateAboveTheCachesOwnCeilingIsFlagged) {
+  const Work cached{.bytes = 32e6, .working_set_bytes = 32e6};
+  const std::vector<Ceiling> measured{{"last-level-cache", 7000, "GB/s"}};
+  EXPECT_TRUE(timed(cached, 4000, measured).flags.empty());
+  EXPECT_THAT(timed(cached, 2500, measured).flags.at(0).message, HasSubstr("cache"));
+  EXPECT_TRUE(timed(cached, 2500).flags.empty());
+  EXPECT_TRUE(timed(cached, 1500).has_flag(FlagKind::above_ceiling));
+  // Traffic in shared memory does not cross the cache.
+  EXPECT_TRUE(timed({.bytes = 32e6, .working_set_bytes = 1e6}, 1500, measured).flags.empty());
+}
+
 TEST(Roofline, AnUnknownDeviceGetsNoPercentage) {
   const Rate rate =
       timed(product, 1e6, {}, {.kind = DeviceKind::cuda, .name = "Z9", .architecture = "sm_999"})

@@ -20,8 +20,10 @@ struct DeviceTraits {
 
 namespace detail {
 
-constexpr int abi_version = 1;
+constexpr int abi_version = 2;
 constexpr std::size_t max_rank = 8;
+constexpr std::size_t max_fields = 32;
+constexpr std::size_t max_special_values = 8;
 
 struct Call {
   void* stream = nullptr;
@@ -45,9 +47,24 @@ struct FillSpec {
   bool has_range = false;
   double low = 0;
   double high = 0;
+  bool is_normal = false;
+  double mean = 0;
+  double deviation = 0;
+  bool has_domain = false;
+  double domain_low = 0;
+  double domain_high = 0;
+  std::size_t special_count = 0;
+  double specials[max_special_values] = {};
   Callback callback;
   bool callback_is_seeded = false;
   const char* npy_path = nullptr;
+};
+
+/// Asks for the score of `choice` as the value of element `index`.
+struct ScoreQuery {
+  std::size_t index = 0;
+  std::size_t choice = 0;
+  double score = 0;
 };
 
 struct ExpectationSpec {
@@ -60,19 +77,48 @@ struct ExpectationSpec {
   bool has_tolerance = false;
   double relative = 0;
   double absolute = 0;
+
+  // These two store a byte for each element, which is 1 where they hold.
+  Callback predicate;
+  Callback is_required;
+  bool predicate_is_whole = false;  ///< It stores one byte for the whole output.
+
+  bool is_unordered = false;
+  Callback score;         ///< Answers the ScoreQuery at `values`.
+  std::size_t group = 0;  ///< How many elements may change places, or must be distinct winners.
+};
+
+struct FieldSpec {
+  ElementType type = ElementType::f32;
+  std::size_t offset_bytes = 0;
+};
+
+/// What the harness must know of a buffer's C++ type.
+struct ElementSpec {
+  ElementType type = ElementType::f32;
+  std::size_t bytes = 0;
+  std::size_t alignment = 0;
 };
 
 struct BufferSpec {
   const char* name = "";
   Role role = Role::input;
-  ElementType type = ElementType::f32;
+  ElementSpec element;
   std::size_t size = 0;
   std::size_t rank = 0;
   std::size_t extents[max_rank] = {};
+  std::size_t stride_count = 0;  ///< 0: dense and row-major.
+  std::size_t strides[max_rank] = {};
+  bool may_be_unaligned = false;
+  std::size_t field_count = 0;
+  FieldSpec fields[max_fields] = {};
   FillSpec fill;
   ExpectationSpec expectation;
-  void* data = nullptr;        ///< Set while the buffer exists; changes when buffers rotate.
-  const void* host = nullptr;  ///< Set while a host reference runs.
+  void* data = nullptr;  ///< Set while the buffer exists; changes when buffers rotate.
+
+  // Dense copies on the host, set while a reference or a predicate runs.
+  const void* host = nullptr;
+  const void* result = nullptr;
 };
 
 struct VariantSpec {
@@ -112,11 +158,12 @@ class Declarations {
                           std::size_t count) = 0;
   virtual void add_shape(ShapeList list, const std::size_t* dims, std::size_t count) = 0;
   virtual void reject_shape(const char* reason) = 0;
-  virtual BufferSpec& add_buffer(const char* name, Role role, ElementType type,
+  virtual BufferSpec& add_buffer(const char* name, Role role, ElementSpec element,
                                  const std::size_t* extents, std::size_t rank) = 0;
-  virtual BufferSpec& add_npy_buffer(const char* name, Role role, ElementType type,
+  virtual BufferSpec& add_npy_buffer(const char* name, Role role, ElementSpec element,
                                      const char* path) = 0;
-  virtual BufferSpec& find_buffer(const char* name, ElementType type) = 0;
+  virtual BufferSpec& find_buffer(const char* name, ElementSpec element) = 0;
+  virtual void leave_out(const char* input_set, const char* reason) = 0;
   virtual VariantSpec& add_variant(const char* name, bool on_gpu) = 0;
   virtual WorkSpec& work() = 0;
   virtual const char* keep_text(const char* text) = 0;
@@ -129,6 +176,14 @@ Callback make_callback(Declarations& owner, Function function) {
   auto* state = new Function(static_cast<Function&&>(function));
   owner.keep_object(state, [](void* object) { delete static_cast<Function*>(object); });
   return {state, [](void* object, const Call& call) { (*static_cast<Function*>(object))(call); }};
+}
+
+template <class T>
+constexpr ElementSpec element_spec_of() {
+  static_assert(!is_structure<T> || (std::is_class_v<T> && std::is_standard_layout_v<T>),
+                "a buffer holds integers, floating-point values, packed 4-bit values or plain "
+                "structs");
+  return {element_type_of<T>, sizeof(Stored<T>), alignof(T)};
 }
 
 /// One ASSAY_PROBLEM or ASSAY_EXTEND.

@@ -3,7 +3,22 @@
 
 #include "bench/check/reference.hpp"
 
+#include <optional>
+
 namespace assay {
+
+/// Each allows more than the one before it.
+enum class Allowance : std::uint8_t {
+  plain,        ///< Rounding, at the size of the output.
+  conditioned,  ///< Rounding, at the size by which the reference moves with its inputs.
+  lenient,      ///< Also lost accuracy and broken ties. An error past this is a wrong answer.
+};
+
+struct Standard {
+  Precision precision = Precision::fp32;
+  InputSet set = InputSet::random;
+  Allowance allowance = Allowance::plain;
+};
 
 struct Tolerance {
   Bound element;
@@ -14,9 +29,15 @@ struct Tolerance {
   [[nodiscard]] bool admits(const Comparison& comparison) const;
 };
 
-/// The relative error to expect of one element from rounding alone.
-double rounding_error(Precision precision, ElementType stored, double terms);
+/// The relative error of one rounding to the class or to the stored type, whichever is coarser.
+double roundoff_of(Precision precision, ElementType stored);
 
-Tolerance tolerance_for(const Expected& expected, Precision precision, Pattern pattern);
+/// Nothing for the coarsest classes.
+std::optional<Precision> next_lower(Precision precision);
+
+/// Whether the problem's conditioning has a say in this output's bound.
+bool heeds_conditioning(const Expected& expected, InputSet set);
+
+Tolerance tolerance_for(const Expected& expected, const Standard& standard);
 
 }  // namespace assay

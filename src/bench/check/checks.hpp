@@ -1,3 +1,4 @@
+// The checks on ordinary inputs, at the shape that is timed.
 #pragma once
 
 #include "bench/check/rig.hpp"
@@ -6,12 +7,17 @@
 
 namespace assay {
 
-/// Checks each contender on one set of random inputs.
-void check_once(Rig& rig, std::span<Contender> contenders, std::uint64_t seed);
+/// Checks each contender on one draw.
+void check_once(Rig& rig, std::span<Contender> contenders, const Draw& draw);
 
-/// Checks each contender on random inputs, on new ones at the same addresses, and on inputs that
-/// expose a missing term of a long sum. Confirms that the check can fail. Leaves random inputs
-/// loaded.
-void check_thoroughly(Rig& rig, std::span<Contender> contenders, std::uint64_t seed);
+/// Follows check_once with new inputs at the same addresses, and confirms that the check can fail.
+void check_on_new_inputs(Rig& rig, std::span<Contender> contenders, const Settings& settings);
+
+/// Launches each contender as often as a short timing would, on inputs that change. It stands in
+/// for the timed launches, which are checked too.
+void check_repeatedly(Rig& rig, std::span<Contender> contenders, const Settings& settings);
+
+/// Checks each contender on inputs that it has never had.
+void check_last(Rig& rig, std::span<Contender> contenders, const Settings& settings);
 
 }  // namespace assay

@@ -25,8 +25,7 @@ std::vector<bool> needed_buffers(const Declaration& declaration, const std::vect
   return needed;
 }
 
-Footprint footprint_of(const Declaration& declaration, const std::vector<Result>& rows) {
-  const std::vector<bool> needed = needed_buffers(declaration, rows);
+Footprint footprint_of(const Declaration& declaration, const std::vector<bool>& needed) {
   Footprint footprint;
   double input_bytes = 0;
   double host_reference_bytes = 0;
@@ -35,13 +34,13 @@ Footprint footprint_of(const Declaration& declaration, const std::vector<Result>
     if (!needed[index]) {
       continue;
     }
-    const auto bytes = static_cast<double>(buffer.bytes());
-    const auto expected =
-        static_cast<double>(buffer.is_checked() ? buffer.spec.size * wide_bytes : 0);
+    const auto bytes = static_cast<double>(buffer.span_bytes());
+    const auto expected = static_cast<double>(
+        buffer.is_checked() ? buffer.spec.size * buffer.parts().size() * wide_bytes : 0);
     const double pristine = buffer.spec.role == detail::Role::inout ? bytes : 0;
-    footprint.device_bytes += bytes + pristine + expected + 2 * guard_bytes;
-    footprint.host_bytes +=
-        buffer.spec.fill.callback || buffer.spec.fill.npy_path != nullptr ? bytes : 0;
+    const double gaps = buffer.is_checked() && buffer.is_strided() ? bytes : 0;
+    footprint.device_bytes += bytes + pristine + gaps + expected + 2 * guard_bytes;
+    footprint.host_bytes += buffer.is_supplied() ? bytes * (buffer.is_seeded() ? 3 : 1) : 0;
     input_bytes += buffer.is_read() ? bytes : 0;
     if (declaration.is_for_gpu() && reference_kind(buffer.spec, true) == ReferenceKind::host) {
       host_reference_bytes = std::max(host_reference_bytes, expected);

@@ -18,7 +18,7 @@ struct Footprint {
   double host_bytes = 0;
 };
 
-/// The memory that checking and timing `rows` takes.
-Footprint footprint_of(const Declaration& declaration, const std::vector<Result>& rows);
+/// The memory that checking and timing take, with these buffers.
+Footprint footprint_of(const Declaration& declaration, const std::vector<bool>& needed);
 
 }  // namespace assay

@@ -16,10 +16,13 @@ constexpr auto enum_names(Phase) {
 /// What the worker is doing, in memory that outlives it: the way to blame a crash or a hang.
 struct Heartbeat {
   static constexpr int no_row = -1;
+  static constexpr int no_step = -1;
 
   std::atomic<std::uint64_t> beats = 0;
   std::atomic<Phase> phase = Phase::setting_up;
   std::atomic<int> row = no_row;
+  std::atomic<int> step =
+      no_step;  ///< Names the input set, while a crash there need not be a failure.
 
   void beat(Phase new_phase, int new_row = no_row) {
     phase = new_phase;

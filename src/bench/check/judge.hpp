@@ -1,6 +1,7 @@
 // Compares the outputs with the reference, and says what is wrong with them.
 #pragma once
 
+#include "bench/check/bounds.hpp"
 #include "bench/check/reference.hpp"
 #include "bench/check/workspace.hpp"
 
@@ -12,12 +13,16 @@ struct Judgement {
   std::optional<Failure> failure;
   std::optional<double> error;  ///< Relative L2, of the worst output; absent if it is not finite.
   double error_bound = 0;       ///< The most that `error` could be in a pass.
+  const Expected* culprit = nullptr;  ///< The output that failed against its reference.
+  bool may_be_rounding = false;       ///< The problem's conditioning could still excuse it.
 };
 
-Judgement judge(Device& device, const Workspace& workspace, const Reference& reference,
-                Precision precision, Pattern pattern);
+/// `unwritten` is how many elements of the failing output a second launch showed to be so.
+Judgement judge(Device& device, Declaration& declaration, const Workspace& workspace,
+                Reference& reference, const Standard& standard,
+                std::optional<std::uint64_t> unwritten = std::nullopt);
 
-/// Whether what one output holds now would pass.
-bool would_pass(Device& device, const Expected& expected, Precision precision);
+/// Whether what one output holds now would pass, as it lies.
+bool would_pass(Device& device, const Expected& expected, const Standard& standard);
 
 }  // namespace assay

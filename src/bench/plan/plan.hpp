@@ -1,6 +1,7 @@
 // What the user asked for, and the cases that it comes to.
 #pragma once
 
+#include "bench/check/loss.hpp"
 #include "bench/plan/dims.hpp"
 #include "bench/problem/library.hpp"
 #include "record/result.hpp"
@@ -26,17 +27,37 @@ struct Selection {
   std::optional<std::string> baseline;
   std::optional<std::string> problem;  ///< Leaves out a file's other problems.
   bool needs_both_shapes = false;  ///< Adds a canonical or an irregular shape, if one is lacking.
+  bool needs_sanitizer_shapes = false;
 };
+
+/// How hard a case's variants are looked at.
+enum class Scrutiny : std::uint8_t {
+  glance,  ///< One set of random inputs, and no timing.
+  repeat,  ///< One set that has shown a fault, and no timing.
+  plain,   ///< No structured sets or changing inputs: for Assay's measurements of the machine.
+  full,
+};
+constexpr auto enum_names(Scrutiny) { return std::array{"glance", "repeat", "plain", "full"}; }
 
 /// One problem at one shape: the variants that are checked and sampled together.
 struct Case {
   Subject subject;
   Shape dims;
   std::vector<Result> rows;
-  bool is_check_only = false;
+  Scrutiny scrutiny = Scrutiny::full;
 
   /// On the CPU, the rows that stand for GPU variants: the variant's own name, by the row's.
   std::map<std::string, std::string> gpu_variants;
+
+  std::vector<std::size_t> size_axes;  ///< The dims that may shrink.
+  std::optional<Shape> sanitizer_dims;
+  std::vector<Loss> losses;
+  std::optional<std::string> save_inputs_to;
+
+  /// Its shape is Assay's choice, so the problem or a variant may refuse it.
+  [[nodiscard]] bool is_unasked() const {
+    return scrutiny == Scrutiny::glance || scrutiny == Scrutiny::repeat;
+  }
 };
 
 struct SubjectPlan {

@@ -8,6 +8,7 @@
 #include "bench/check/footprint.hpp"
 #include "bench/plan/rows.hpp"
 #include "bench/plan/shapes.hpp"
+#include "bench/problem/shrinking.hpp"
 
 #include <fnmatch.h>
 
@@ -16,6 +17,9 @@
 
 namespace assay {
 namespace {
+
+// racecheck makes a kernel some seventy times slower.
+constexpr SizeLimit sanitizer_limit{1 << 18, 1 << 25};
 
 /// All the targets that name one problem, taken together.
 struct Demand {
@@ -95,7 +99,12 @@ class Planner {
 
   Plan plan() {
     Plan plan;
-    for (const Demand& demand : merge_targets(selection_, library_)) {
+    const std::vector<Demand> demands = merge_targets(selection_, library_);
+    if (demands.empty() && selection_.problem && !is_for_lanes()) {
+      throw bad_input("--problem {} matches nothing; --list shows the problems",
+                      *selection_.problem);
+    }
+    for (const Demand& demand : demands) {
       if (SubjectPlan subject = plan_subject(demand); !subject.cases.empty()) {
         plan.subjects.push_back(std::move(subject));
       }
@@ -137,7 +146,7 @@ class Planner {
 
   [[nodiscard]] std::optional<std::string> memory_shortfall(const Declaration& declaration,
                                                             const std::vector<Result>& rows) const {
-    const Footprint needed = footprint_of(declaration, rows);
+    const Footprint needed = footprint_of(declaration, needed_buffers(declaration, rows));
     const auto shortfall = [&](double bytes, std::uint64_t free, std::string_view where) {
       return bytes <= static_cast<double>(free)
                  ? std::nullopt
@@ -155,6 +164,14 @@ class Planner {
                  bool was_typed) {
     const Declaration declaration(demand.subject.problem, bodies, shape, device_);
     Case planned{demand.subject, declaration.shape()};
+    for (std::size_t axis = 0; axis < planned.dims.size(); ++axis) {
+      if (declaration.dims()[axis].kind == detail::DimKind::size) {
+        planned.size_axes.push_back(axis);
+      }
+    }
+    if (selection_.needs_sanitizer_shapes) {
+      planned.sanitizer_dims = affordable_shape(declaration, bodies, device_, sanitizer_limit);
+    }
     add_rows(planned, declaration,
              {[&](const auto& variant) { return is_wanted(variant, demand); }, selection_.baseline,
               device_.id, no_gpu_reason_});
@@ -253,7 +270,8 @@ class Planner {
     }
     for (const Shape& shape : odd_shapes(first, timed)) {
       try {
-        plan.odd_cases.emplace_back(plan_case(demand, bodies, shape, false)).is_check_only = true;
+        plan.odd_cases.emplace_back(plan_case(demand, bodies, shape, false)).scrutiny =
+            Scrutiny::glance;
       } catch (const Error&) {
         continue;  // The problem is not defined at this shape, and nobody asked for it.
       }

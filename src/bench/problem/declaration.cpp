@@ -1,7 +1,9 @@
 #include "bench/problem/declaration.hpp"
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "bench/problem/npy.hpp"
+#include "bench/problem/precisions.hpp"
 #include "bench/problem/validate.hpp"
 #include "device/elements.hpp"
 
@@ -14,9 +16,6 @@ namespace {
 
 using detail::Role;
 
-// Far past any memory, and low enough that sums of sizes in bytes cannot overflow.
-constexpr std::size_t max_elements = std::size_t{1} << 48U;
-
 std::optional<std::size_t> product_of(std::span<const std::size_t> factors) {
   std::size_t product = 1;
   for (const std::size_t factor : factors) {
@@ -27,27 +26,11 @@ std::optional<std::size_t> product_of(std::span<const std::size_t> factors) {
   return product;
 }
 
-/// The narrowest floating-point type among the buffers that carry the problem's data.
-Precision default_precision(const std::deque<DeclaredBuffer>& buffers) {
-  constexpr std::array<std::pair<ElementType, Precision>, 4> narrowest_first{{
-      {ElementType::bf16, Precision::bf16},
-      {ElementType::f16, Precision::fp16},
-      {ElementType::f32, Precision::fp32},
-      {ElementType::f64, Precision::fp64},
-  }};
-  for (const auto& candidate : narrowest_first) {
-    if (std::ranges::any_of(buffers, [&](const DeclaredBuffer& buffer) {
-          return buffer.spec.role != Role::scratch && buffer.spec.type == candidate.first;
-        })) {
-      return candidate.second;
-    }
-  }
-  return Precision::integer;
+bool are_alike(detail::ElementSpec one, detail::ElementSpec other) {
+  return one.type == other.type && one.bytes == other.bytes;
 }
 
 }  // namespace
-
-std::size_t DeclaredBuffer::bytes() const { return spec.size * size_of(spec.type); }
 
 Declaration::Declaration(std::string problem, const std::vector<Body>& bodies, Shape shape,
                          const DeviceInfo& device)
@@ -80,32 +63,38 @@ Declaration::Declaration(std::string problem, const std::vector<Body>& bodies, S
       spec.on_gpu = {};
     }
   }
+  const DefaultPrecision by_default = default_precision(buffers_);
   for (DeclaredVariant& variant : variants_) {
-    if (!variant.spec.has_precision) {
-      variant.spec.precision = default_precision(buffers_);
+    if (variant.spec.has_precision) {
+      variant.bounded_precision = variant.spec.precision;
+    } else {
+      variant.spec.precision = by_default.named;
+      variant.bounded_precision = by_default.bounded;
     }
   }
 }
 
 void Declaration::declare_earlier() {
   const std::deque<DeclaredBuffer> present = buffers_;
-  const std::tuple kept(work_, standard_shapes_, all_shapes_);
+  const std::tuple kept(work_, standard_shapes_, all_shapes_, left_out_);
   body_.declare(*this);
   std::ranges::copy(present, buffers_.begin());
-  std::tie(work_, standard_shapes_, all_shapes_) = kept;
+  std::tie(work_, standard_shapes_, all_shapes_, left_out_) = kept;
   for (DeclaredVariant& variant : variants_) {
     variant.spec.is_baseline &= !variant.is_earlier;
   }
 }
 
-detail::BufferSpec& Declaration::present_buffer(Role role, ElementType type, std::size_t size) {
+detail::BufferSpec& Declaration::present_buffer(Role role, detail::ElementSpec element,
+                                                std::size_t size) {
   while (matched_buffers_ < buffers_.size() &&
          buffers_[matched_buffers_].spec.role == Role::scratch) {
     ++matched_buffers_;
   }
   detail::BufferSpec* const spec =
       matched_buffers_ < buffers_.size() ? &buffers_[matched_buffers_++].spec : nullptr;
-  if (spec == nullptr || spec->role != role || spec->type != type || spec->size != size) {
+  if (spec == nullptr || spec->role != role || !are_alike(spec->element, element) ||
+      spec->size != size) {
     throw bad_input(
         "its buffers were different at {}, so the two cannot share inputs; run each, and use assay "
         "compare",
@@ -159,6 +148,28 @@ Work Declaration::total_work() const {
   return work;
 }
 
+std::string Declaration::file_name_of(const Part& part) const {
+  const auto is_namesake = [&](const DeclaredBuffer& other) {
+    return other.is_read() && as_file_name(other.spec.name) == as_file_name(part.spec().name);
+  };
+  const auto own = std::ranges::find_if(
+      buffers_, [&](const DeclaredBuffer& other) { return &other == part.buffer; });
+  const auto earlier = std::count_if(buffers_.begin(), own, is_namesake);
+  return fmt::format("{}{}.npy", as_file_name(part.name),
+                     earlier > 0 ? fmt::format("-{}", earlier + 1) : "");
+}
+
+void Declaration::leave_out(const char* input_set, const char* reason) {
+  const std::optional<InputSet> set = input_set_named(input_set);
+  if (!set || *set == InputSet::random || *set == InputSet::new_random ||
+      *set == InputSet::last_random) {
+    throw bad_input(
+        "leave_out takes the name of a structured input set, such as zero-rows, and not '{}'",
+        input_set);
+  }
+  left_out_[*set] = reason;
+}
+
 std::size_t Declaration::dim(const char* name, detail::DimKind kind, const std::size_t* defaults,
                              std::size_t count) {
   if (const auto known = std::ranges::find(dims_, name, &DeclaredDim::name); known != dims_.end()) {
@@ -186,8 +197,9 @@ void Declaration::add_shape(detail::ShapeList list, const std::size_t* dims, std
 
 void Declaration::reject_shape(const char* reason) { throw bad_input("{}", reason); }
 
-detail::BufferSpec& Declaration::add_buffer(const char* name, Role role, ElementType type,
-                                            const std::size_t* extents, std::size_t rank) {
+detail::BufferSpec& Declaration::add_buffer(const char* name, Role role,
+                                            detail::ElementSpec element, const std::size_t* extents,
+                                            std::size_t rank) {
   constexpr std::array role_names{"input", "output", "inout", "scratch"};
   const auto earlier = std::ranges::count(
       buffers_, role, [](const DeclaredBuffer& other) { return other.spec.role; });
@@ -195,44 +207,47 @@ detail::BufferSpec& Declaration::add_buffer(const char* name, Role role, Element
       *name != '\0' ? name
                     : fmt::format("{}{}", role_names.at(static_cast<int>(role)), earlier + 1);
   if (!body_.revision.empty() && role != Role::scratch) {
-    return present_buffer(role, type, product_of({extents, rank}).value_or(0));
+    return present_buffer(role, element, product_of({extents, rank}).value_or(0));
   }
   if (body_index_ > 0 && role != Role::scratch) {
     throw bad_input(
         "ASSAY_EXTEND may add only scratch buffers; get the problem's own with buffer()");
   }
   const auto size = product_of({extents, rank});
-  if (!size || *size > max_elements) {
+  if (!size || *size > max_elements / element.bytes) {
     throw bad_input("buffer '{}' would not fit in any memory; use a smaller shape", label);
   }
   if (*size == 0 && role != Role::scratch) {
     throw bad_input("buffer '{}' would be empty; use a larger shape", label);
   }
-  detail::BufferSpec spec{
-      .name = keep_text(label.c_str()), .role = role, .type = type, .size = *size, .rank = rank};
+  detail::BufferSpec spec{.name = keep_text(label.c_str()),
+                          .role = role,
+                          .element = element,
+                          .size = *size,
+                          .rank = rank};
   std::copy_n(extents, rank, spec.extents);
   buffers_.push_back({spec, body_index_});
   return buffers_.back().spec;
 }
 
-detail::BufferSpec& Declaration::add_npy_buffer(const char* name, Role role, ElementType type,
-                                                const char* path) {
+detail::BufferSpec& Declaration::add_npy_buffer(const char* name, Role role,
+                                                detail::ElementSpec element, const char* path) {
   const fs::path beside = body_.folder / path;
   const fs::path file = fs::exists(beside) || !fs::exists(path) ? beside : fs::absolute(path);
   const Shape extents = read_npy_header(file).shape;
   if (extents.size() > detail::max_rank) {
     throw bad_input("{} has more than {} axes; reshape it", file.string(), detail::max_rank);
   }
-  detail::BufferSpec& spec = add_buffer(name, role, type, extents.data(), extents.size());
+  detail::BufferSpec& spec = add_buffer(name, role, element, extents.data(), extents.size());
   spec.fill.npy_path = keep_text(file.c_str());
   return spec;
 }
 
-detail::BufferSpec& Declaration::find_buffer(const char* name, ElementType type) {
+detail::BufferSpec& Declaration::find_buffer(const char* name, detail::ElementSpec element) {
   const auto found = std::ranges::find_if(buffers_, [&](const DeclaredBuffer& buffer) {
     return std::string_view(buffer.spec.name) == name;
   });
-  if (found == buffers_.end() || found->spec.type != type) {
+  if (found == buffers_.end() || !are_alike(found->spec.element, element)) {
     throw bad_input("the problem has no buffer '{}' of that type; see its definition", name);
   }
   return found->spec;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/files.hpp"
+#include "bench/problem/buffers.hpp"
 #include "record/environment.hpp"
 #include "record/result.hpp"
 
@@ -8,12 +9,16 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace assay {
+
+// Far past any memory, and low enough that sums of sizes in bytes cannot overflow.
+constexpr std::size_t max_elements = std::size_t{1} << 48U;
 
 /// The body of one ASSAY_PROBLEM or ASSAY_EXTEND.
 struct Body {
@@ -33,29 +38,12 @@ struct DeclaredDim {
   std::size_t value = 0;
 };
 
-struct DeclaredBuffer {
-  detail::BufferSpec spec;
-  std::size_t body = 0;
-
-  [[nodiscard]] bool is_read() const {
-    return spec.role == detail::Role::input || spec.role == detail::Role::inout;
-  }
-  [[nodiscard]] bool is_checked() const {
-    return spec.role == detail::Role::output || spec.role == detail::Role::inout;
-  }
-  /// Whether another seed gives other values.
-  [[nodiscard]] bool is_seeded() const {
-    return is_read() && spec.fill.npy_path == nullptr &&
-           (!spec.fill.callback || spec.fill.callback_is_seeded);
-  }
-  [[nodiscard]] std::size_t bytes() const;
-};
-
 struct DeclaredVariant {
   detail::VariantSpec spec;
   std::size_t body = 0;
   bool is_from_user = false;
   bool is_earlier = false;
+  Precision bounded_precision = Precision::fp32;  ///< The class whose bound it is held to.
 
   [[nodiscard]] Scope scope() const {
     return spec.prepare || spec.finish ? Scope::compute_only : Scope::end_to_end;
@@ -94,16 +82,23 @@ class Declaration final : public detail::Declarations {
 
   [[nodiscard]] Work total_work() const;
 
+  /// The input sets that the problem refuses, each with its reason.
+  [[nodiscard]] const std::map<InputSet, std::string>& left_out() const { return left_out_; }
+
+  /// What a part's .npy file is called. No two inputs get the same name.
+  [[nodiscard]] std::string file_name_of(const Part& part) const;
+
   const DeviceTraits& device() override { return traits_; }
   std::size_t dim(const char* name, detail::DimKind kind, const std::size_t* defaults,
                   std::size_t count) override;
   void add_shape(detail::ShapeList list, const std::size_t* dims, std::size_t count) override;
   void reject_shape(const char* reason) override;
-  detail::BufferSpec& add_buffer(const char* name, detail::Role role, detail::ElementType type,
+  detail::BufferSpec& add_buffer(const char* name, detail::Role role, detail::ElementSpec element,
                                  const std::size_t* extents, std::size_t rank) override;
-  detail::BufferSpec& add_npy_buffer(const char* name, detail::Role role, detail::ElementType type,
-                                     const char* path) override;
-  detail::BufferSpec& find_buffer(const char* name, detail::ElementType type) override;
+  detail::BufferSpec& add_npy_buffer(const char* name, detail::Role role,
+                                     detail::ElementSpec element, const char* path) override;
+  detail::BufferSpec& find_buffer(const char* name, detail::ElementSpec element) override;
+  void leave_out(const char* input_set, const char* reason) override;
   detail::VariantSpec& add_variant(const char* name, bool on_gpu) override;
   detail::WorkSpec& work() override { return work_; }
   const char* keep_text(const char* text) override { return texts_.emplace_back(text).c_str(); }
@@ -113,7 +108,8 @@ class Declaration final : public detail::Declarations {
 
  private:
   void declare_earlier();
-  detail::BufferSpec& present_buffer(detail::Role role, detail::ElementType type, std::size_t size);
+  detail::BufferSpec& present_buffer(detail::Role role, detail::ElementSpec element,
+                                     std::size_t size);
 
   std::string problem_;
   Shape requested_;
@@ -126,6 +122,7 @@ class Declaration final : public detail::Declarations {
   std::vector<Shape> standard_shapes_;
   std::vector<Shape> all_shapes_;
   detail::WorkSpec work_;
+  std::map<InputSet, std::string> left_out_;
   // Deques, because the bodies hold pointers to the elements.
   std::deque<DeclaredBuffer> buffers_;
   std::deque<DeclaredVariant> variants_;

@@ -2,6 +2,10 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "device/formats.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -9,7 +13,6 @@
 #include <cmath>
 #include <fstream>
 #include <limits>
-#include <map>
 
 namespace assay {
 namespace {
@@ -44,14 +47,26 @@ class HeaderText {
   std::string text_;
 };
 
+using NumpyType = std::pair<std::string_view, ElementType>;
+constexpr std::array<NumpyType, 12> numpy_types{{
+    {"b1", ElementType::boolean},
+    {"i1", ElementType::i8},
+    {"u1", ElementType::u8},
+    {"i2", ElementType::i16},
+    {"u2", ElementType::u16},
+    {"i4", ElementType::i32},
+    {"u4", ElementType::u32},
+    {"i8", ElementType::i64},
+    {"u8", ElementType::u64},
+    {"f2", ElementType::f16},
+    {"f4", ElementType::f32},
+    {"f8", ElementType::f64},
+}};
+
 ElementType type_of(const std::string& descriptor, const fs::path& path) {
-  using enum ElementType;
-  static const std::map<std::string, ElementType> types{
-      {"b1", u8},  {"i1", i8},  {"u1", u8},  {"i2", i16}, {"u2", u16}, {"i4", i32},
-      {"u4", u32}, {"i8", i64}, {"u8", u64}, {"f2", f16}, {"f4", f32}, {"f8", f64},
-  };
-  const auto found = types.find(descriptor.empty() ? "" : descriptor.substr(1));
-  if (found == types.end()) {
+  const std::string code = descriptor.empty() ? "" : descriptor.substr(1);
+  const auto* const found = std::ranges::find(numpy_types, code, &NumpyType::first);
+  if (found == numpy_types.end()) {
     throw bad_input(
         "{} holds values of type '{}'; convert them to integers or to float16, float32 "
         "or float64 with astype",
@@ -77,16 +92,68 @@ std::size_t row_major_index(const Shape& shape, std::size_t position) {
 }
 
 template <class To>
-bool can_hold(long double value) {
+bool can_hold(ElementType type, long double value) {
+  const Format& format = format_of(type);
   if constexpr (std::is_integral_v<To>) {
     return value == std::floor(value) && value >= std::numeric_limits<To>::min() &&
            value <= std::numeric_limits<To>::max();
+  } else if constexpr (holds_integers<To>) {
+    return value == std::floor(value) && value >= format.lowest && value <= format.highest;
+  } else if (is_quantised_float(type)) {  // These saturate, which would hide the loss.
+    const bool is_infinity_kept = std::isinf(value) && type == ElementType::e5m2;
+    return std::isnan(value) ? format.nan_byte.has_value()
+                             : is_infinity_kept || std::abs(value) <= format.highest;
   } else {
-    return !std::isfinite(value) || std::isfinite(detail::widen(detail::narrow<To>(value)));
+    To narrowed{};
+    detail::store<To>(&narrowed, 0, value);
+    return !std::isfinite(value) || std::isfinite(detail::load<To>(&narrowed, 0));
   }
 }
 
+/// The nearest type that NumPy has, and its code there.
+std::pair<ElementType, std::string_view> numpy_type_for(ElementType type) {
+  const auto* const known = std::ranges::find(numpy_types, type, &NumpyType::second);
+  if (known != numpy_types.end()) {
+    return {type, known->first};
+  }
+  if (is_floating(type)) {
+    return {ElementType::f32, "f4"};
+  }
+  return {ElementType::i8, "i1"};
+}
+
 }  // namespace
+
+void write_npy(const fs::path& path, Array values, const Shape& shape) {
+  constexpr std::size_t alignment = 64;
+  const auto [type, code] = numpy_type_for(values.type);
+  std::string header = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                   code, fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  const std::size_t preamble_bytes = magic.size() + 4;
+  header.resize(
+      ceil_div(preamble_bytes + header.size() + 1, alignment) * alignment - preamble_bytes - 1,
+      ' ');
+  header += '\n';
+  std::string file(magic);
+  file += {1, 0, static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256)};
+  file += header;
+
+  const std::size_t data_offset = file.size();
+  file.resize(data_offset + values.size * size_of(type));
+  const Array saved{&file[data_offset], type, values.size};
+  visit_type(values.type, [&]<class T>(T) {
+    for (std::size_t index = 0; index < values.size; ++index) {
+      if (saved.type == values.type) {
+        saved.store<T>(index, values.load<T>(index));
+      } else if (is_floating(saved.type)) {
+        saved.store<float>(index, values.load<T>(index));
+      } else {
+        saved.store<std::int8_t>(index, values.load<T>(index));
+      }
+    }
+  });
+  write_file_atomically(path, file);
+}
 
 NpyHeader read_npy_header(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
@@ -136,7 +203,9 @@ NpyHeader read_npy_header(const fs::path& path) {
 void read_npy(const fs::path& path, Array destination) {
   const NpyHeader header = read_npy_header(path);
   if (header.size != destination.size) {
-    throw bad_input("{} changed during the run; run again", path.string());
+    throw bad_input(
+        "{} holds {} values, and its buffer has {}; give the --dims that it was saved at",
+        path.string(), header.size, destination.size);
   }
   std::ifstream file(path, std::ios::binary);
   file.seekg(static_cast<std::streamoff>(header.data_offset));
@@ -151,7 +220,7 @@ void read_npy(const fs::path& path, Array destination) {
     return [](const char* at) {
       From value;
       std::memcpy(static_cast<void*>(&value), at, sizeof(From));
-      return static_cast<long double>(detail::widen(value));
+      return static_cast<long double>(detail::load<From>(&value, 0));
     };
   });
   const std::size_t width = size_of(header.type);
@@ -162,13 +231,13 @@ void read_npy(const fs::path& path, Array destination) {
         std::reverse(at, at + width);
       }
       const long double value = load(at);
-      if (!can_hold<To>(value)) {
+      if (!can_hold<To>(destination.type, value)) {
         throw bad_input("{} holds {}, which its buffer's type cannot; declare a wider type",
                         path.string(), static_cast<double>(value));
       }
       const std::size_t index =
           header.is_column_major ? row_major_index(header.shape, position) : position;
-      static_cast<To*>(destination.data)[index] = detail::narrow<To>(value);
+      destination.store<To>(index, value);
     }
   });
 }

@@ -23,4 +23,7 @@ NpyHeader read_npy_header(const fs::path& path);
 /// are rounded; a value that the type cannot hold is an error.
 void read_npy(const fs::path& path, Array destination);
 
+/// Saves a host array. A type that NumPy lacks becomes a wider one, which holds its values exactly.
+void write_npy(const fs::path& path, Array values, const Shape& shape);
+
 }  // namespace assay

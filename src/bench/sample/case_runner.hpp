@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bench/check/heartbeat.hpp"
+#include "bench/check/scrutiny.hpp"
 #include "bench/plan/plan.hpp"
 #include "bench/sample/clock_watch.hpp"
 
@@ -20,6 +21,8 @@ class CaseRunner {
                           const Settings& settings);
 
  private:
+  void examine(const Case& planned, const Examination& examination);
+
   Device& device_;
   Heartbeat& heartbeat_;
   ClockWatch clock_;

@@ -41,14 +41,17 @@ bool assess(std::vector<Entrant>& entrants, const RoundRules& rules, std::size_t
 
 }  // namespace
 
-void sample_rounds(std::vector<Entrant>& entrants, const RoundRules& rules,
-                   const Measure& measure) {
+void sample_rounds(std::vector<Entrant>& entrants, const RoundRules& rules, const Measure& measure,
+                   const std::function<void()>& before_round) {
   std::vector<std::size_t> order(entrants.size());
   std::iota(order.begin(), order.end(), 0);
   std::mt19937_64 random(rules.seed);
   const Stopwatch watch;
 
   for (std::size_t rounds = 1;; ++rounds) {
+    if (before_round) {
+      before_round();
+    }
     std::ranges::shuffle(order, random);
     for (const std::size_t index : order) {
       Entrant& entrant = entrants[index];

@@ -30,6 +30,7 @@ struct Entrant {
 /// One time for an entrant, or nothing if it must drop out.
 using Measure = std::function<std::optional<double>(std::size_t entrant)>;
 
-void sample_rounds(std::vector<Entrant>& entrants, const RoundRules& rules, const Measure& measure);
+void sample_rounds(std::vector<Entrant>& entrants, const RoundRules& rules, const Measure& measure,
+                   const std::function<void()>& before_round = {});
 
 }  // namespace assay

@@ -1,6 +1,7 @@
 #include "bench/sample/sampler.hpp"
 
 #include "base/stopwatch.hpp"
+#include "bench/check/launch_check.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -15,6 +16,14 @@ constexpr std::size_t max_graph_launches = 100;
 constexpr std::size_t max_rotation_bytes = std::size_t{1} << 30U;
 
 }  // namespace
+
+void Sampler::change_inputs() {
+  if (inputs_ == Inputs::changing && rotation_.change_inputs()) {
+    for (Workspace& copy : copies_) {
+      copy.mirror(rig_.workspace());
+    }
+  }
+}
 
 /// Runs the variant back to back, so that it is timed at the clock it can keep up.
 void Sampler::apply_load(const Contender& contender) {
@@ -34,7 +43,7 @@ void Sampler::apply_load(const Contender& contender) {
 }
 
 /// A graph gives each launch buffers of its own, or all but the first would find the cache hot.
-std::vector<Workspace*> Sampler::rotation() {
+std::vector<Workspace*> Sampler::graph_workspaces() {
   if (copies_.empty()) {
     const std::size_t room = settings_.cache == CacheState::hot
                                  ? rig_.device().info().cache_bytes / 2
@@ -55,7 +64,7 @@ std::vector<Workspace*> Sampler::rotation() {
 std::optional<Failure> Sampler::measure(Contender& contender, Timer timer, Sample& sample) {
   Device& device = rig_.device();
   const std::vector<Workspace*> spaces =
-      timer == Timer::graph ? rotation() : std::vector{&rig_.workspace()};
+      timer == Timer::graph ? graph_workspaces() : std::vector{&rig_.workspace()};
   const auto in_each_space = [&](const auto& work) {
     for (Workspace* space : spaces) {
       space->bind();
@@ -90,10 +99,7 @@ std::optional<Failure> Sampler::measure(Contender& contender, Timer timer, Sampl
   rig_.workspace().bind();
   if (failure) {
     copies_.clear();  // They may be damaged.
-    failure->message.insert(0,
-                            "it passed its check and then failed a timed run, as a race or state "
-                            "kept between calls would: ");
-    failure->cause = Cause::inconsistent;
+    blame_inconsistency(*failure, "a timed run");
   }
   return failure;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bench/check/rig.hpp"
+#include "bench/check/rotation.hpp"
 #include "bench/sample/clock_watch.hpp"
 
 #include <optional>
@@ -14,11 +15,16 @@ struct Sample {
   bool hold_broke = false;
 };
 
+enum class Inputs : std::uint8_t { changing, constant };
+
 /// Takes single samples: sets the clock and the cache, times one launch, and checks its result.
 class Sampler {
  public:
-  Sampler(Rig& rig, ClockWatch& clock, const Settings& settings)
-      : rig_(rig), clock_(clock), settings_(settings) {}
+  Sampler(Rig& rig, ClockWatch& clock, const Settings& settings, Inputs inputs)
+      : rig_(rig), clock_(clock), settings_(settings), inputs_(inputs), rotation_(rig, settings) {}
+
+  /// Between rounds, so that no variant can return its last answer.
+  void change_inputs();
 
   /// Nothing if the contender failed or could not be timed; its row then says why.
   std::optional<Sample> take(Contender& contender, Timer timer);
@@ -26,11 +32,13 @@ class Sampler {
  private:
   std::optional<Failure> measure(Contender& contender, Timer timer, Sample& sample);
   void apply_load(const Contender& contender);
-  std::vector<Workspace*> rotation();
+  std::vector<Workspace*> graph_workspaces();
 
   Rig& rig_;
   ClockWatch& clock_;
   const Settings& settings_;
+  Inputs inputs_;
+  Rotation rotation_;
   std::vector<Workspace> copies_;  ///< For a graph's launches after the first.
   std::size_t replays_ = 0;
   bool is_heated_ = false;

@@ -15,7 +15,7 @@ constexpr std::string_view escape_text =
 bool shows_disorder(Rig& rig, Contender& contender) {
   Inspection in_order;
   rig.device().time(Timer::events, [&] {
-    rig.workspace().reset_outputs();
+    rig.workspace().reset_outputs(false);
     rig.run_untimed_work(*contender.spec);
     rig.launch(*contender.spec);
     in_order = rig.workspace().inspect();
@@ -40,12 +40,13 @@ TimerChoice pick(const Device& device, std::optional<Timer> requested, bool trac
   return {wanted, ""};
 }
 
-}  // namespace
-
-TimerChoice choose_timer(Rig& rig, std::span<Contender> contenders,
-                         std::optional<Timer> requested) {
+struct Traces {
   bool tracing_intrudes = false;
-  std::vector<Result*> escaping;
+  std::vector<Result*> escaping;  ///< The rows with work on another stream.
+};
+
+Traces trace_contenders(Rig& rig, std::span<Contender> contenders) {
+  Traces traces;
   for (Contender& contender : contenders) {
     if (!contender.is_in()) {
       continue;
@@ -57,16 +58,31 @@ TimerChoice choose_timer(Rig& rig, std::span<Contender> contenders,
                                  : LaunchTrace{.escapes_stream = rig.device().info().is_gpu() &&
                                                                  shows_disorder(rig, contender)};
       contender.row->launches = std::move(trace.dispatches);
-      tracing_intrudes |= trace.dispatch_timer_intrudes;
+      traces.tracing_intrudes |= trace.dispatch_timer_intrudes;
       if (trace.escapes_stream) {
-        escaping.push_back(contender.row);
+        traces.escaping.push_back(contender.row);
       }
       return rig.workspace().inspect().damage;
     });
   }
+  return traces;
+}
 
-  const TimerChoice choice = pick(rig.device(), requested, tracing_intrudes && escaping.empty());
-  for (Result* row : escaping) {
+}  // namespace
+
+void flag_other_streams(Rig& rig, std::span<Contender> contenders) {
+  for (Result* row : trace_contenders(rig, contenders).escaping) {
+    row->flags.push_back(
+        {FlagKind::other_stream, fmt::format("{}; fork and join with events", escape_text)});
+  }
+}
+
+TimerChoice choose_timer(Rig& rig, std::span<Contender> contenders,
+                         std::optional<Timer> requested) {
+  const Traces traces = trace_contenders(rig, contenders);
+  const TimerChoice choice =
+      pick(rig.device(), requested, traces.tracing_intrudes && traces.escaping.empty());
+  for (Result* row : traces.escaping) {
     if (covers_device(choice.timer)) {
       row->flags.push_back(
           {FlagKind::other_stream, fmt::format("{}; the time covers every stream", escape_text)});

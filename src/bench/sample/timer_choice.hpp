@@ -22,4 +22,7 @@ constexpr bool covers_device(Timer timer) {
   return timer == Timer::dispatch || timer == Timer::wall;
 }
 
+/// The same trace, for a run that times nothing.
+void flag_other_streams(Rig& rig, std::span<Contender> contenders);
+
 }  // namespace assay

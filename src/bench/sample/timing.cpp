@@ -1,6 +1,7 @@
 #include "bench/sample/timing.hpp"
 
 #include "base/stopwatch.hpp"
+#include "bench/check/checks.hpp"
 #include "bench/sample/rounds.hpp"
 #include "bench/sample/sampler.hpp"
 #include "bench/sample/timer_choice.hpp"
@@ -24,13 +25,14 @@ constexpr std::size_t samples_per_other_timer = 21;
 
 class Timekeeper {
  public:
-  Timekeeper(Rig& rig, std::span<Contender> contenders, const Settings& settings, ClockWatch& clock)
+  Timekeeper(Rig& rig, std::span<Contender> contenders, const Settings& settings, Inputs inputs,
+             ClockWatch& clock)
       : rig_(rig),
         contenders_(contenders),
         settings_(settings),
         device_(rig.device()),
+        sampler_(rig, clock, settings, inputs),
         choice_(choose_timer(rig, contenders, settings.timer)),
-        sampler_(rig, clock, settings),
         rules_{.fixed_rounds = settings.benchmark,
                .budget_seconds = settings.budget_seconds,
                .comparisons = settings.comparisons,
@@ -72,7 +74,7 @@ class Timekeeper {
       entrants.push_back({.baseline = baseline_index(contender), .is_out = !contender.is_in()});
     }
     std::vector<std::size_t> broken_holds(entrants.size());
-    sample_rounds(entrants, rules_, [&](std::size_t index) -> std::optional<double> {
+    const auto measure = [&](std::size_t index) -> std::optional<double> {
       const auto sample = sampler_.take(contenders_[index], choice_.timer);
       if (!sample) {
         return std::nullopt;
@@ -82,7 +84,8 @@ class Timekeeper {
       }
       broken_holds[index] += sample->hold_broke ? 1 : 0;
       return sample->ns;
-    });
+    };
+    sample_rounds(entrants, rules_, measure, [&] { sampler_.change_inputs(); });
     for (std::size_t index = 0; index < entrants.size(); ++index) {
       if (!entrants[index].is_out) {
         fill_row(*contenders_[index].row, entrants, index, broken_holds[index]);
@@ -108,11 +111,12 @@ class Timekeeper {
     rules.comparisons = 1;
     rules.budget_seconds /= 2;
     ++rules.seed;
-    sample_rounds(pair, rules, [&](std::size_t index) -> std::optional<double> {
+    const auto measure = [&](std::size_t index) -> std::optional<double> {
       const auto sample =
           sampler_.take(index == 0 ? contenders_[*baseline] : *winner, choice_.timer);
       return sample ? std::optional(sample->ns) : std::nullopt;
-    });
+    };
+    sample_rounds(pair, rules, measure, [&] { sampler_.change_inputs(); });
     if (const auto& speedup = pair[1].speedup) {
       winner->row->confirmation = {pair[1].samples_ns, pair[0].samples_ns, *speedup};
       if (speedup->low <= 1.0) {
@@ -208,16 +212,19 @@ class Timekeeper {
   std::span<Contender> contenders_;
   const Settings& settings_;
   Device& device_;
+  Sampler sampler_;  ///< First, since it loads the inputs that the timer is chosen on.
   TimerChoice choice_;
-  Sampler sampler_;
   RoundRules rules_;
 };
 
 }  // namespace
 
 void time_contenders(Rig& rig, std::span<Contender> contenders, const Settings& settings,
-                     ClockWatch& clock) {
-  Timekeeper timekeeper(rig, contenders, settings, clock);
+                     Inputs inputs, ClockWatch& clock) {
+  if (std::ranges::none_of(contenders, &Contender::is_in)) {
+    return;
+  }
+  Timekeeper timekeeper(rig, contenders, settings, inputs, clock);
   for (Contender& contender : contenders) {
     timekeeper.take_remark(contender);
     timekeeper.warm_up(contender);
@@ -228,6 +235,9 @@ void time_contenders(Rig& rig, std::span<Contender> contenders, const Settings& 
     for (Contender& contender : contenders) {
       timekeeper.read_every_timer(contender);
     }
+  }
+  if (inputs == Inputs::changing) {
+    check_last(rig, contenders, settings);
   }
   timekeeper.drop_orphaned_speedups();
 }

@@ -9,12 +9,15 @@ namespace assay {
 ASSAY_DEFINE_JSON(UserModule, path, source, revision, earlier_path);
 ASSAY_DEFINE_JSON(Subject, problem, is_built_in, modules);
 ASSAY_DEFINE_JSON(Target, name, module, dims);
-ASSAY_DEFINE_JSON(Selection, targets, all_shapes, variants, baseline, problem, needs_both_shapes);
-ASSAY_DEFINE_JSON(Case, subject, dims, rows, is_check_only, gpu_variants);
+ASSAY_DEFINE_JSON(Selection, targets, all_shapes, variants, baseline, problem, needs_both_shapes,
+                  needs_sanitizer_shapes);
+ASSAY_DEFINE_JSON(Loss, step, row, failure);
+ASSAY_DEFINE_JSON(Case, subject, dims, rows, scrutiny, gpu_variants, size_axes, sanitizer_dims,
+                  losses, save_inputs_to);
 ASSAY_DEFINE_JSON(SubjectPlan, cases, odd_cases);
 ASSAY_DEFINE_JSON(Plan, subjects, nothing_to_run);
 ASSAY_DEFINE_JSON(Machine, devices, no_gpu_reason, topology);
-ASSAY_DEFINE_JSON(Request, selection, run, settings, survey, device);
+ASSAY_DEFINE_JSON(Request, selection, run, settings, survey, device, is_for_sanitizer);
 ASSAY_DEFINE_JSON(Reply, error, error_status, device, no_gpu_reason, machine, plan, rows);
 
 std::optional<Json> Channel::receive(int milliseconds) {

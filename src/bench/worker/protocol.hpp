@@ -25,7 +25,8 @@ struct Request {
   Settings settings;
   std::optional<bool> survey;  ///< Asks for the machine; if true, with its topology.
   std::optional<std::string>
-      device;  ///< With none of those, asks to open this device or the default.
+      device;                     ///< With none of those, asks to open this device or the default.
+  bool is_for_sanitizer = false;  ///< Of a replay.
 };
 
 struct Reply {

@@ -62,6 +62,7 @@ struct Worker::Outcome {
   std::optional<Failure> loss;
   Phase phase = Phase::setting_up;
   int row = Heartbeat::no_row;
+  int step = Heartbeat::no_step;
 
   /// The loss as the fault of the variant that was running.
   [[nodiscard]] std::string blame() const {
@@ -70,6 +71,37 @@ struct Worker::Outcome {
       return "it " + failure.message;
     }
     return "it crashed: " + reply.error.value_or("the process " + failure.message);
+  }
+
+  /// Enters the loss in the case, so that the next worker gets past it.
+  void charge_to(Case& planned) const {
+    const Failure& failure = loss.value();
+    const bool is_variants_doing =
+        row >= 0 && row < std::ssize(planned.rows) && is_pending(planned.rows[row]);
+    if (!is_variants_doing && reply.error_status == static_cast<int>(ExitStatus::bad_input) &&
+        !planned.is_unasked()) {
+      raise(ExitStatus::bad_input, "setting up");
+    }
+    const auto is_this_loss = [&](const Loss& known) {
+      return known.step == step && known.row == row;
+    };
+    if (step != Heartbeat::no_step && std::ranges::none_of(planned.losses, is_this_loss)) {
+      planned.losses.push_back(
+          {step, row, {failure.cause, is_variants_doing ? blame() : failure.message}});
+    } else if (is_variants_doing) {
+      planned.rows[row].fail({failure.cause, blame()});
+    } else {
+      const bool was_setting_up = phase == Phase::setting_up;
+      const Failure unchecked{
+          was_setting_up ? failure.cause : Cause::no_reference,
+          fmt::format("it could not be checked: {} {}",
+                      was_setting_up ? "the worker process" : "the reference", failure.message)};
+      for (Result& pending : planned.rows) {
+        if (is_pending(pending)) {
+          pending.fail(unchecked);
+        }
+      }
+    }
   }
 
   /// For a loss that is no variant's fault.
@@ -125,6 +157,7 @@ Worker::Outcome Worker::exchange(const Request& request) {
     throw_if_interrupted();
     outcome.phase = heartbeat.phase;
     outcome.row = heartbeat.row;
+    outcome.step = heartbeat.step;
     if (message) {
       outcome.reply = message->get<Reply>();
       if (!outcome.reply.error) {
@@ -185,26 +218,7 @@ std::vector<Result> Worker::run(Case planned, const Settings& settings) {
     if (!outcome.loss) {
       return std::move(outcome.reply.rows);
     }
-    const Failure& loss = *outcome.loss;
-    if (outcome.row >= 0 && outcome.row < std::ssize(planned.rows) &&
-        is_pending(planned.rows[outcome.row])) {
-      planned.rows[outcome.row].fail({loss.cause, outcome.blame()});
-      continue;
-    }
-    if (outcome.reply.error_status == static_cast<int>(ExitStatus::bad_input) &&
-        !planned.is_check_only) {
-      outcome.raise(ExitStatus::bad_input, "setting up");
-    }
-    const Failure unchecked{
-        outcome.phase == Phase::setting_up ? loss.cause : Cause::no_reference,
-        fmt::format("it could not be checked: {} {}",
-                    outcome.phase == Phase::setting_up ? "the worker process" : "the reference",
-                    loss.message)};
-    for (Result& row : planned.rows) {
-      if (is_pending(row)) {
-        row.fail(unchecked);
-      }
-    }
+    outcome.charge_to(planned);
   }
   return std::move(planned.rows);
 }

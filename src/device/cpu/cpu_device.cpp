@@ -16,10 +16,10 @@
 namespace assay {
 namespace {
 
-constexpr std::size_t grain = 1 << 19;
+constexpr std::size_t grain = 1 << 17;
 
 // Unmapped space around each allocation stops a stray write in the variant that made it.
-constexpr std::size_t moat_bytes = 1 << 20;
+constexpr std::size_t moat_bytes = 64 << 20;
 
 /// The shortest interval that two readings of the clock can show.
 double measure_clock_step_ns() {
@@ -49,6 +49,23 @@ Accumulator fold(std::size_t count, const Add& add) {
     total.merge(piece.get());
   }
   return total;
+}
+
+template <class Work>
+void for_each_index(std::size_t count, const Work& work) {
+  parallel_for(count, grain, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t index = begin; index < end; ++index) {
+      work(index);
+    }
+  });
+}
+
+template <class Source>
+void write_all(const Array& array, const Source& source) {
+  visit_type(array.type, [&]<class T>(T) {
+    for_each_index(array.holders<T>(),
+                   [&](std::size_t number) { array.write_holder<T>(number, source); });
+  });
 }
 
 }  // namespace
@@ -85,15 +102,11 @@ void CpuDevice::set(Region region, std::uint8_t byte) {
   std::memset(region.data, byte, region.bytes);
 }
 
-void CpuDevice::generate(Array array, const Generator& generator) {
-  visit_type(array.type, [&]<class T>(T) {
-    parallel_for(array.size, grain, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t index = begin; index < end; ++index) {
-        static_cast<T*>(array.data)[index] = generator.at<T>(index);
-      }
-    });
-  });
-}
+void CpuDevice::generate(Array array, const Generator& generator) { write_all(array, generator); }
+
+void CpuDevice::nudge(Array array, const Nudge& nudge) { write_all(array, nudge); }
+
+void CpuDevice::forge(Array array, const Forgery& forgery) { write_all(array, forgery); }
 
 std::vector<std::uint64_t> CpuDevice::digest(std::span<const Region> regions) {
   std::vector<std::uint64_t> digests;
@@ -110,15 +123,15 @@ std::vector<std::uint64_t> CpuDevice::digest(std::span<const Region> regions) {
 
 void CpuDevice::widen(Array array, void* wide) {
   visit_type(array.type, [&]<class T>(T) {
-    const auto* values = static_cast<const T*>(array.data);
-    std::transform(values, values + array.size, static_cast<detail::Wide<T>*>(wide),
-                   detail::widen<T>);
+    for (std::size_t index = 0; index < array.size; ++index) {
+      static_cast<detail::Wide<T>*>(wide)[index] = array.load<T>(index);
+    }
   });
 }
 
 Profile CpuDevice::profile(Array expected, double unit) {
-  return visit_type(expected.type, [&]<class T>(T) {
-    const auto* values = static_cast<const detail::Wide<T>*>(expected.data);
+  return visit_wide_type(expected.type, [&]<class Wide>(Wide) {
+    const auto* values = static_cast<const Wide*>(expected.data);
     return fold<Profile>(expected.size, [=](Profile& profile, std::size_t index) {
       profile.add(static_cast<double>(values[index]), unit);
     });
@@ -127,12 +140,25 @@ Profile CpuDevice::profile(Array expected, double unit) {
 
 Comparison CpuDevice::compare(Array array, const void* expected, const Bound& bound) {
   return visit_type(array.type, [&]<class T>(T) {
-    const auto* values = static_cast<const T*>(array.data);
     const auto* wanted = static_cast<const detail::Wide<T>*>(expected);
     return fold<Comparison>(array.size, [=](Comparison& comparison, std::size_t index) {
-      comparison.add(index, values[index], wanted[index], bound);
+      comparison.add<T>(array, index, wanted[index], bound);
     });
   });
+}
+
+void CpuDevice::add_movement(Array expected, const Movement& movement) {
+  visit_wide_type(expected.type, [&]<class Wide>(Wide) {
+    for (std::size_t index = 0; index < expected.size; ++index) {
+      movement.add(static_cast<const Wide*>(expected.data), index);
+    }
+  });
+}
+
+void CpuDevice::pool(const Pooling& pooling) {
+  for (std::size_t run = 0; run < pooling.runs(); ++run) {
+    pooling.pool(run);
+  }
 }
 
 void CpuDevice::evict(std::span<const Region> regions) {

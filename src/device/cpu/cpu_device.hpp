@@ -21,10 +21,14 @@ class CpuDevice : public Device {
   void set(Region region, std::uint8_t byte) override;
 
   void generate(Array array, const Generator& generator) override;
+  void nudge(Array array, const Nudge& nudge) override;
+  void forge(Array array, const Forgery& forgery) override;
   std::vector<std::uint64_t> digest(std::span<const Region> regions) override;
   void widen(Array array, void* wide) override;
   Profile profile(Array expected, double unit) override;
   Comparison compare(Array array, const void* expected, const Bound& bound) override;
+  void add_movement(Array expected, const Movement& movement) override;
+  void pool(const Pooling& pooling) override;
   void evict(std::span<const Region> regions) override;
 
   [[nodiscard]] std::vector<Timer> timers() const override { return {Timer::wall}; }

@@ -34,17 +34,17 @@ __device__ void store_block_total(Accumulator mine, Accumulator* partials) {
   }
 }
 
-template <class T>
-__global__ void generate(T* values, Generator generator) {
-  for (std::size_t index = first_index(); index < generator.size; index += grid_stride()) {
-    values[index] = generator.at<T>(index);
+template <class T, class Source>
+__global__ void write_all(Array array, Source source) {
+  for (std::size_t number = first_index(); number < array.holders<T>(); number += grid_stride()) {
+    array.write_holder<T>(number, source);
   }
 }
 
 template <class T>
-__global__ void widen_all(const T* values, std::size_t size, detail::Wide<T>* wide) {
-  for (std::size_t index = first_index(); index < size; index += grid_stride()) {
-    wide[index] = detail::widen(values[index]);
+__global__ void widen_all(Array array, detail::Wide<T>* wide) {
+  for (std::size_t index = first_index(); index < array.size; index += grid_stride()) {
+    wide[index] = array.load<T>(index);
   }
 }
 
@@ -58,13 +58,35 @@ __global__ void profile(const Wide* values, std::size_t size, double unit, Profi
 }
 
 template <class T>
-__global__ void compare(const T* values, const detail::Wide<T>* expected, std::size_t size,
-                        Bound bound, Comparison* partials) {
+__global__ void compare(Array array, const detail::Wide<T>* expected, Bound bound,
+                        Comparison* partials) {
   Comparison mine;
-  for (std::size_t index = first_index(); index < size; index += grid_stride()) {
-    mine.add(index, values[index], expected[index], bound);
+  for (std::size_t index = first_index(); index < array.size; index += grid_stride()) {
+    mine.add<T>(array, index, expected[index], bound);
   }
   store_block_total(mine, partials);
+}
+
+template <class Wide>
+__global__ void add_movement(const Wide* expected, std::size_t size, Movement movement) {
+  for (std::size_t index = first_index(); index < size; index += grid_stride()) {
+    movement.add(expected, index);
+  }
+}
+
+__global__ void pool(Pooling pooling) {
+  for (std::size_t run = first_index(); run < pooling.runs(); run += grid_stride()) {
+    pooling.pool(run);
+  }
+}
+
+__global__ void spoil_shared() {
+  extern __shared__ unsigned words[];
+  volatile unsigned* const stores = words;  // Nothing here reads them, and they must still be made.
+  for (unsigned index = threadIdx.x; index < spoiled_shared_bytes / sizeof(unsigned);
+       index += blockDim.x) {
+    stores[index] = ~0U;
+  }
 }
 
 struct Sum {
@@ -73,7 +95,16 @@ struct Sum {
   __device__ void merge(const Sum& other) { value += other.value; }
 };
 
-__global__ void digest(DigestWords words, unsigned long long* total) {
+struct DigestBatch {
+  DigestWords regions[digests_per_launch];
+};
+
+/// Each row of the grid takes one region.
+__global__ void digest(DigestBatch batch, unsigned long long* totals) {
+  const DigestWords words = batch.regions[blockIdx.y];
+  if (blockIdx.x > 0 && std::size_t{blockIdx.x} * blockDim.x >= words.words()) {
+    return;
+  }
   Sum mine{first_index() == 0 ? words.odd_bytes_term() : 0};
 #pragma unroll 4
   for (std::size_t index = first_index(); index < words.words(); index += grid_stride()) {
@@ -81,7 +112,7 @@ __global__ void digest(DigestWords words, unsigned long long* total) {
   }
   mine = merge_block(mine);
   if (threadIdx.x == 0) {
-    atomicAdd(total, mine.value);
+    atomicAdd(&totals[blockIdx.y], mine.value);
   }
 }
 
@@ -96,28 +127,40 @@ __global__ void sweep(uint4* zeros, std::size_t size) {
   }
 }
 
-}  // namespace
-
-CallStatus launch_generate(Grid grid, Array array, const Generator& generator) {
+template <class Source>
+CallStatus launch_write_all(Grid grid, Array array, const Source& source) {
   visit_type(array.type, [&]<class T>(T) {
-    generate<<<grid.blocks, check_threads, 0, grid.stream>>>(static_cast<T*>(array.data),
-                                                             generator);
+    write_all<T><<<grid.blocks, check_threads, 0, grid.stream>>>(array, source);
   });
   return ASSAY_GPU(GetLastError)();
 }
 
+}  // namespace
+
+CallStatus launch_generate(Grid grid, Array array, const Generator& generator) {
+  return launch_write_all(grid, array, generator);
+}
+
+CallStatus launch_nudge(Grid grid, Array array, const Nudge& nudge) {
+  return launch_write_all(grid, array, nudge);
+}
+
+CallStatus launch_forge(Grid grid, Array array, const Forgery& forgery) {
+  return launch_write_all(grid, array, forgery);
+}
+
 CallStatus launch_widen(Grid grid, Array array, void* wide) {
   visit_type(array.type, [&]<class T>(T) {
-    widen_all<<<grid.blocks, check_threads, 0, grid.stream>>>(
-        static_cast<const T*>(array.data), array.size, static_cast<detail::Wide<T>*>(wide));
+    widen_all<T><<<grid.blocks, check_threads, 0, grid.stream>>>(
+        array, static_cast<detail::Wide<T>*>(wide));
   });
   return ASSAY_GPU(GetLastError)();
 }
 
 CallStatus launch_profile(Grid grid, Array expected, double unit, Profile* partials) {
-  visit_type(expected.type, [&]<class T>(T) {
-    profile<<<grid.blocks, check_threads, 0, grid.stream>>>(
-        static_cast<const detail::Wide<T>*>(expected.data), expected.size, unit, partials);
+  visit_wide_type(expected.type, [&]<class Wide>(Wide) {
+    profile<<<grid.blocks, check_threads, 0, grid.stream>>>(static_cast<const Wide*>(expected.data),
+                                                            expected.size, unit, partials);
   });
   return ASSAY_GPU(GetLastError)();
 }
@@ -125,16 +168,37 @@ CallStatus launch_profile(Grid grid, Array expected, double unit, Profile* parti
 CallStatus launch_compare(Grid grid, Array array, const void* expected, const Bound& bound,
                           Comparison* partials) {
   visit_type(array.type, [&]<class T>(T) {
-    compare<<<grid.blocks, check_threads, 0, grid.stream>>>(
-        static_cast<const T*>(array.data), static_cast<const detail::Wide<T>*>(expected),
-        array.size, bound, partials);
+    compare<T><<<grid.blocks, check_threads, 0, grid.stream>>>(
+        array, static_cast<const detail::Wide<T>*>(expected), bound, partials);
   });
   return ASSAY_GPU(GetLastError)();
 }
 
-CallStatus launch_digest(Grid grid, Region region, std::uint64_t* sum) {
-  digest<<<grid.blocks, check_threads, 0, grid.stream>>>(
-      DigestWords(region), reinterpret_cast<unsigned long long*>(sum));
+CallStatus launch_add_movement(Grid grid, Array expected, const Movement& movement) {
+  visit_wide_type(expected.type, [&]<class Wide>(Wide) {
+    add_movement<<<grid.blocks, check_threads, 0, grid.stream>>>(
+        static_cast<const Wide*>(expected.data), expected.size, movement);
+  });
+  return ASSAY_GPU(GetLastError)();
+}
+
+CallStatus launch_pool(Grid grid, const Pooling& pooling) {
+  pool<<<grid.blocks, check_threads, 0, grid.stream>>>(pooling);
+  return ASSAY_GPU(GetLastError)();
+}
+
+CallStatus launch_spoil_shared(Grid grid) {
+  spoil_shared<<<grid.blocks, check_threads, spoiled_shared_bytes, grid.stream>>>();
+  return ASSAY_GPU(GetLastError)();
+}
+
+CallStatus launch_digest(Grid grid, const Region* regions, unsigned count, std::uint64_t* sums) {
+  DigestBatch batch;
+  for (unsigned index = 0; index < count; ++index) {
+    batch.regions[index] = DigestWords(regions[index]);
+  }
+  digest<<<dim3(grid.blocks, count), check_threads, 0, grid.stream>>>(
+      batch, reinterpret_cast<unsigned long long*>(sums));
   return ASSAY_GPU(GetLastError)();
 }
 

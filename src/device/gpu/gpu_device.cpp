@@ -19,7 +19,6 @@ namespace assay::gpu {
 namespace {
 
 constexpr std::size_t blocks_per_multiprocessor = 8;
-constexpr std::size_t digests_per_batch = 64;
 
 // Replacement is not strictly least-recently-used, so one cacheful would leave survivors.
 constexpr std::size_t sweep_cachefuls = 3;
@@ -88,7 +87,6 @@ class GpuDevice final : public Device {
   explicit GpuDevice(int ordinal)
       : ordinal_(ordinal), monitor_(monitor_of(ordinal)), info_(info_of(ordinal, monitor_.get())) {
     info_.profiler = timers_.tracer_version();
-    set(sweep_region(), 0);
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
@@ -99,7 +97,8 @@ class GpuDevice final : public Device {
     std::size_t free = 0;
     std::size_t total = 0;
     require(ASSAY_GPU(MemGetInfo)(&free, &total), "asking for free memory");
-    return free;
+    // The first flush must find room for its buffer.
+    return free - std::min(free, sweep_buffer_ ? 0 : sweep_region().bytes);
   }
 
   Allocation allocate(std::size_t bytes) override { return allocate_on_gpu(bytes); }
@@ -126,18 +125,25 @@ class GpuDevice final : public Device {
     require(launch_generate(grid_for(array.size), array, generator), "generating inputs");
   }
 
+  void nudge(Array array, const Nudge& nudge) override {
+    require(launch_nudge(grid_for(array.size), array, nudge), "nudging inputs");
+  }
+
+  void forge(Array array, const Forgery& forgery) override {
+    require(launch_forge(grid_for(array.size), array, forgery), "planting a fault in an output");
+  }
+
   std::vector<std::uint64_t> digest(std::span<const Region> regions) override {
     std::vector<std::uint64_t> digests(regions.size());
     auto* sums = reinterpret_cast<std::uint64_t*>(digest_sums_.get());
-    for (std::size_t done = 0; done < regions.size(); done += digests_per_batch) {
-      const std::size_t count = std::min(digests_per_batch, regions.size() - done);
+    for (std::size_t done = 0; done < regions.size(); done += digests_per_launch) {
+      const std::size_t count = std::min(digests_per_launch, regions.size() - done);
       const Region batch{sums, count * sizeof(std::uint64_t)};
       set(batch, 0);
-      for (std::size_t index = 0; index < count; ++index) {
-        const Region region = regions[done + index];
-        require(launch_digest(grid_for(region.bytes / 8), region, sums + index),
-                "hashing a buffer");
-      }
+      const Region largest = std::ranges::max(regions.subspan(done, count), {}, &Region::bytes);
+      require(launch_digest(grid_for(largest.bytes / 8), &regions[done],
+                            static_cast<unsigned>(count), sums),
+              "hashing buffers");
       download(&digests[done], batch);
     }
     return digests;
@@ -159,8 +165,26 @@ class GpuDevice final : public Device {
     });
   }
 
+  void add_movement(Array expected, const Movement& movement) override {
+    require(launch_add_movement(grid_for(expected.size), expected, movement),
+            "measuring how the reference moves");
+  }
+
+  void pool(const Pooling& pooling) override {
+    require(launch_pool(grid_for(pooling.runs()), pooling), "measuring how the reference moves");
+  }
+
+  void spoil_shared_memory() override {
+    require(launch_spoil_shared({stream_.get(), static_cast<unsigned>(max_blocks())}),
+            "filling shared memory");
+  }
+
   // Reading, not writing: a write would leave dirty lines for the timed kernel to clean up.
   void evict(std::span<const Region> /*regions*/) override {
+    if (!sweep_buffer_) {
+      sweep_buffer_ = allocate_on_gpu(sweep_region().bytes);
+      set(sweep_region(), 0);
+    }
     has_persisting_lines_ = has_persisting_lines_ && release_persisting_lines(ordinal_);
     require(launch_sweep(grid_for(sweep_region().bytes), sweep_region()), "flushing the cache");
   }
@@ -253,8 +277,8 @@ class GpuDevice final : public Device {
   DeviceInfo info_;
   OwnedStream stream_ = make_stream();
   Timers timers_{stream_.get(), counter_tick_ns(ordinal_)};
-  Allocation sweep_buffer_ = allocate_on_gpu(sweep_cachefuls * info_.cache_bytes);
-  Allocation digest_sums_ = allocate_on_gpu(digests_per_batch * sizeof(std::uint64_t));
+  Allocation sweep_buffer_;  ///< A run that times nothing never needs it.
+  Allocation digest_sums_ = allocate_on_gpu(digests_per_launch * sizeof(std::uint64_t));
   Mapped<std::byte> partials_ = allocate_mapped<std::byte>(max_blocks() * sizeof(Comparison));
   std::map<const Device*, OwnedStream> peer_streams_;
   bool has_persisting_lines_ = true;

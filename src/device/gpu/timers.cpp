@@ -174,7 +174,7 @@ Timers::Traced Timers::run_traced(const Launch& launch) {
   std::vector<Activity> activities = take_activities();
   erase_kernel(activities, hold_kernel_name);
   if (activities.empty()) {
-    throw TimerUnsuited(tracer_->version() + " saw no work on the device");
+    throw NoWorkSeen(tracer_->version() + " saw no work on the device");
   }
   const auto first = std::ranges::min(activities, {}, &Activity::start_ns).start_ns;
   const auto last = std::ranges::max(activities, {}, &Activity::end_ns).end_ns;

@@ -75,7 +75,8 @@ std::vector<std::string> lapses_of(const StoredRecord& claimed, const StoredReco
 
 Command rerun_arguments(const Environment& environment, const MemberNames& names) {
   const Command typed = command_from(environment.command);
-  const auto first = std::ranges::find(typed, "bench");
+  const auto first = std::ranges::find_if(
+      typed, [](const std::string& word) { return word == "bench" || word == "check"; });
   const auto last = std::ranges::find(typed, "--");
   if (first >= last) {
     return {};
@@ -131,8 +132,8 @@ RerunOutcome rerun_bundle(const Members& members) {
   const fs::path folder = scratch.path() / bundle_folder;
   fs::path out = scratch.path() / "rerun";
   Command command{layout::executable()};
-  if (claimed.as<BenchRecord>() != nullptr) {
-    extend(command, {"bench", "--out", out});
+  if (const auto* const bench = claimed.as<BenchRecord>()) {
+    extend(command, {bench->settings.check_only ? "check" : "bench", "--out", out});
     // --publish adds shapes, which the claim counts.
     extend(command, std::ranges::count(command_from(command_of(claimed)), "--publish") > 0
                         ? Command{"--publish"}

@@ -64,7 +64,8 @@ void check_reports(const Members& members, const BundleIndex& index, const Store
   const report::Page page = report::page_of(record, index.changed_sources);
   Members expected{{samples_member, report::samples_csv(page.rows)}};
   // An earlier release may have worded a report differently.
-  if (index.report_format == report::report_format) {
+  if (index.report_format >= report::oldest_unchanged_report_format &&
+      index.report_format <= report::report_format) {
     expected[markdown_member] = report::markdown_of(page);
     expected[html_member] = html_of_bundle(page, record, members);
   } else if (index.report_format < 1 || index.report_format > report::report_format) {

@@ -99,6 +99,8 @@ void raise_shared_limit(const void* kernel, std::size_t bytes) {
   launch_queue().raised_shared_limits[kernel] = bytes;
 }
 
+bool is_in_harness() { return throws_faults; }
+
 bool abi::set_target(int wave_size, bool is_module) noexcept {
   chosen_target = target_of(wave_size);
   if (const char* const bytes = std::getenv(journal::shared_variable);

@@ -33,6 +33,9 @@ std::string text_of(abi::Extent extent);
 
 const Target& current_target();
 
+/// Whether kernels run under Assay's harness, and not in a program of their own.
+bool is_in_harness();
+
 /// Lets `kernel` have this much dynamic shared memory.
 void raise_shared_limit(const void* kernel, std::size_t bytes);
 

@@ -29,6 +29,15 @@ Lacks operator+(Lacks one, const Lacks& other) {
   return one;
 }
 
+/// The structured sets may differ with the precision class.
+std::vector<std::string> ordinary_sets_of(const MeasuredRow& row) {
+  std::vector<std::string> sets = row.check.value_or(CheckSummary()).input_sets;
+  std::erase_if(sets, [](const std::string& name) {
+    return name != name_of(InputSet::random) && name != name_of(InputSet::new_random);
+  });
+  return sets;
+}
+
 Lacks unshared_inputs(const Rows& timed) {
   std::map<std::tuple<std::size_t, std::string, Shape, std::string>, const MeasuredRow*> by_name;
   for (const MeasuredRow& row : timed) {
@@ -40,8 +49,7 @@ Lacks unshared_inputs(const Rows& timed) {
         return baseline == by_name.end() ||
                baseline->second->samples_ns.size() != row.samples_ns.size() ||
                baseline->second->device != row.device ||
-               baseline->second->check.value_or(CheckSummary()).input_sets !=
-                   row.check.value_or(CheckSummary()).input_sets;
+               ordinary_sets_of(*baseline->second) != ordinary_sets_of(row);
       });
 }
 

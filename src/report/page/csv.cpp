@@ -24,6 +24,17 @@ std::string csv_field(const PageCell& cell) {
   return quoted;
 }
 
+/// A table has no footer, so each row says which checks it got.
+std::string checks_note(const MeasuredRow& row) {
+  if (!row.check || row.check->made.empty()) {
+    return "";
+  }
+  const CheckSummary& check = *row.check;
+  const auto omitted = collect<std::string>(check.not_made, &OmittedCheck::name);
+  return fmt::format("; checked: {}, {}{}{}", join(check.made, ", "), join(check.input_sets, ", "),
+                     omitted.empty() ? "" : "; not checked: ", join(omitted, ", "));
+}
+
 std::string csv_line(const std::vector<PageCell>& cells) {
   return join(collect<std::string>(cells, csv_field), ",") + "\n";
 }
@@ -40,6 +51,7 @@ std::string csv_of(const Page& page) {
     std::vector<PageCell> cells = table.rows[index];
     if (has_speedups) {
       const MeasuredRow& row = page.rows[index];
+      cells.back().text += checks_note(row);
       const stats::Speedup speedup = row.speedup.value_or(stats::Speedup());
       cells.insert(cells.end(), {{"", speedup.low},
                                  {"", speedup.high},

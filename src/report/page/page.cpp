@@ -54,6 +54,9 @@ std::string notes_of(const MeasuredRow& row, bool names_place) {
   for (const Flag& flag : row.flags) {
     notes.push_back(fmt::format("{}: {}", name_of(flag.kind), flag.message));
   }
+  if (const FaultyInput* const input = row.faulty_input(); input != nullptr && input->command) {
+    notes.push_back("to repeat it: " + *input->command);
+  }
   notes.emplace_back(row.lane_checks.empty() || row.status == Status::skipped
                          ? ""
                          : "checked in the lane model, which gives no time");
@@ -112,7 +115,11 @@ void add_environment(const StoredRecord& record, Page& page) {
     }
   }
   if (const Settings* const settings = settings_of(record)) {
-    facts.emplace_back("Method", method_text(*settings, page.rows));
+    facts.emplace_back("Method", settings->check_only ? "checked, and not timed"
+                                                      : method_text(*settings, page.rows));
+  }
+  if (const auto* const bench = record.as<BenchRecord>()) {
+    std::ranges::copy(check_facts(bench->results), std::back_inserter(facts));
   }
 }
 

@@ -7,8 +7,11 @@
 namespace assay::report {
 
 /// Raise it with any change to what Markdown or HTML is written: verify holds the reports of a
-/// bundle to their record only if they are of this format. The released bundle's test shows when.
-constexpr int report_format = 1;
+/// bundle to their record only if it can write the same. The released bundle's test shows when.
+constexpr int report_format = 2;
+
+/// From this format on, a release's records give the same reports here as they did there.
+constexpr int oldest_unchanged_report_format = 1;
 
 struct PageCell {
   std::string text;
