@@ -1,5 +1,6 @@
 #include "lanes/refusal.hpp"
 
+#include "base/files.hpp"
 #include "base/text.hpp"
 
 #include <fmt/core.h>
@@ -11,13 +12,17 @@ namespace assay::lanes {
 
 namespace {
 
+constexpr std::string_view vendors_header_start =
+    "(?:cu(?:da|b|blas|rand|fft|sparse|solver|dnn|tlass|te|Complex)|nv|npp|nccl|hip|roc|thrust|"
+    "cooperative_groups|sm_|texture|surface)";
+
 /// What an error says is lacking, if that is something of a GPU's.
 std::optional<std::string> lack_in(const std::string& message) {
   constexpr std::string_view vendors_name =
       R"(((?:cuda|hip|cu|CU|CUDA|tex|surf|__|nv|roc|atomic)(?:[A-Z_\d]|[a-z]+[A-Z_\d])\w*|__\w+|texture|surface|cub|thrust))";
   static const std::array<RE2, 6> patterns{
       RE2("the lane model does not model (.*)"),
-      RE2(R"(^((?:cu(?:da|b|blas|rand|fft|sparse|solver|dnn|tlass|te|Complex)|nv|npp|nccl|hip|roc|thrust|cooperative_groups|sm_|texture|surface)\S*): No such file)"),
+      RE2(fmt::format(R"(^({}\S*): No such file)", vendors_header_start)),
       RE2(fmt::format("^'{}' (?:was not declared|does not name a type|has not been declared)",
                       vendors_name)),
       RE2(fmt::format("^there are no arguments to '{}'", vendors_name)),
@@ -49,11 +54,20 @@ std::optional<std::string> refusal_in(const std::string& compiler_output) {
 }
 
 std::optional<std::string> refusal_of_headers(const std::string& text) {
-  static const RE2 entered(R"re((?m)^# 1 "/[^"\n]*/include/((?:hip|rocprim)/[^"\n]*)" 1 3)re");
+  // A vendor's headers may lie among the system's, where the compiler finds them unasked.
+  static const RE2 entered(R"re((?m)^# 1 "(/[^"\n]*/include)/([^"\n]*)" 1 3)re");
+  static const RE2 amds_header("(?:hip|rocprim)/.*");
+  static const RE2 vendors_header(fmt::format(R"({}\S*)", vendors_header_start));
+  std::string folder;
   std::string header;
-  return RE2::PartialMatch(text, entered, &header)
-             ? std::optional("refused: the lane model does not model " + header)
-             : std::nullopt;
+  for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, entered, &folder, &header);) {
+    const bool is_cudas =
+        RE2::FullMatch(header, vendors_header) && fs::exists(fs::path(folder) / "driver_types.h");
+    if (is_cudas || RE2::FullMatch(header, amds_header)) {
+      return "refused: the lane model does not model " + header;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace assay::lanes
