@@ -14,6 +14,7 @@ enum class ExitStatus : std::uint8_t {
   check_failed = 1,
   bad_input = 2,
   missing = 3,
+  own_fault = 4,
   interrupted = 130,
 };
 
@@ -38,5 +39,8 @@ template <class... Args>
 Error missing(fmt::format_string<Args...> format, Args&&... args) {
   return {ExitStatus::missing, fmt::format(format, std::forward<Args>(args)...)};
 }
+
+/// Any exception as an Error. One that Assay did not mean to throw is a fault of its own.
+Error error_from(const std::exception& exception);
 
 }  // namespace assay

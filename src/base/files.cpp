@@ -12,9 +12,50 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <mutex>
+#include <set>
 #include <system_error>
 
 namespace assay {
+namespace {
+
+/// What destructors would remove, for an end at which none runs.
+class UnfinishedFiles {
+ public:
+  void add(const fs::path& path) {
+    const std::scoped_lock lock(mutex_);
+    paths_.insert(path);
+  }
+
+  void remove(const fs::path& path) {
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
+    const std::scoped_lock lock(mutex_);
+    paths_.erase(path);
+  }
+
+  void remove_all() {
+    const std::scoped_lock lock(mutex_);
+    for (const fs::path& path : paths_) {
+      std::error_code ignored;
+      fs::remove_all(path, ignored);
+    }
+  }
+
+ private:
+  std::mutex mutex_;
+  std::set<fs::path> paths_;
+};
+
+UnfinishedFiles& unfinished_files() {
+  static auto* const instance =
+      new UnfinishedFiles;  // Never freed: an interrupt may come during exit.
+  return *instance;
+}
+
+}  // namespace
+
+void remove_unfinished_files() { unfinished_files().remove_all(); }
 
 std::string read_file(const fs::path& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -52,9 +93,10 @@ AtomicFile::AtomicFile(fs::path path)
       partial_(fmt::format("{}.{}.partial", path_.string(), gettid())),
       file_(open(partial_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
   require(static_cast<bool>(file_));
+  unfinished_files().add(partial_);
 }
 
-AtomicFile::~AtomicFile() { unlink(partial_.c_str()); }
+AtomicFile::~AtomicFile() { unfinished_files().remove(partial_); }
 
 void AtomicFile::write(std::string_view contents) const { require(file_.write_all(contents)); }
 
@@ -108,12 +150,10 @@ TemporaryFolder::TemporaryFolder() {
     throw missing("cannot create {}: {}; set TMPDIR to another folder", name, errno_text());
   }
   path_ = fs::canonical(name);
+  unfinished_files().add(path_);
 }
 
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
+TemporaryFolder::~TemporaryFolder() { unfinished_files().remove(path_); }
 
 std::string sha256(std::string_view bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};

@@ -60,6 +60,9 @@ class TemporaryFolder {
   fs::path path_;
 };
 
+/// Removes every temporary folder and partial file now, for an end at which no destructor runs.
+void remove_unfinished_files();
+
 /// The digest in lower-case hexadecimal.
 std::string sha256(std::string_view bytes);
 

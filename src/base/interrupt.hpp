@@ -5,7 +5,7 @@
 namespace assay {
 
 /// Turns Ctrl-C, SIGTERM and SIGHUP into an Error at the next throw_if_interrupted, and a write
-/// to a closed channel into a failed call.
+/// to a closed channel into a failed call. Work that does not get there within 0.6 s is cut off.
 void handle_signals();
 
 void throw_if_interrupted();

@@ -2,6 +2,7 @@
 
 #include "base/descriptor.hpp"
 #include "base/error.hpp"
+#include "base/guardian.hpp"
 #include "base/interrupt.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
@@ -81,7 +82,25 @@ pid_t spawn(const Command& command, const std::vector<Process::Redirect>& redire
     errno = error;
     throw missing("cannot start {}: {}", command.front(), errno_text());
   }
+  guardian::watch(is_background ? -id : id);
   return id;
+}
+
+/// Leaves the child unreaped, so that its number, and its group's, cannot go to a stranger.
+bool has_ended(pid_t id, bool waits) {
+  siginfo_t info{};
+  const int result =
+      TEMP_FAILURE_RETRY(waitid(P_PID, id, &info, WEXITED | WNOWAIT | (waits ? 0 : WNOHANG)));
+  return result != 0 || info.si_pid == id;
+}
+
+/// For a child that has ended. `target` is what the guardian watches.
+int reap(pid_t id, pid_t target) {
+  ::kill(target, SIGKILL);  // Whatever it started and left in its group.
+  guardian::forget(target);
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(id, &status, 0));
+  return status;
 }
 
 }  // namespace
@@ -96,17 +115,16 @@ Process::~Process() {
 }
 
 std::optional<int> Process::poll() {
-  if (int status = 0; !status_ && waitpid(id_, &status, WNOHANG) == id_) {
-    status_ = status;
+  if (!status_ && has_ended(id_, false)) {
+    status_ = reap(id_, -id_);
   }
   return status_;
 }
 
 int Process::wait() {
   if (!status_) {
-    int status = 0;
-    TEMP_FAILURE_RETRY(waitpid(id_, &status, 0));
-    status_ = status;
+    has_ended(id_, true);
+    status_ = reap(id_, -id_);
   }
   return *status_;
 }
@@ -171,7 +189,7 @@ ForegroundRun run_in_foreground(const Command& command,
                                 const std::map<std::string, std::string>& variables) {
   const pid_t id = spawn(command, {{STDERR_FILENO, STDOUT_FILENO}}, {}, variables, false);
   ForegroundRun run;
-  while (waitpid(id, &run.status, WNOHANG) == 0) {
+  while (!has_ended(id, false)) {
     // The terminal gives Ctrl-C to the program too; a signal sent to Assay alone is passed on.
     if (const auto interrupt = take_interrupt()) {
       if (std::exchange(run.was_interrupted, true)) {
@@ -182,6 +200,7 @@ ForegroundRun run_in_foreground(const Command& command,
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
+  run.status = reap(id, id);
   run.was_interrupted |= take_interrupt().has_value();
   return run;
 }

@@ -17,7 +17,8 @@ inline void extend(Command& command, const Command& more) {
   command.insert(command.end(), more.begin(), more.end());
 }
 
-/// A child in its own process group, so that Ctrl-C reaches Assay alone. Destroying it kills it.
+/// A child in its own process group, so that Ctrl-C reaches Assay alone. The group is killed when
+/// the child ends, when this is destroyed, or when Assay ends in any way.
 class Process {
  public:
   struct Redirect {

@@ -1,4 +1,5 @@
 #include "base/build_info.hpp"
+#include "base/guardian.hpp"
 #include "base/interrupt.hpp"
 #include "bench/plan/dims.hpp"
 #include "bench/worker/replay.hpp"
@@ -102,13 +103,14 @@ int main(int argc, char** argv) {
       assay::serve_replay(typed[2]);
       return 0;
     }
+    assay::guardian::start();
     assay::handle_signals();
-    return static_cast<int>(assay::cli::run(typed));
-  } catch (const assay::Error& error) {
+    const assay::ExitStatus status = assay::cli::run(typed);
+    assay::throw_if_interrupted();
+    return static_cast<int>(status);
+  } catch (const std::exception& exception) {
+    const assay::Error error = assay::error_from(exception);
     assay::cli::print_message(error.what());
     return static_cast<int>(error.status());
-  } catch (const std::exception& error) {
-    assay::cli::print_message(error.what());
-    return static_cast<int>(assay::ExitStatus::missing);
   }
 }

@@ -14,6 +14,9 @@ std::string as_roff(const std::string& text) {
                              "\n", "\n\\&");
 }
 
+/// A long list of choices may break after any bar.
+std::string as_choices(const std::string& text) { return replace_all(as_roff(text), "|", "|\\:"); }
+
 std::vector<const CLI::App*> commands_of(const CLI::App& app) {
   return app.get_subcommands([](const CLI::App*) { return true; });
 }
@@ -52,15 +55,15 @@ Results go to standard output, and progress and messages to standard error.
                         as_roff(command->get_description()));
     for (const CLI::Option* const option : command->get_options()) {
       if (option != command->get_help_ptr()) {
-        page += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n",
-                            as_roff(join(spellings_of(*option), ", ")),
-                            as_roff(option->get_type_name()), as_roff(option->get_description()));
+        page += fmt::format(
+            ".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", as_roff(join(spellings_of(*option), ", ")),
+            as_choices(option->get_type_name()), as_roff(option->get_description()));
       }
     }
     page += fmt::format(".PP\n.nf\n{}\n.fi\n", as_roff(command->get_footer()));
   }
   return page + R"(.SH EXIT STATUS
-0 if done, 1 if a check failed, 2 for bad usage or input, 3 if something needed is missing, and 130 if interrupted.
+0 if done, 1 if a check failed, 2 for bad usage or input, 3 if something needed is missing, 4 for a fault in Assay itself, and 130 if interrupted.
 .SH ENVIRONMENT
 .TP
 .B ASSAY_CACHE

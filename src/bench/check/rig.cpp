@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/stopwatch.hpp"
 #include "bench/check/conditioning.hpp"
+#include "bench/check/forks.hpp"
 #include "lanes/fault.hpp"
 
 #include <cmath>
@@ -33,6 +34,10 @@ std::size_t draws_to_pool(const Expected& expected) {
   }
   const auto affordable = static_cast<std::size_t>(max_pooled_terms / expected.terms);
   return std::clamp<std::size_t>(affordable, 2, Expected::enough_values) / expected.size() + 1;
+}
+
+void run_stage(const detail::Callback& stage, Device& device) {
+  run_without_forks([&] { stage({.stream = device.stream()}); });
 }
 
 void skip_as_untimed(Result& row, const TimerUnsuited& error) {
@@ -148,17 +153,15 @@ void Rig::prepare(const detail::VariantSpec& variant, Workspace& workspace) {
 
 void Rig::run_untimed_work(const detail::VariantSpec& variant) const {
   if (variant.prepare) {
-    variant.prepare({.stream = device_.stream()});
+    run_stage(variant.prepare, device_);
   }
 }
 
-void Rig::launch(const detail::VariantSpec& variant) const {
-  variant.launch({.stream = device_.stream()});
-}
+void Rig::launch(const detail::VariantSpec& variant) const { run_stage(variant.launch, device_); }
 
 void Rig::finish(const detail::VariantSpec& variant) const {
   if (variant.finish) {
-    variant.finish({.stream = device_.stream()});
+    run_stage(variant.finish, device_);
     device_.synchronize();
   }
 }

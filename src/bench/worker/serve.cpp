@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
@@ -41,9 +42,12 @@ class Server {
     } catch (const Error& error) {
       reply.error = error.what();
       reply.error_status = static_cast<int>(error.status());
-    } catch (const std::exception& error) {
+    } catch (const std::exception& exception) {
+      // While a case runs, it is a kernel file's code that throws.
+      const Error error =
+          request.run ? Error(ExitStatus::check_failed, exception.what()) : error_from(exception);
       reply.error = error.what();
-      reply.error_status = static_cast<int>(ExitStatus::check_failed);
+      reply.error_status = static_cast<int>(error.status());
     }
     return reply;
   }
@@ -86,9 +90,13 @@ void serve_as_worker() {
 
   Channel channel{Descriptor(worker_channel)};
   Server server;
+  const pid_t worker = getpid();
   while (!channel.is_closed()) {
     if (const auto request = channel.receive(-1)) {
       const Reply reply = server.answer(request->get<Request>());
+      if (getpid() != worker) {  // A reference has forked, and only one copy may answer.
+        _exit(0);
+      }
       std::fflush(nullptr);
       if (!channel.send(reply)) {
         break;
