@@ -12,6 +12,7 @@ namespace assay::cli {
 struct OutputOptions {
   std::optional<fs::path> out;
   bool json = false;
+  bool resumes = false;  ///< The run that is in the folder is this one.
 };
 
 /// --out and --json.

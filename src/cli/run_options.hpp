@@ -1,10 +1,12 @@
 // What the commands that measure have in common.
 #pragma once
 
+#include "base/interrupt.hpp"
 #include "bench/session.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/output.hpp"
+#include "cluster/slurm.hpp"
 #include "record/document.hpp"
 #include "record/record_file.hpp"
 
@@ -29,15 +31,20 @@ template <class Record, class Run>
 void keep_and_print(const OutputOptions& output, Record& record, const Run& run,
                     std::string (*text_of)(const Record&)) {
   RecordFile file(output.out);
+  if (!output.resumes) {
+    cluster::require_no_live_job(file.path().parent_path());
+  }
   file.save(document_of(record));
   std::exception_ptr fault;
   try {
     run([&] { file.checkpoint([&] { return document_of(record); }); }, file.path().parent_path());
-  } catch (const Error&) {
+  } catch (const std::exception&) {
     fault = std::current_exception();
   }
-  const std::string document = document_of(record);
+  std::string document;
   try {
+    const HeldInterrupts held;  // The finished rows are the user's.
+    document = document_of(record);
     file.save(document);
     print_message("the record is " + file.path().string());
   } catch (const Error&) {

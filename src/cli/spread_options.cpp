@@ -98,6 +98,7 @@ cluster::Spread resumed_spread(const SpreadOptions& options, const Invocation& i
   if (!named.empty()) {
     output.out = named;
   }
+  output.resumes = true;
   cluster::Spread spread = cluster::load_spread(output.out.value());
   const Command typed = measuring_arguments(invocation, !named.empty());
   if (typed != spread.arguments && typed != Command{spread.arguments.front()}) {

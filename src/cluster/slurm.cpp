@@ -37,6 +37,17 @@ LimitedRun ask_slurm(const char* program, const SlurmJob& job, const Command& ar
   return run_limited(command, {}, {}, command_seconds);
 }
 
+LimitedRun list_tasks(const SlurmJob& job) {
+  return ask_slurm(
+      "squeue", job,
+      {"--noheader", "--array", "--states=all", "--jobs=" + job.id, "--format=%K|%T|%r"});
+}
+
+/// Slurm forgets a job some minutes after its end.
+bool is_answer(const LimitedRun& listing) {
+  return listing.status == 0 || contains(listing.errors, "Invalid job id");
+}
+
 bool has_ended(const std::string& state) {
   static const RE2 final_state(
       "COMPLETED|FAILED|CANCELLED|TIMEOUT|PREEMPTED|NODE_FAIL|OUT_OF_MEMORY|BOOT_FAIL|DEADLINE|"
@@ -86,11 +97,8 @@ void wait_for(const SlurmJob& job, const Spread& spread, const Observer& observe
   std::string shown;
   Stopwatch since_answer;
   for (const Stopwatch following;;) {
-    const LimitedRun answer = ask_slurm(
-        "squeue", job,
-        {"--noheader", "--array", "--states=all", "--jobs=" + job.id, "--format=%K|%T|%r"});
-    // Slurm forgets a job some minutes after its end.
-    if (answer.status == 0 || contains(answer.errors, "Invalid job id")) {
+    const LimitedRun answer = list_tasks(job);
+    if (is_answer(answer)) {
       since_answer = {};
       const Queue queue = read_queue(answer.output, spread, endings);
       if (queue.running + queue.waiting == 0) {
@@ -120,6 +128,35 @@ void require_slurm() {
           "{} was not found; run this on a login node of the cluster, or leave out --slurm",
           program);
     }
+  }
+}
+
+void require_no_live_job(const fs::path& out) {
+  Spread earlier;
+  try {
+    earlier = load_spread(out);
+  } catch (const Error&) {
+    return;  // No spread run was there, or none that names a job.
+  }
+  if (!earlier.job) {
+    return;
+  }
+  const SlurmJob& job = *earlier.job;
+  const LimitedRun answer = list_tasks(job);
+  if (!is_answer(answer)) {
+    throw bad_input(
+        "squeue cannot say whether job {} still writes into {} ({}); name another folder with "
+        "--out",
+        job.id, out.string(), trim(answer.errors));
+  }
+  Endings endings;
+  if (const Queue queue = read_queue(answer.output, earlier, endings);
+      queue.running + queue.waiting > 0) {
+    throw bad_input(
+        "job {0} of an earlier run still writes into {1}; follow it with --resume, end it with "
+        "scancel {0}, "
+        "or name another folder with --out",
+        job.id, out.string());
   }
 }
 

@@ -15,4 +15,7 @@ void submit(Spread& spread, const std::vector<std::string>& shards, const Observ
 /// Waits for the plan's job. An interrupt cancels it, but a lost terminal does not.
 void follow(Spread& spread, const Observer& observer, Endings& endings);
 
+/// Throws if a job of an earlier run may still write shards into the folder `out`.
+void require_no_live_job(const fs::path& out);
+
 }  // namespace assay::cluster

@@ -1,6 +1,7 @@
 #include "record/record_file.hpp"
 
 #include "base/error.hpp"
+#include "base/interrupt.hpp"
 
 #include <fmt/chrono.h>
 
@@ -26,14 +27,19 @@ fs::path new_run_folder() {
   return folder;
 }
 
+fs::path existing(const fs::path& folder) {
+  make_folder(folder, remedy);
+  return folder;
+}
+
 }  // namespace
 
 RecordFile::RecordFile(const std::optional<fs::path>& folder)
-    : path_((folder ? *folder : new_run_folder()) / "record.json") {
-  make_folder(path_.parent_path(), remedy);
-}
+    : path_((folder ? existing(*folder) : new_run_folder()) / "record.json"),
+      lock_(path_.parent_path()) {}
 
 void RecordFile::save(const std::string& document) {
+  const HeldInterrupts held;  // Or the earlier record could be set aside with none in its place.
   const AtomicFile file(path_);
   file.write(document);
   // Only now, so that a full disk leaves the earlier record where it was.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/files.hpp"
+#include "base/folder_lock.hpp"
 #include "base/stopwatch.hpp"
 
 #include <functional>
@@ -13,7 +14,7 @@ namespace assay {
 class RecordFile {
  public:
   /// With no folder, makes a new one under ./assay-runs. An earlier record in the folder is kept
-  /// as record.1.json, record.2.json and so on.
+  /// as record.1.json, record.2.json and so on. Throws if another run is using the folder.
   explicit RecordFile(const std::optional<fs::path>& folder);
 
   [[nodiscard]] const fs::path& path() const { return path_; }
@@ -25,6 +26,7 @@ class RecordFile {
 
  private:
   fs::path path_;
+  FolderLock lock_;
   bool has_saved_ = false;
   Stopwatch since_save_;
   double last_save_seconds_ = 0;

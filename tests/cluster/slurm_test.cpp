@@ -97,6 +97,26 @@ TEST_F(Slurm, AKilledShardIsMissingAndOnlyItRunsAgain) {
               testing::Not(HasSubstr("submitted")));
 }
 
+TEST_F(Slurm, AFolderIsRefusedWhileTheJobOfAKilledRunLives) {
+  const Command second{"copy", "--dims", "1", "--out", "run"};
+  std::string job;
+  std::ignore = while_held([&](pid_t id, const std::string& its_job) {
+    job = its_job;
+    kill(id, SIGKILL);
+    Outcome refused;
+    // Until the kernel has dropped the killed run's lock, it is that which refuses.
+    for (int look = 0; look < 100 && !contains(refused.err, "job " + job); ++look) {
+      refused = bench(second);
+      EXPECT_EQ(refused.status, 2);
+    }
+    EXPECT_THAT(refused.err, HasSubstr("scancel " + job));
+  });
+  const Outcome resumed = assay({"bench", "--resume", "run", "--json"});
+  ASSERT_EQ(resumed.status, 0) << resumed.err;
+  EXPECT_EQ(resumed.json().at("results").size(), 6);
+  EXPECT_EQ(bench(second).status, 0);
+}
+
 TEST_F(Slurm, APreemptedShardIsMissing) {
   const Outcome outcome = while_held([](pid_t, const std::string&) {
     run_process({"srun", "--partition=urgent", "--nodes=3", "true"});
