@@ -1,5 +1,6 @@
 #include "lanes/compile.hpp"
 
+#include "base/cache_entry.hpp"
 #include "base/error.hpp"
 #include "base/layout.hpp"
 #include "base/parallel.hpp"
@@ -201,11 +202,12 @@ class Builder {
                         ? Command{"-O2", "-w", "-fPIC", "-fcommon", "-x", "cpp-output"}
                         : code_flags(job_, source);
     fs::path object = cache_ / (sha256(version_ + shell_text(flags) + text).substr(0, 32) + ".o");
-    if (!fs::exists(object)) {
+    if (!is_sealed(object)) {
       write_file_atomically(text_file, text);
       extend(flags, {"-c", text_file, "-o", scratch.path() / "source.o"});
       run(flags, source.string());
       write_file_atomically(object, read_file(scratch.path() / "source.o"));
+      seal(object);
     }
     return object;
   }

@@ -1,5 +1,6 @@
 #include "toolchain/module_cache.hpp"
 
+#include "base/cache_entry.hpp"
 #include "base/descriptor.hpp"
 #include "base/interrupt.hpp"
 #include "base/json.hpp"
@@ -96,7 +97,7 @@ CompiledModule compile_module(const CompileJob& job, const fs::path& cache,
   CompiledModule module{.path = folder / "module.so"};
 
   std::optional<Manifest> manifest = current_manifest(manifest_path);
-  const bool is_cached = manifest && fs::exists(object) && fs::exists(module.path);
+  const bool is_cached = manifest && is_sealed(object) && is_sealed(module.path);
   const fs::path log = folder / "compile.log";
   module.warnings = is_cached && fs::exists(log) ? read_file(log) : "";
   bool is_settled = true;
@@ -109,6 +110,7 @@ CompiledModule compile_module(const CompileJob& job, const fs::path& cache,
         std::array{"c++", "cu", "hip"}.at(static_cast<int>(job.compiler.language));
     module.warnings = run_compiler(
         job, {"-MD", "-MF", depfile, "-c", "-x", language, job.source, "-o", object}, "compile");
+    seal(object);
     write_file_atomically(log, module.warnings);
     manifest.emplace();
     for (const fs::path& input : inputs_of(job, depfile)) {
@@ -129,6 +131,7 @@ CompiledModule compile_module(const CompileJob& job, const fs::path& cache,
     arguments.insert(arguments.end(), job.recipe.link_inputs.begin(), job.recipe.link_inputs.end());
     module.warnings += run_compiler(job, arguments, "link");
     fs::rename(partial, module.path);
+    seal(module.path);
   }
   if (!is_cached && is_settled) {
     write_file_atomically(manifest_path, to_text(*manifest));

@@ -1,5 +1,6 @@
 #include "port/verify/build.hpp"
 
+#include "base/cache_entry.hpp"
 #include "base/collect.hpp"
 #include "base/layout.hpp"
 #include "base/parallel.hpp"
@@ -142,7 +143,7 @@ class UnitBuilder {
                                         .substr(0, 32);
     Compiled compiled{entry.string() + ".o"};
     const fs::path log = entry.string() + ".log";
-    if (fs::exists(compiled.object) && fs::exists(log)) {
+    if (is_sealed(compiled.object) && fs::exists(log)) {
       compiled.log = read_file(log);
       return compiled;
     }
@@ -153,6 +154,7 @@ class UnitBuilder {
     }
     write_file_atomically(log, compiled.log);
     write_file_atomically(compiled.object, read_file(scratch.path() / "unit.o"));
+    seal(compiled.object);
     return compiled;
   }
 
