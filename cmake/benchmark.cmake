@@ -21,7 +21,10 @@ function(assay_add_benchmark name file)
   # So that an error in the file fails the build.
   add_custom_command(TARGET ${name} POST_BUILD COMMAND ${name} --list VERBATIM)
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES RUN_SERIAL ON SKIP_RETURN_CODE 3)
+  set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+  if(NOT ASSAY_REQUIRE_GPU)
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 3)
+  endif()
   # Libraries may be linked to it later in the folder.
   cmake_language(EVAL CODE "cmake_language(DEFER CALL assay_write_arguments [[${name}]])")
 endfunction()

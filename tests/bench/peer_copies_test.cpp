@@ -4,6 +4,7 @@
 #include "hardware/survey.hpp"
 #include "report/terminal.hpp"
 #include "support/files.hpp"
+#include "support/gpu.hpp"
 
 namespace assay::test {
 namespace {
@@ -83,7 +84,8 @@ TEST_F(PeerCopies, ACopyThatArrivesChangedGetsNoRate) {
 TEST(GpuPeerCopies, RunBetweenTwoHandlesOfOneGpu) {
   const OpenedDevice first = open_device(std::nullopt);
   if (first.no_gpu_reason) {
-    GTEST_SKIP() << *first.no_gpu_reason;
+    lack_gpu(*first.no_gpu_reason);
+    return;
   }
   const OpenedDevice second = open_device(std::nullopt);
   Heartbeat heartbeat;

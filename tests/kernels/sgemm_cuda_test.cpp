@@ -1,4 +1,5 @@
 #include "base/parallel.hpp"
+#include "support/gpu.hpp"
 #include "support/gpu_array.hpp"
 
 #include <fmt/core.h>
@@ -132,7 +133,7 @@ class GpuSgemm : public testing::Test {
   void SetUp() override {
     int major = 0;
     if (cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0) != cudaSuccess) {
-      GTEST_SKIP() << "no GPU was found";
+      lack_gpu("no GPU was found");
     }
     is_hopper = major == 9;
   }
@@ -219,7 +220,7 @@ class GpuEmulation : public GpuSgemm {
  protected:
   void SetUp() override {
     GpuSgemm::SetUp();
-    if (!IsSkipped() && !is_hopper) {
+    if (!IsSkipped() && !HasFailure() && !is_hopper) {
       GTEST_SKIP() << "emulation needs a Hopper GPU";
     }
   }

@@ -3,6 +3,7 @@
 #include "base/descriptor.hpp"
 #include "base/layout.hpp"
 #include "base/text.hpp"
+#include "support/gpu.hpp"
 
 #include <fcntl.h>
 #include <sys/wait.h>
@@ -56,8 +57,10 @@ void GpuCommandTest::SetUp() {
   // Asked of a child: a context in this process would count as another user of the GPU.
   static const Outcome listing = assay({"bench", "spin", "--list", "--device", device()});
   if (listing.status == static_cast<int>(ExitStatus::missing)) {
-    GTEST_SKIP() << listing.err;
+    lack_gpu(listing.err);
+    return;
   }
+  ASSERT_EQ(listing.status, 0) << listing.err;
 }
 
 Json row_of(const Json& record, const std::string& variant, const std::string& problem) {
