@@ -115,6 +115,17 @@ class CheckOn : public Base {
     return this->assay(words);
   }
 
+  /// Two of the cases are right, once their files say what need not be checked.
+  void expect_freedoms_can_be_declared(const fs::path& cases, Command arguments) const {
+    for (const auto& [name, ending, freedom] :
+         {std::tuple{"any_order.cu", "return i; })", ".any_order()"},
+          {"padded_rows.cu", ": NAN; })", ".only_where([=](int i) { return i < valid; })"}}) {
+      arguments.push_back(this->folder.write(
+          name, replace_all(read_file(cases / name), ending, std::string(ending) + freedom)));
+    }
+    expect_all_right(check(arguments));
+  }
+
   /// The cases that were reported against the first release, which a clone may lack.
   void expect_reported_cases_right() const {
     const fs::path cases = source_path("../shared/cases/checks");
@@ -122,6 +133,7 @@ class CheckOn : public Base {
       GTEST_SKIP() << cases << " is absent";
     }
     const Command model = this->device() == "cpu" ? Command{"--wave", "32"} : Command{};
+    expect_freedoms_can_be_declared(cases, model);
     Command arguments{
         cases / "rms_bf16.cu", "--dims", "16", cases / "late_shortcuts.cu", "--dims", "64", "2048",
         cases / "latent.cu"};
