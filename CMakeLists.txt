@@ -5,6 +5,7 @@ option(ASSAY_CUDA "Build the CUDA back end and kernels if a toolkit is found" ON
 option(ASSAY_HIP "Build the HIP back end and kernels for AMD if a compiler is found" ON)
 option(ASSAY_HIP_NVIDIA "Build them for HIP's NVIDIA platform too" OFF)
 option(ASSAY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ASSAY_ON_DEMAND "Leave what only some commands need out of the target assay, as ./assay does" OFF)
 option(ASSAY_FUZZ "Build the fuzzer, as scripts/fuzz does" OFF)
 option(ASSAY_WERROR "Treat warnings as errors" OFF)
 
@@ -19,14 +20,15 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-# The build tree has the layout of an installation, and finds its parts relative to the binary.
+# The build tree has the layout of an installation, and finds its parts relative to the library.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/assay)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_BUILD_RPATH ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-set(CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/../lib/assay)
+set(CMAKE_INSTALL_RPATH $ORIGIN)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 file(RELATIVE_PATH headers_from_build ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/include)
 file(CREATE_LINK ${headers_from_build} ${PROJECT_BINARY_DIR}/include SYMBOLIC)
@@ -35,10 +37,12 @@ include(cmake/dependencies.cmake)
 include(cmake/cuda.cmake)
 include(cmake/hip.cmake)
 include(cmake/targets.cmake)
+include(cmake/folders.cmake)
 include(cmake/kernels.cmake)
 include(cmake/benchmark.cmake)
 
 add_subdirectory(src)
+add_subdirectory(apps)
 add_subdirectory(kernels)
 
 # A module of an earlier configuration would otherwise still be loaded.

@@ -14,6 +14,7 @@ if(git_status EQUAL 0 AND head MATCHES "^\n([0-9a-f]+)")
 endif()
 
 file(GLOB_RECURSE files RELATIVE ${SOURCE_DIR} ${SOURCE_DIR}/kernels/* ${SOURCE_DIR}/include/*)
+list(FILTER files EXCLUDE REGEX "^include/assay/api/") # No kernel includes those.
 set(listing "")
 foreach(name IN LISTS files)
   file(SHA256 ${SOURCE_DIR}/${name} hash)

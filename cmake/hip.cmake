@@ -1,4 +1,4 @@
-# Finds a HIP compiler for AMD, as src/toolchain/compiler.cpp does, and sets ASSAY_HAS_HIP.
+# Finds a HIP compiler for AMD, as src/compile/compiler.cpp does, and sets ASSAY_HAS_HIP.
 set(ASSAY_HAS_HIP OFF)
 set(ASSAY_HIP_ARCHITECTURES "" CACHE STRING "Such as gfx90a;gfx942. Empty: this machine's GPUs")
 set(compat_folder ${PROJECT_SOURCE_DIR}/include/assay/detail)

@@ -1,12 +1,13 @@
-# An installation has the build tree's layout, whatever the distribution's custom, since the binary
+# An installation has the build tree's layout, whatever the distribution's custom, since the library
 # finds its parts relative to itself.
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME core)
 
 get_property(loaded GLOBAL PROPERTY ASSAY_MODULES)
 install(TARGETS assay sgemm_benchmark DESTINATION bin)
-install(TARGETS lanes journal ${loaded} DESTINATION lib/assay)
+install(TARGETS assay_core DESTINATION lib)
+install(TARGETS assay-worker tools lanes journal ${loaded} DESTINATION lib/assay)
 install(FILES ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kernels-lanes32.so
-  ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kernels-lanes64.so ${ASSAY_FMT_COPY} DESTINATION lib/assay)
+  ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kernels-lanes64.so ${ASSAY_LIBRARY_COPIES} DESTINATION lib/assay)
 install(CODE [[
   foreach(wave IN ITEMS 32 64)
     file(RPATH_SET FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/assay/kernels-lanes${wave}.so" NEW_RPATH $ORIGIN)

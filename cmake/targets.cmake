@@ -17,28 +17,24 @@ target_compile_options(assay_options INTERFACE
   "$<$<COMPILE_LANGUAGE:CUDA>:${ASSAY_CUDA_FLAGS};-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers>"
   "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${ASSAY_WERROR}>>:-Werror=all-warnings>")
 
-# All that the binary loads. They are no dependency of it, so that they are built side by side.
+# All that bin/assay starts or loads: what bench needs, and what only the other commands need. They are
+# no dependency of it, so that they are built side by side, and the second kind when it is first used.
+add_custom_target(assay_modules_for_bench)
 add_custom_target(assay_modules ALL)
+add_dependencies(assay_modules assay_modules_for_bench)
 
-# A library in lib/assay that the worker loads on demand.
+# assay_add_module(NAME [ON_DEMAND] SOURCE...): a library in lib/assay that is loaded by its name.
 function(assay_add_module name)
-  add_library(${name} MODULE ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 arg ON_DEMAND "" "")
+  add_library(${name} MODULE ${arg_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE assay_options ${CMAKE_DL_LIBS})
   target_link_options(${name} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
   set_target_properties(${name} PROPERTIES
     PREFIX "" CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
-  add_dependencies(assay_modules ${name})
+  if(arg_ON_DEMAND)
+    add_dependencies(assay_modules ${name})
+  else()
+    add_dependencies(assay_modules_for_bench ${name})
+  endif()
   set_property(GLOBAL APPEND PROPERTY ASSAY_MODULES ${name})
-endfunction()
-
-# Compiles each folder of a target as one unit. Most of a file's time goes to the same few headers.
-# Names that are private to a file must therefore differ within its folder.
-function(assay_compile_by_folder target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  foreach(source IN LISTS ARGN)
-    file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${source})
-    cmake_path(GET name PARENT_PATH folder)
-    string(MAKE_C_IDENTIFIER ${folder} group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
 endfunction()

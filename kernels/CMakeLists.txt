@@ -1,5 +1,5 @@
 # Problems and variants appear in the order in which their files are listed here.
-assay_add_module(kernels-host
+assay_join_kernels(host_joined host_joined.cpp
   sgemm/problem.cpp sgemm/host.cpp
   copy/problem.cpp
   triad/problem.cpp
@@ -11,6 +11,7 @@ assay_add_module(kernels-host
   calibration/problem.cpp
   mystery/problem.cpp
   ceilings/arithmetic.cpp ceilings/memory.cpp)
+assay_add_module(kernels-host ${host_joined})
 target_link_libraries(kernels-host PRIVATE Threads::Threads)
 target_include_directories(kernels-host PRIVATE .)
 target_compile_options(kernels-host PRIVATE -fno-math-errno -ffp-contract=fast)
@@ -35,6 +36,7 @@ set(hip_kernels
   ${portable_rungs} sgemm/library_rungs_absent.cu ${portable_problems} ceilings/matrix_cdna.cu)
 file(GLOB sgemm_library RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS sgemm/library/*.cu)
 file(GLOB_RECURSE kernel_inputs CONFIGURE_DEPENDS *.cu *.cuh *.hpp ${PROJECT_SOURCE_DIR}/include/*)
+list(FILTER kernel_inputs EXCLUDE REGEX "/include/assay/api/")
 
 # bench --compile-only compiles these again, for the architecture that it is given.
 set(shared_folder ${PROJECT_BINARY_DIR}/share/assay)
@@ -49,9 +51,10 @@ endfunction()
 list_kernels(nvidia ${cuda_kernels} ${sgemm_library})
 list_kernels(amd ${hip_kernels})
 
-assay_join_kernels(cuda_joined ${cuda_kernels})
-assay_join_kernels(hip_joined ${hip_kernels})
-assay_add_lane_module(32 ${cuda_joined} sgemm/without_hopper.cu sgemm/library/pipelined.cu
+assay_join_kernels(cuda_joined cuda_joined.cu ${cuda_kernels} ceilings/matrix.cu)
+assay_join_kernels(lanes_joined cuda_for_lanes.cu ${cuda_kernels})
+assay_join_kernels(hip_joined hip_joined.cu ${hip_kernels})
+assay_add_lane_module(32 ${lanes_joined} sgemm/without_hopper.cu sgemm/library/pipelined.cu
   sgemm/library/pack.cu sgemm/library/sgemm.cu sgemm/library/wmma.cu DEPENDS ${kernel_inputs})
 assay_add_lane_module(64 ${hip_joined} DEPENDS ${kernel_inputs})
 
@@ -66,12 +69,13 @@ if(ASSAY_HIP_NVIDIA)
 endif()
 
 if(ASSAY_HAS_CUDA)
-  add_library(assay_sgemm STATIC ${sgemm_library})
+  assay_join(sgemm_joined sgemm.cu ${sgemm_library})
+  add_library(assay_sgemm STATIC ${sgemm_joined})
   add_library(assay::sgemm ALIAS assay_sgemm)
   target_include_directories(assay_sgemm PRIVATE .)
   target_link_libraries(assay_sgemm PUBLIC assay_headers CUDA::cudart_static PRIVATE assay_options)
 
-  assay_add_cuda_module(kernels-cuda ${cuda_joined} ceilings/matrix.cu)
+  assay_add_cuda_module(kernels-cuda ${cuda_joined})
   target_include_directories(kernels-cuda PRIVATE .)
   target_link_libraries(kernels-cuda PRIVATE assay::sgemm)
 endif()

@@ -12,67 +12,84 @@ add_custom_target(assay_build_info BYPRODUCTS ${build_info} VERBATIM
     "-DHIP_COMPILER=${ASSAY_HIP_COMPILER}" "-DHIP_FLAGS=${hip_flags}"
     -P ${PROJECT_SOURCE_DIR}/cmake/build_info.cmake)
 
-# Compiles a file into the binary, as the text `variable` that `header` declares.
-function(assay_embed file header variable)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
-  file(READ ${file} text)
-  string(APPEND embedded "#include \"${header}\"\nconst char* const assay::${variable} = R\"embedded(${text})embedded\";\n")
-  set(embedded "${embedded}" PARENT_SCOPE)
+# The folders, from the bottom up. None needs a GPU toolkit.
+assay_add_folder(base GENERATED ${build_info}
+  HOT cells.cpp database.cpp input.cpp json.cpp json_stream.cpp numbers.cpp text.cpp
+  ON_DEMAND cells.cpp database.cpp input.cpp json_stream.cpp numbers.cpp outputs.cpp)
+add_dependencies(assay_base assay_build_info)
+target_link_libraries(assay_base_headers INTERFACE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+assay_add_folder(stats USES base)
+assay_add_folder(record USES stats)
+assay_embed(catalogue hardware ${PROJECT_SOURCE_DIR}/data/devices.tsv hardware built_in_catalogue)
+assay_add_folder(hardware USES record GENERATED ${catalogue}
+  ON_DEMAND audit.cpp claim_text.cpp readings.cpp survey.cpp device_listing.cpp topology_listing.cpp)
+assay_add_folder(compile USES record)
+assay_add_folder(journal HOT writer.cpp APART clocks.cpp gpu_calls.cpp)
+assay_add_folder(lanes USES compile journal APART runtime/)
+assay_add_folder(device USES lanes HOT cpu/ open.cpp APART gpu/ cuda/ hip/)
+assay_add_folder(harness USES device hardware HOT check/equivalents.cpp problem/npy.cpp)
+assay_add_folder(report USES record
+  ON_DEMAND amdahl_ checkup_ comparison_ device_ explanation_ port_ spec_)
+assay_add_folder(workflows USES harness report)
+
+assay_add_folder(analysis USES hardware HOT trace/ diagnose/)
+assay_add_folder(profilers USES analysis device APART injection/)
+assay_embed(hip_names port ${PROJECT_SOURCE_DIR}/data/hip_names.txt port built_in_hip_names)
+assay_add_folder(port USES profilers GENERATED ${hip_names} APART syntax/libclang/)
+assay_embed(page_parts pages
+  ${CMAKE_CURRENT_SOURCE_DIR}/pages/page.css report page_style
+  ${CMAKE_CURRENT_SOURCE_DIR}/pages/page.js report page_script)
+assay_add_folder(pages USES report GENERATED ${page_parts})
+assay_add_folder(evidence USES record HOT redact/)
+assay_add_folder(tools USES workflows port pages evidence)
+
+function(assay_export_own_names target)
+  set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  target_link_options(${target} PRIVATE
+    LINKER:--no-undefined LINKER:--version-script=${exports} LINKER:-Bsymbolic-functions)
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${exports})
 endfunction()
-set(embedded "")
-assay_embed(${PROJECT_SOURCE_DIR}/data/devices.tsv hardware/catalogue.hpp hardware::built_in_catalogue)
-assay_embed(${PROJECT_SOURCE_DIR}/data/hip_names.txt port/translate/names.hpp port::built_in_hip_names)
-assay_embed(${CMAKE_CURRENT_SOURCE_DIR}/report/page/page.css report/page/html.hpp report::page_style)
-assay_embed(${CMAKE_CURRENT_SOURCE_DIR}/report/page/page.js report/page/html.hpp report::page_script)
-set(embedded_file ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
-file(CONFIGURE OUTPUT ${embedded_file} CONTENT "@embedded@" @ONLY)
-set_source_files_properties(${embedded_file} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
-# Everything but the command line and the GPU back ends. It needs no GPU toolkit.
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-  base/*.cpp stats/*.cpp record/*.cpp hardware/*.cpp toolchain/*.cpp device/cpu/*.cpp
-  lanes/*.cpp trace/*.cpp bench/*.cpp diagnose/*.cpp port/*.cpp report/*.cpp evidence/*.cpp
-  cluster/*.cpp doctor/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/(capture/injection|lanes/runtime|syntax/libclang)/[^/]*$")
-add_library(assay_core STATIC ${core_sources} device/open.cpp ${build_info}
-  ${embedded_file})
-add_dependencies(assay_core assay_build_info)
-assay_compile_by_folder(assay_core ${core_sources})
-target_include_directories(assay_core PUBLIC .)
-target_link_libraries(assay_core
-  PUBLIC assay_options fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS}
-  PRIVATE OpenSSL::Crypto ${ASSAY_CSV} assay_re2 ${ASSAY_ARCHIVE} ${ASSAY_SQLITE} ${ASSAY_ZLIB})
+# libassay.so: all that bench needs.
+add_library(assay_core SHARED)
+assay_link_folders(assay_core base stats record hardware compile lanes device harness report workflows)
+assay_export_own_names(assay_core)
+set_target_properties(assay_core PROPERTIES OUTPUT_NAME assay VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib INSTALL_RPATH $ORIGIN/assay)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-list(FILTER cli_sources EXCLUDE REGEX "/(sgemm_benchmark|compile_lane_module).cpp$")
-add_executable(assay ${cli_sources})
-assay_compile_by_folder(assay ${cli_sources})
-target_link_libraries(assay PRIVATE assay_core CLI11::CLI11)
-add_executable(assay::assay ALIAS assay)
-add_custom_command(TARGET assay POST_BUILD BYPRODUCTS ${PROJECT_BINARY_DIR}/assay.1
-  COMMAND assay __manual > ${PROJECT_BINARY_DIR}/assay.1)
+# The same for another project that builds Assay within itself, which sees only the public headers.
+add_library(assay_library INTERFACE)
+add_library(assay::library ALIAS assay_library)
+target_link_libraries(assay_library INTERFACE assay_headers $<LINK_ONLY:assay_core>)
+target_compile_features(assay_library INTERFACE cxx_std_20)
+add_dependencies(assay_library assay assay_modules)
 
-add_executable(sgemm_benchmark cli/sgemm_benchmark.cpp)
-target_link_libraries(sgemm_benchmark PRIVATE assay_options)
+# lib/assay/tools.so: what the other commands need. The tests link to it.
+add_library(tools SHARED)
+assay_link_folders(tools base_on_demand hardware_on_demand report_on_demand analysis profilers port pages evidence tools)
+assay_export_own_names(tools)
+target_link_libraries(tools PUBLIC assay_core PRIVATE ${ASSAY_ARCHIVE} ${ASSAY_SQLITE} ${ASSAY_ZLIB})
+set_target_properties(tools PROPERTIES PREFIX "" INSTALL_RPATH "$ORIGIN;$ORIGIN/..")
+add_dependencies(assay_modules tools)
 
 # What programs and kernel files link to when they are compiled for the lane model.
 file(GLOB lanes_sources CONFIGURE_DEPENDS lanes/runtime/*.cpp)
-add_library(lanes SHARED ${lanes_sources} journal/writer.cpp)
-assay_compile_by_folder(lanes ${lanes_sources})
-target_include_directories(lanes PRIVATE .)
-target_link_libraries(lanes PRIVATE assay_options fmt::fmt Threads::Threads ${ASSAY_BOOST_CONTEXT})
+assay_join(lanes_unit lanes_runtime.cpp ${lanes_sources} journal/writer.cpp)
+add_library(lanes SHARED ${lanes_unit})
+target_link_libraries(lanes PRIVATE assay_lanes_headers ${ASSAY_BOOST_CONTEXT})
 target_compile_options(lanes PRIVATE -ftls-model=initial-exec -fno-semantic-interposition)
 target_link_options(lanes PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
 set_target_properties(lanes PROPERTIES CXX_VISIBILITY_PRESET hidden)
-add_dependencies(assay_modules lanes)
+add_dependencies(assay_modules_for_bench lanes)
 
 # From version 19 on, libclang tells where a macro's text is spelled.
 set(llvm_folders /usr/lib/llvm-22 /usr/lib/llvm-21 /usr/lib/llvm-20 /usr/lib/llvm-19)
 find_path(ASSAY_LIBCLANG_HEADERS clang-c/Index.h HINTS ${llvm_folders} PATH_SUFFIXES include)
 find_library(ASSAY_LIBCLANG clang HINTS ${llvm_folders} PATH_SUFFIXES lib)
 if(ASSAY_LIBCLANG AND ASSAY_LIBCLANG_HEADERS)
-  assay_add_module(syntax-clang port/syntax/libclang/parser.cpp)
-  target_include_directories(syntax-clang PRIVATE .)
+  assay_add_module(syntax-clang ON_DEMAND port/syntax/libclang/parser.cpp)
+  target_link_libraries(syntax-clang PRIVATE assay_port_headers)
   target_include_directories(syntax-clang SYSTEM PRIVATE ${ASSAY_LIBCLANG_HEADERS})
   target_link_libraries(syntax-clang PRIVATE ${ASSAY_LIBCLANG})
   # An old-style run path also serves the libraries that libclang needs.
@@ -86,41 +103,36 @@ endif()
 foreach(runtime IN ITEMS cuda hip)
   add_library(journal_${runtime} OBJECT journal/gpu_calls.cpp)
   target_compile_definitions(journal_${runtime} PRIVATE ASSAY_RUNTIME=${runtime})
-  target_include_directories(journal_${runtime} PRIVATE .)
-  target_link_libraries(journal_${runtime} PRIVATE assay_options)
+  target_link_libraries(journal_${runtime} PRIVATE assay_journal_headers)
 endforeach()
-add_library(journal STATIC journal/clocks.cpp journal/writer.cpp)
-target_include_directories(journal PRIVATE .)
-target_link_libraries(journal PRIVATE assay_options journal_cuda journal_hip)
+add_library(journal STATIC journal/clocks.cpp) # Apart, so that a program may take the rest alone.
+target_link_libraries(journal PRIVATE assay_journal_headers assay_journal journal_cuda journal_hip)
 set_target_properties(journal PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 add_dependencies(assay_modules journal)
 
-add_executable(compile_lane_module cli/compile_lane_module.cpp)
-target_link_libraries(compile_lane_module PRIVATE assay_core)
-set_target_properties(compile_lane_module PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)
-
 # A back end is the shared source, a runtime's query, and a vendor's tracer and monitor.
 set(gpu_sources device/gpu/gpu_device.cpp device/gpu/timers.cpp)
-set(gpu_kernels device/gpu/check_kernels.cu device/gpu/clock_kernels.cu)
+assay_join(gpu_kernels device_kernels.cu device/gpu/check_kernels.cu device/gpu/clock_kernels.cu)
 set(nvidia_tools device/cuda/cupti_tracer.cpp device/cuda/nvml.cpp)
 if(ASSAY_HAS_CUDA)
-  assay_add_cuda_module(device-cuda ${gpu_sources} ${gpu_kernels} device/cuda/query.cpp ${nvidia_tools})
-  assay_add_cuda_module(capture-cuda
-    trace/capture/injection/injection.cpp trace/capture/injection/recorder.cpp base/descriptor.cpp)
-  target_link_libraries(capture-cuda PRIVATE Threads::Threads)
+  assay_join(unit device_cuda.cpp ${gpu_sources} device/cuda/query.cpp ${nvidia_tools})
+  assay_add_cuda_module(device-cuda ${unit} ${gpu_kernels})
+  assay_add_cuda_module(capture-cuda ON_DEMAND
+    profilers/injection/injection.cpp profilers/injection/recorder.cpp base/descriptor.cpp)
+  target_link_libraries(capture-cuda PRIVATE assay_profilers_headers)
 endif()
 if(ASSAY_HAS_HIP)
   assay_compile_for_amd(objects ${gpu_kernels})
-  assay_add_amd_module(device-hip ${gpu_sources} ${objects} device/hip/query.cpp
-    device/hip/roctracer.cpp device/hip/rocm_smi.cpp)
+  assay_join(unit device_hip.cpp ${gpu_sources} device/hip/query.cpp device/hip/roctracer.cpp
+    device/hip/rocm_smi.cpp)
+  assay_add_amd_module(device-hip ${unit} ${objects})
 endif()
 if(ASSAY_HIP_NVIDIA)
-  assay_add_hip_nvidia_module(device-hip-nvidia ${gpu_sources} ${gpu_kernels}
-    device/hip/query.cpp ${nvidia_tools})
+  assay_join(unit device_hip_nvidia.cpp ${gpu_sources} device/hip/query.cpp ${nvidia_tools})
+  assay_add_hip_nvidia_module(device-hip-nvidia ${unit} ${gpu_kernels})
 endif()
-foreach(module IN ITEMS device-cuda capture-cuda device-hip device-hip-nvidia)
+foreach(module IN ITEMS device-cuda device-hip device-hip-nvidia)
   if(TARGET ${module})
-    target_include_directories(${module} PRIVATE .)
-    target_link_libraries(${module} PRIVATE fmt::fmt)
+    target_link_libraries(${module} PRIVATE assay_device_headers)
   endif()
 endforeach()

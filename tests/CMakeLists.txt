@@ -1,6 +1,6 @@
 if(ASSAY_FUZZ)
   add_executable(assay_fuzz fuzz/readers.cpp)
-  target_link_libraries(assay_fuzz PRIVATE assay_core)
+  target_link_libraries(assay_fuzz PRIVATE tools)
   target_link_options(assay_fuzz PRIVATE -fsanitize=fuzzer)
 endif()
 
@@ -23,14 +23,23 @@ if(NOT ASSAY_HAS_HIP)
 endif()
 add_executable(assay_tests ${test_sources} support/command.cpp support/schema.cpp
   ../src/lanes/runtime/arithmetic.cpp)
-assay_compile_by_folder(assay_tests ${test_sources})
+# Each folder is one unit, since most of a file's time goes to the same few headers.
+set_target_properties(assay_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS test_sources)
+  file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${source})
+  cmake_path(GET name PARENT_PATH folder)
+  string(MAKE_C_IDENTIFIER ${folder} group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
 target_include_directories(assay_tests PRIVATE .)
 target_include_directories(assay_tests SYSTEM PRIVATE ${ASSAY_RAPIDCHECK_HEADERS})
 target_compile_definitions(assay_tests PRIVATE ASSAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Optimising the tests' own code would double the build for nothing.
 target_compile_options(assay_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-target_link_libraries(assay_tests PRIVATE assay_core GTest::gmock_main ${ASSAY_RAPIDCHECK} ${ASSAY_SQLITE}
-  assay_re2)
+# The tools go in as a flag. As a target, CMake would warn of the copies of libraries that lie beside them.
+target_link_libraries(assay_tests PRIVATE -Wl,$<TARGET_FILE:tools> assay_tools_headers assay_core
+  GTest::gmock_main ${ASSAY_RAPIDCHECK} ${ASSAY_SQLITE}
+  PkgConfig::RE2)
 if(ASSAY_HAS_CUDA)
   target_link_libraries(assay_tests PRIVATE assay::sgemm)
   # Its references are long loops.

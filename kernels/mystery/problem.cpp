@@ -3,8 +3,10 @@
 
 #include <assay/assay.hpp>
 
-namespace assay::kernels::mystery {
+namespace assay::kernels {
 namespace {
+
+using namespace mystery;
 
 ASSAY_PROBLEM(mystery, p) {
   const auto number = p.parameter("case", {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11});
@@ -24,4 +26,4 @@ ASSAY_PROBLEM(mystery, p) {
 }
 
 }  // namespace
-}  // namespace assay::kernels::mystery
+}  // namespace assay::kernels

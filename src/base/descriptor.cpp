@@ -50,6 +50,17 @@ bool Descriptor::write_all(std::string_view text) const {
   return true;
 }
 
+bool Descriptor::send_all(std::string_view text) const {
+  while (!text.empty()) {
+    const long count = TEMP_FAILURE_RETRY(send(number_, text.data(), text.size(), MSG_NOSIGNAL));
+    if (count < 0) {
+      return false;
+    }
+    text.remove_prefix(static_cast<std::size_t>(count));
+  }
+  return true;
+}
+
 bool Descriptor::wait_readable(int milliseconds) const {
   pollfd request{.fd = number_, .events = POLLIN, .revents = 0};
   return poll(&request, 1, milliseconds) > 0;

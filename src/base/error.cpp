@@ -24,7 +24,7 @@ Error error_from(const std::exception& exception) {
     return missing("cannot start a thread: {}; raise the limit of processes",
                    system->code().message());
   }
-  return {ExitStatus::own_fault,
+  return {Verdict::own_fault,
           fmt::format("a fault in Assay itself; please report it, with the command: {}",
                       exception.what())};
 }

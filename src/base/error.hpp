@@ -1,43 +1,52 @@
 #pragma once
 
 #include <fmt/core.h>
+#include <assay/api/outcome.hpp>
 
-#include <cstdint>
+#include <array>
 #include <stdexcept>
 #include <string>
 #include <utility>
 
 namespace assay {
 
-enum class ExitStatus : std::uint8_t {
-  done = 0,
-  check_failed = 1,
-  bad_input = 2,
-  missing = 3,
-  own_fault = 4,
-  interrupted = 130,
-};
+constexpr auto enum_names(Verdict) {
+  return std::array{"done", "check-failed", "bad-input", "missing", "own-fault", "interrupted"};
+}
+
+/// What a program of Assay's own exits with.
+constexpr int exit_status_of(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::done: return 0;
+    case Verdict::check_failed: return 1;
+    case Verdict::bad_input: return 2;
+    case Verdict::missing: return 3;
+    case Verdict::own_fault: break;
+    case Verdict::interrupted: return 130;
+  }
+  return 4;
+}
 
 /// A failure whose message is for the user: it names the cause and the fix.
 class Error : public std::runtime_error {
  public:
-  Error(ExitStatus status, const std::string& message)
-      : std::runtime_error(message), status_(status) {}
+  Error(Verdict verdict, const std::string& message)
+      : std::runtime_error(message), verdict_(verdict) {}
 
-  [[nodiscard]] ExitStatus status() const { return status_; }
+  [[nodiscard]] Verdict verdict() const { return verdict_; }
 
  private:
-  ExitStatus status_;
+  Verdict verdict_;
 };
 
 template <class... Args>
 Error bad_input(fmt::format_string<Args...> format, Args&&... args) {
-  return {ExitStatus::bad_input, fmt::format(format, std::forward<Args>(args)...)};
+  return {Verdict::bad_input, fmt::format(format, std::forward<Args>(args)...)};
 }
 
 template <class... Args>
 Error missing(fmt::format_string<Args...> format, Args&&... args) {
-  return {ExitStatus::missing, fmt::format(format, std::forward<Args>(args)...)};
+  return {Verdict::missing, fmt::format(format, std::forward<Args>(args)...)};
 }
 
 /// Any exception as an Error. One that Assay did not mean to throw is a fault of its own.

@@ -1,7 +1,11 @@
 #include "base/files.hpp"
 
 #include "base/error.hpp"
+#include "base/interrupt.hpp"
 #include "base/text.hpp"
+
+// OpenSSL's newer interface to a digest would link in all its algorithms, which are 4 MB.
+#define OPENSSL_SUPPRESS_DEPRECATED
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -122,7 +126,7 @@ void make_folder(const fs::path& folder, std::string_view remedy) {
   if (error) {
     const bool is_in_the_way =
         error == std::errc::not_a_directory || error == std::errc::file_exists;
-    throw Error(is_in_the_way ? ExitStatus::bad_input : ExitStatus::missing,
+    throw Error(is_in_the_way ? Verdict::bad_input : Verdict::missing,
                 fmt::format("cannot create the folder {}: {}; {}", folder.string(), error.message(),
                             remedy));
   }
@@ -157,7 +161,30 @@ TemporaryFolder::~TemporaryFolder() { unfinished_files().remove(path_); }
 
 std::string sha256(std::string_view bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
+  SHA256_CTX state;
+  SHA256_Init(&state);
+  SHA256_Update(&state, bytes.data(), bytes.size());
+  SHA256_Final(digest.data(), &state);
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+std::string sha256_of_file(const fs::path& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  SHA256_CTX state;
+  SHA256_Init(&state);
+  std::string block;
+  long count = file ? 1 : -1;
+  while (count > 0) {
+    throw_if_interrupted();
+    block.clear();
+    count = file.read_some(block);
+    SHA256_Update(&state, block.data(), block.size());
+  }
+  if (count < 0) {
+    throw bad_input("cannot read {}: {}", path.string(), errno_text());
+  }
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256_Final(digest.data(), &state);
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 

@@ -66,4 +66,7 @@ void remove_unfinished_files();
 /// The digest in lower-case hexadecimal.
 std::string sha256(std::string_view bytes);
 
+/// The same for a file of any size.
+std::string sha256_of_file(const fs::path& path);
+
 }  // namespace assay

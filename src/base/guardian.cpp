@@ -1,14 +1,18 @@
 #include "base/guardian.hpp"
 
-#include "base/descriptor.hpp"
-#include "base/error.hpp"
-
+#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <csignal>
+#include <mutex>
 #include <set>
+
+#include "base/descriptor.hpp"
+#include "base/layout.hpp"
 
 namespace assay::guardian {
 namespace {
@@ -18,13 +22,46 @@ struct Notice {
   int is_watched;
 };
 
-int to_guardian = -1;
+/// It is closed only by Assay's end, which is the guardian's signal.
+std::atomic<int> to_guardian = -1;
 
-[[noreturn]] void keep_watch(int from_assay) {
-  // Out of reach of the terminal's signals, and holding no pipe that a caller waits on.
-  setsid();
-  dup2(from_assay, STDIN_FILENO);
-  closefrom(STDIN_FILENO + 1);
+/// If there is no guardian, Assay still ends its children on every way out but SIGKILL.
+void tell(Notice notice) {
+  if (to_guardian >= 0) {
+    TEMP_FAILURE_RETRY(send(to_guardian, &notice, sizeof(notice), MSG_NOSIGNAL));
+  }
+}
+
+void start() {
+  auto [ours, theirs] = make_socket_pair();
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, theirs.get(), STDIN_FILENO);
+  // In a session of its own, it is out of reach of the terminal's signals.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+  std::string program = layout::worker_program();
+  std::string its_role = role;
+  const std::array<char*, 3> arguments{program.data(), its_role.data(), nullptr};
+  pid_t go_between = -1;
+  if (posix_spawn(&go_between, program.c_str(), &actions, &attributes, arguments.data(), environ) ==
+      0) {
+    TEMP_FAILURE_RETRY(waitpid(go_between, nullptr, 0));
+    to_guardian = ours.release();
+  }
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+}
+
+}  // namespace
+
+void keep_watch() {
+  closefrom(STDIN_FILENO + 1);  // It must hold no pipe that a caller waits on.
+  // It goes on as a grandchild, since Assay's caller may wait for all its children.
+  if (fork() != 0) {
+    _exit(0);
+  }
   std::set<pid_t> targets;
   Notice notice{};
   while (TEMP_FAILURE_RETRY(recv(STDIN_FILENO, &notice, sizeof(notice), MSG_WAITALL)) ==
@@ -41,32 +78,12 @@ int to_guardian = -1;
   _exit(0);
 }
 
-/// If the guardian is gone, Assay still ends its children on every way out but SIGKILL.
-void tell(Notice notice) {
-  if (to_guardian >= 0) {
-    TEMP_FAILURE_RETRY(send(to_guardian, &notice, sizeof(notice), MSG_NOSIGNAL));
+void ensure_started() {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (to_guardian < 0) {
+    start();
   }
-}
-
-}  // namespace
-
-void start() {
-  // It is closed only by Assay's end, which is the guardian's signal.
-  static const std::pair<Descriptor, Descriptor>& ends = *new std::pair(make_socket_pair());
-  const pid_t go_between = fork();
-  if (go_between < 0) {
-    throw missing("cannot start a process: {}", errno_text());
-  }
-  if (go_between == 0) {
-    // A grandchild, since assay run becomes a user's program, which may wait for all its children.
-    if (fork() == 0) {
-      keep_watch(ends.second.get());
-    }
-    _exit(0);
-  }
-  TEMP_FAILURE_RETRY(waitpid(go_between, nullptr, 0));
-  close(ends.second.get());
-  to_guardian = ends.first.get();
 }
 
 void watch(pid_t target) { tell({target, 1}); }

@@ -6,8 +6,13 @@
 
 namespace assay::guardian {
 
-/// Call it before any thread starts. Without it, the other two do nothing.
-void start();
+constexpr const char* role = "guard";
+
+/// The guardian's own work, in the worker program. Its standard input is its line to Assay.
+[[noreturn]] void keep_watch();
+
+/// Call it before a child is started. The first call starts the guardian.
+void ensure_started();
 
 /// `target` is as kill takes it: a process, or the negative of a process group.
 void watch(pid_t target);

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/job_scope.hpp"
 
 #include <semaphore.h>
 #include <unistd.h>
@@ -14,7 +15,7 @@ namespace assay {
 namespace {
 
 std::atomic<int> interrupted = 0;  // Other threads read it too.
-std::atomic<int> holds = 0;
+std::atomic<int> holds = 0;        // Of all jobs.
 volatile std::sig_atomic_t is_from_terminal = 0;
 sem_t arrivals;
 
@@ -31,7 +32,7 @@ sem_t arrivals;
         remove_unfinished_files();
         constexpr std::string_view message = "assay: interrupted\n";
         std::ignore = write(STDERR_FILENO, message.data(), message.size());
-        _exit(static_cast<int>(ExitStatus::interrupted));
+        _exit(exit_status_of(Verdict::interrupted));
       }
     }
   }
@@ -58,20 +59,32 @@ void handle_signals() {
 }
 
 std::optional<Interrupt> take_interrupt() {
-  const Interrupt interrupt{interrupted, is_from_terminal != 0};
-  if (interrupt.signal == 0) {
-    return std::nullopt;
+  const bool was_from_terminal = is_from_terminal != 0;
+  if (const int signal = interrupted.exchange(0); signal != 0) {
+    return Interrupt{signal, was_from_terminal};
   }
-  interrupted = 0;
-  return interrupt;
+  JobState& job = current_job();
+  if (job.context.stop.stop_requested() && !job.is_stop_taken.exchange(true)) {
+    return Interrupt{SIGINT, false};
+  }
+  return std::nullopt;
 }
 
-HeldInterrupts::HeldInterrupts() { ++holds; }
-HeldInterrupts::~HeldInterrupts() { --holds; }
+HeldInterrupts::HeldInterrupts() {
+  ++holds;
+  ++current_job().interrupt_holds;
+}
+
+HeldInterrupts::~HeldInterrupts() {
+  --holds;
+  --current_job().interrupt_holds;
+}
 
 void throw_if_interrupted() {
-  if (interrupted != 0 && holds == 0) {
-    throw Error(ExitStatus::interrupted, "interrupted");
+  const JobState& job = current_job();
+  const bool is_stopped = job.context.stop.stop_requested() && !job.is_stop_taken;
+  if ((interrupted != 0 || is_stopped) && job.interrupt_holds == 0) {
+    throw Error(Verdict::interrupted, "interrupted");
   }
 }
 

@@ -1,16 +1,44 @@
 #include "base/layout.hpp"
 
+#include <dlfcn.h>
+
 #include "base/error.hpp"
+#include "base/job_scope.hpp"
 #include "base/text.hpp"
 
 namespace assay::layout {
 namespace {
 
-fs::path prefix() { return executable().parent_path().parent_path(); }
+/// The folder above the one that holds this code, so that an installation can be moved.
+fs::path find_own_prefix() {
+  Dl_info library{};
+  dladdr(reinterpret_cast<void*>(&find_own_prefix), &library);
+  std::error_code ignored;
+  return fs::weakly_canonical(library.dli_fname, ignored).parent_path().parent_path();
+}
+
+// It is found at loading, since the library's path may be relative and the working folder change.
+const fs::path own_prefix = find_own_prefix();
 
 }  // namespace
 
-fs::path executable() { return fs::read_symlink("/proc/self/exe"); }
+fs::path prefix() {
+  const fs::path& given = current_job().context.installation.prefix;
+  return given.empty() ? own_prefix : fs::absolute(given);
+}
+
+fs::path command_line_program() { return prefix() / "bin" / "assay"; }
+
+fs::path worker_program() { return prefix() / "lib" / "assay" / "assay-worker"; }
+
+Command worker_command(std::string_view role) {
+  Command command = current_job().context.worker.command;
+  if (command.empty()) {
+    command = {worker_program()};
+  }
+  extend(command, {std::string(role), prefix()});
+  return command;
+}
 
 fs::path include_folder() { return prefix() / "include"; }
 
@@ -27,6 +55,9 @@ fs::path module(std::string_view name) {
 }
 
 fs::path cache_folder() {
+  if (const fs::path& given = current_job().context.installation.cache; !given.empty()) {
+    return fs::absolute(given);
+  }
   if (const auto folder = environment_variable("ASSAY_CACHE")) {
     return fs::absolute(*folder);
   }

@@ -51,6 +51,7 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
 pid_t spawn(const Command& command, const std::vector<Process::Redirect>& redirects,
             const fs::path& folder, const std::map<std::string, std::string>& variables,
             bool is_background) {
+  guardian::ensure_started();
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (is_background) {
@@ -225,49 +226,6 @@ std::optional<fs::path> find_program(const std::string& name) {
     }
   }
   return std::nullopt;
-}
-
-std::string shell_text(const Command& command) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::strchr("+,-./:=@_", c) != nullptr;
-  };
-  std::vector<std::string> words;
-  for (const std::string& word : command) {
-    const bool needs_quotes = word.empty() || !std::ranges::all_of(word, is_plain);
-    words.push_back(needs_quotes ? "'" + replace_all(word, "'", R"('\'')") + "'" : word);
-  }
-  return join(words, " ");
-}
-
-Command without_options(const Command& words, const Command& options, const Command& flags) {
-  const auto last = std::ranges::find(words, "--");
-  Command kept;
-  for (auto word = words.begin(); word < last; ++word) {
-    const std::string name = word->substr(0, word->find('='));
-    if (std::ranges::count(options, name) > 0) {
-      word += name == *word && word + 1 < last ? 1 : 0;
-    } else if (std::ranges::count(flags, name) == 0) {
-      kept.push_back(*word);
-    }
-  }
-  kept.insert(kept.end(), last, words.end());
-  return kept;
-}
-
-Command command_from(std::string_view text) {
-  Command command(text.empty() ? 0 : 1);
-  bool is_quoted = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '\'') {
-      is_quoted = !is_quoted;
-    } else if (text[at] == ' ' && !is_quoted) {
-      command.emplace_back();
-    } else {
-      at += text[at] == '\\' && !is_quoted && at + 1 < text.size() ? 1 : 0;
-      command.back() += text[at];
-    }
-  }
-  return command;
 }
 
 }  // namespace assay

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/command_line.hpp"
 #include "base/files.hpp"
 
 #include <sys/types.h>
@@ -10,12 +11,6 @@
 #include <vector>
 
 namespace assay {
-
-using Command = std::vector<std::string>;
-
-inline void extend(Command& command, const Command& more) {
-  command.insert(command.end(), more.begin(), more.end());
-}
 
 /// A child in its own process group, so that Ctrl-C reaches Assay alone. The group is killed when
 /// the child ends, when this is destroyed, or when Assay ends in any way.
@@ -82,14 +77,5 @@ ForegroundRun run_in_foreground(const Command& command,
 
 /// Looks a program up on PATH; a name with a slash is taken as a path.
 std::optional<fs::path> find_program(const std::string& name);
-
-/// The command as it would be typed in a POSIX shell.
-std::string shell_text(const Command& command);
-
-/// Undoes shell_text.
-Command command_from(std::string_view text);
-
-/// Without the `options`, each with its value, and the `flags`. What follows "--" stays.
-Command without_options(const Command& words, const Command& options, const Command& flags);
 
 }  // namespace assay

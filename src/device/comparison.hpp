@@ -53,15 +53,16 @@ struct Bound {
 ASSAY_HOST_DEVICE inline bool is_finite(double value) { return fabs(value) <= DBL_MAX; }
 
 /// Whether an element's memory holds nothing but `byte`.
-template <class T>
-ASSAY_HOST_DEVICE bool holds_only(const Array& array, std::size_t index, std::uint8_t byte) {
-  if constexpr (detail::is_packed<T>) {
-    return array.holder<T>(index)->code(index) == detail::Nibbles{byte}.code(index);
-  } else {
-    std::uint64_t bits = 0;
-    memcpy(&bits, array.holder<T>(index), sizeof(T));
-    return bits == (0x0101010101010101ULL >> (64 - 8 * sizeof(T))) * byte;
-  }
+ASSAY_HOST_DEVICE inline bool holds_only(const Array& array, std::size_t index, std::uint8_t byte) {
+  return visit_type(array.type, [&]<class T>(T) {
+    if constexpr (detail::is_packed<T>) {
+      return array.holder<T>(index)->code(index) == detail::Nibbles{byte}.code(index);
+    } else {
+      std::uint64_t bits = 0;
+      memcpy(&bits, array.holder<T>(index), sizeof(T));
+      return bits == (0x0101010101010101ULL >> (64 - 8 * sizeof(T))) * byte;
+    }
+  });
 }
 
 struct Comparison {
@@ -74,22 +75,22 @@ struct Comparison {
   double excess_squares = 0;  ///< Of the errors less the last rounding's.
   double allowed_squares = 0;
 
-  template <class T>
-  ASSAY_HOST_DEVICE void add(const Array& array, std::size_t index, detail::Wide<T> wide_expected,
+  template <class Wide>
+  ASSAY_HOST_DEVICE void add(const Array& array, std::size_t index, Wide wide_expected,
                              const Bound& bound) {
     if (bound.is_required != nullptr && bound.is_required[index] == 0) {
       return;
     }
-    const detail::Wide<T> wide_value = array.load<T>(index);
+    const Wide wide_value = array.load_wide<Wide>(index);
     const auto value = static_cast<double>(wide_value);
     const auto expected = static_cast<double>(wide_expected);
     if (!is_finite(value) || !is_finite(expected)) {
-      add_not_finite(index, value, expected, holds_only<T>(array, index, bound.poison), bound);
+      add_not_finite(index, value, expected, holds_only(array, index, bound.poison), bound);
       return;
     }
     double error = fabs(value - expected);
     double allowed = bound.allowed(expected, index);
-    if constexpr (holds_integers<T>) {
+    if constexpr (holds_integers<Wide>) {
       // Doubles cannot tell large integers apart.
       error = wide_value != wide_expected ? fmax(error, 1.0) : 0;
       allowed += bound.sensitivity_at(index);
@@ -99,7 +100,7 @@ struct Comparison {
     excess_squares += (excess * bound.unit) * (excess * bound.unit);
     allowed_squares += (allowed * bound.unit) * (allowed * bound.unit);
     if (excess > allowed) {
-      unwritten += bound.spots_poison && holds_only<T>(array, index, bound.poison) ? 1 : 0;
+      unwritten += bound.spots_poison && holds_only(array, index, bound.poison) ? 1 : 0;
       note_wrong(index, error);
     }
   }

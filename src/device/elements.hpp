@@ -13,8 +13,11 @@ using detail::ElementType;
 
 /// Calls `function(T{})` with the C++ type of `type`. A bool is visited as its byte, which may hold
 /// poison, and a struct only through its fields.
+#ifdef __NVCC__
+#pragma nv_exec_check_disable  // `function` may be for the host alone, or for the device alone.
+#endif
 template <class Function>
-auto visit_type(ElementType type, const Function& function) {
+ASSAY_HOST_DEVICE auto visit_type(ElementType type, const Function& function) {
   switch (type) {
     case ElementType::i4: return function(PackedInt4{});
     case ElementType::u4: return function(PackedUInt4{});
@@ -56,7 +59,7 @@ constexpr bool is_floating(ElementType type) {
   return type >= ElementType::e2m1 && type <= ElementType::f64;
 }
 
-constexpr bool is_packed(ElementType type) {
+ASSAY_HOST_DEVICE constexpr bool is_packed(ElementType type) {
   return type == ElementType::i4 || type == ElementType::u4 || type == ElementType::e2m1;
 }
 
@@ -114,18 +117,57 @@ struct Array {
     detail::store<T>(holder<T>(index), index % values_in<T>, value);
   }
 
-  template <class T>
+  // What follows takes only the wide type, and finds the element type at run time. A check's
+  // kernels are then compiled for three types instead of eighteen.
+
+  template <class Wide>
+  [[nodiscard]] ASSAY_HOST_DEVICE Wide load_wide(std::size_t index) const {
+    const Place place = place_of(index);
+    return visit_type(type, [&]<class T>(T) -> Wide {
+      if constexpr (std::is_same_v<detail::Wide<T>, Wide>) {
+        return detail::load<T>(place.base, place.index);
+      } else {
+        return 0;
+      }
+    });
+  }
+
+  template <class Wide>
+  ASSAY_HOST_DEVICE void store_wide(std::size_t index, Wide value) const {
+    const Place place = place_of(index);
+    visit_type(type, [&]<class T>(T) {
+      if constexpr (std::is_same_v<detail::Wide<T>, Wide>) {
+        detail::store<T>(place.base, place.index, value);
+      }
+    });
+  }
+
   [[nodiscard]] ASSAY_HOST_DEVICE std::size_t holders() const {
-    return ceil_div(size, values_in<T>);
+    return is_packed(type) ? (size + 1) / 2 : size;
   }
 
   /// Stores `source.at` for the values of one holder, so that no two threads share a byte.
-  template <class T, class Source>
+  template <class Wide, class Source>
   ASSAY_HOST_DEVICE void write_holder(std::size_t number, const Source& source) const {
-    const std::size_t first = number * values_in<T>;
-    for (std::size_t index = first; index < first + values_in<T> && index < size; ++index) {
-      store<T>(index, source.template at<T>(*this, index));
+    const std::size_t values = is_packed(type) ? 2 : 1;
+    const std::size_t first = number * values;
+    for (std::size_t index = first; index < first + values && index < size; ++index) {
+      store_wide<Wide>(index, source.template at<Wide>(*this, index));
     }
+  }
+
+ private:
+  /// An element as one of a dense array.
+  struct Place {
+    void* base;
+    std::size_t index;
+  };
+
+  [[nodiscard]] ASSAY_HOST_DEVICE Place place_of(std::size_t index) const {
+    if (layout.axes == 0) {
+      return {data, index};
+    }
+    return {static_cast<char*>(data) + layout.offset_bytes(index), is_packed(type) ? index % 2 : 0};
   }
 };
 

@@ -48,16 +48,15 @@ struct Generator {
   std::size_t special_count = 0;
   double specials[detail::max_special_values] = {};
 
-  template <class T>
-  [[nodiscard]] ASSAY_HOST_DEVICE detail::Wide<T> at(const Array& /*array*/,
-                                                     std::size_t index) const {
+  template <class Wide>
+  [[nodiscard]] ASSAY_HOST_DEVICE Wide at(const Array& /*array*/, std::size_t index) const {
     if (special_count > 0 && is_special(index)) {
-      return static_cast<detail::Wide<T>>(specials[index / row_length / 2 % special_count]);
+      return static_cast<Wide>(specials[index / row_length / 2 % special_count]);
     }
     const double value = value_at(index);
-    if constexpr (holds_integers<T>) {
+    if constexpr (holds_integers<Wide>) {
       const double whole = floor(value);
-      return static_cast<detail::Wide<T>>(whole >= low && whole < high ? whole : ceil(low));
+      return static_cast<Wide>(whole >= low && whole < high ? whole : ceil(low));
     } else {
       return value;
     }

@@ -24,13 +24,13 @@ struct Nudge {
   std::size_t row_length = 1;
   std::size_t dropped_columns = 0;
 
-  template <class T>
-  [[nodiscard]] ASSAY_HOST_DEVICE detail::Wide<T> at(const Array& array, std::size_t index) const {
-    const detail::Wide<T> value = array.load<T>(index);
+  template <class Wide>
+  [[nodiscard]] ASSAY_HOST_DEVICE Wide at(const Array& array, std::size_t index) const {
+    const Wide value = array.load_wide<Wide>(index);
     if (dropped_columns > 0) {
       return index % row_length + dropped_columns < row_length ? value : 0;
     }
-    if constexpr (holds_integers<T>) {
+    if constexpr (holds_integers<Wide>) {
       return moved_whole(value, index);
     } else {
       return moved(value, index);
@@ -116,9 +116,9 @@ struct Forgery {
   std::size_t row_length = 1;  ///< The faulty row is the last.
   Bound coarse;                ///< For coarse rounding: each element is off by what this allows.
 
-  template <class T>
-  [[nodiscard]] ASSAY_HOST_DEVICE detail::Wide<T> at(const Array& array, std::size_t index) const {
-    const auto* const values = static_cast<const detail::Wide<T>*>(expected);
+  template <class Wide>
+  [[nodiscard]] ASSAY_HOST_DEVICE Wide at(const Array& array, std::size_t index) const {
+    const auto* const values = static_cast<const Wide*>(expected);
     const bool is_in_last_row = index + row_length >= array.size;
     if (fault == Fault::zeros) {
       return 0;
@@ -126,7 +126,7 @@ struct Forgery {
     if (fault == Fault::neighbours_row && is_in_last_row && index >= row_length) {
       return values[index - row_length];
     }
-    if constexpr (!holds_integers<T>) {
+    if constexpr (!holds_integers<Wide>) {
       if (fault == Fault::row_off && is_in_last_row) {
         return values[index] * (1 + row_error);
       }

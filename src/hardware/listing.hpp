@@ -15,7 +15,4 @@ std::vector<DeviceInfo> parse_device_listing(const std::string& text);
 /// From nvidia-smi topo -m or rocm-smi --showtopo. Throws if the matrix is incomplete.
 std::optional<Topology> parse_topology_listing(const std::string& text);
 
-/// Whether a link of this type passes through a processor's PCIe root or between processors.
-bool goes_through_host(std::string_view link_type);
-
 }  // namespace assay::hardware

@@ -1,5 +1,6 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "hardware/links.hpp"
 #include "hardware/listing.hpp"
 
 #include <re2/re2.h>
@@ -69,12 +70,6 @@ const Matrix* find_matrix(const std::vector<Matrix>& matrices, const RE2& cell) 
 }
 
 }  // namespace
-
-bool goes_through_host(std::string_view link_type) {
-  // ROCm's PCIE does not say whether there is a switch; its route is by way of the host's node.
-  constexpr std::array by_host{"PHB", "NODE", "SYS", "SOC", "PCIE"};
-  return std::ranges::find(by_host, link_type) != by_host.end();
-}
 
 std::optional<Topology> parse_topology_listing(const std::string& text) {
   static const RE2 link_type(R"(NV\d{1,3}|PIX|PXB|PHB|NODE|SYS|SOC|XGMI|PCIE|XXXX)");

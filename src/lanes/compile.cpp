@@ -5,15 +5,15 @@
 #include "base/layout.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "compile/depfile.hpp"
+#include "compile/recipe.hpp"
 #include "lanes/refusal.hpp"
 #include "lanes/rewrite/rewrite.hpp"
-#include "toolchain/depfile.hpp"
-#include "toolchain/recipe.hpp"
 
 namespace assay::lanes {
 namespace {
 
-using toolchain::Language;
+using compile::Language;
 
 constexpr std::uintmax_t max_preprocessed_bytes = 256 << 20;
 
@@ -26,11 +26,11 @@ fs::path find_gcc() {
 }
 
 /// HIP programs are often named .cpp.
-Language dialect_of(const Job& job, const fs::path& source) {
+Language dialect_of(const Compilation& job, const fs::path& source) {
   if (job.treatments.contains(source)) {
     return job.treatments.at(source).dialect;
   }
-  const Language language = toolchain::language_of(source).value_or(Language::cxx);
+  const Language language = compile::language_of(source).value_or(Language::cxx);
   if (language != Language::cxx) {
     return language;
   }
@@ -41,7 +41,7 @@ Language dialect_of(const Job& job, const fs::path& source) {
   return contains(text, "__global__") ? Language::cuda : Language::cxx;
 }
 
-const Command& flags_of(const Job& job, const fs::path& source) {
+const Command& flags_of(const Compilation& job, const fs::path& source) {
   return job.treatments.contains(source) ? job.treatments.at(source).flags : job.flags;
 }
 
@@ -78,19 +78,19 @@ Command device_pass_flags(Language dialect, int wave_size) {
                                   : Command{"-D__CUDA_ARCH__=900"};
 }
 
-Command users_preprocessor_flags(const Job& job, const fs::path& source) {
-  return toolchain::preprocessor_flags_in(flags_of(job, source), job.folder);
+Command users_preprocessor_flags(const Compilation& job, const fs::path& source) {
+  return compile::preprocessor_flags_in(flags_of(job, source), job.folder);
 }
 
-std::string standard_of(const Job& job, const fs::path& source) {
-  const Command flags = toolchain::make_recipe(Language::cxx, flags_of(job, source), "").flags;
+std::string standard_of(const Compilation& job, const fs::path& source) {
+  const Command flags = compile::make_recipe(Language::cxx, flags_of(job, source), "").flags;
   const bool is_17 = std::ranges::any_of(flags, [](const std::string& flag) {
     return contains(flag, "-std") && flag.ends_with("++17");
   });
   return is_17 ? "-std=gnu++17" : "-std=gnu++20";
 }
 
-Command preprocessor_flags(const Job& job, const fs::path& source) {
+Command preprocessor_flags(const Compilation& job, const fs::path& source) {
   Command flags{"-I", layout::include_folder() / "assay/lanes",
                 fmt::format("-DASSAY_LANES_WAVE={}", job.wave_size)};
   extend(flags, layout::include_flags());
@@ -104,7 +104,7 @@ Command preprocessor_flags(const Job& job, const fs::path& source) {
   return flags;
 }
 
-Command code_flags(const Job& job, const fs::path& source) {
+Command code_flags(const Compilation& job, const fs::path& source) {
   // GPU compilers take much that GCC's defaults do not, and none assumes strict aliasing in
   // practice.
   Command flags{standard_of(job, source),
@@ -132,15 +132,15 @@ Command code_flags(const Job& job, const fs::path& source) {
 
 class Builder {
  public:
-  Builder(const Job& job, fs::path cache) : job_(job), cache_(std::move(cache)) {}
+  Builder(const Compilation& job, fs::path cache) : job_(job), cache_(std::move(cache)) {}
 
   [[nodiscard]] Source build(const fs::path& output) const {
     make_folder(cache_, "set ASSAY_CACHE to another");
     std::vector<fs::path> sources = job_.sources;
     Command libraries;
     for (const std::string& input :
-         toolchain::make_recipe(Language::cxx, job_.flags, "").link_inputs) {
-      if (toolchain::language_of(input)) {
+         compile::make_recipe(Language::cxx, job_.flags, "").link_inputs) {
+      if (compile::language_of(input)) {
         sources.emplace_back(input);
       } else if (!input.starts_with("-lcuda") && input != "-lamdhip64") {
         libraries.push_back(input);
@@ -222,7 +222,7 @@ class Builder {
                   .compiler = split(version_, "\n").at(0) + ", for the lane model",
                   .flags = code_flags(job_, path)};
     extend(source.flags, users_preprocessor_flags(job_, path));
-    for (const std::string& name : toolchain::parse_depfile(read_file(depfile_of(path)))) {
+    for (const std::string& name : compile::parse_depfile(read_file(depfile_of(path)))) {
       if (const fs::path header = (job_.folder / name).lexically_normal();
           name != path && !is_within(name, layout::include_folder() / "assay") &&
           fs::exists(header)) {
@@ -252,7 +252,7 @@ class Builder {
     run(command, job_.sources.front().string());
   }
 
-  const Job& job_;
+  const Compilation& job_;
   fs::path cache_;
   TemporaryFolder scratch_;
   fs::path gcc_ = find_gcc();
@@ -261,7 +261,7 @@ class Builder {
 
 }  // namespace
 
-Source compile(const Job& job, const fs::path& output, const fs::path& cache) {
+Source compile(const Compilation& job, const fs::path& output, const fs::path& cache) {
   return Builder(job, cache / "lanes").build(output);
 }
 

@@ -2,8 +2,8 @@
 
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "compile/compiler.hpp"
 #include "record/environment.hpp"
-#include "toolchain/compiler.hpp"
 
 #include <cstdint>
 #include <map>
@@ -20,11 +20,11 @@ enum class Product : std::uint8_t {
 
 /// How a project's own build treats a source.
 struct Treatment {
-  toolchain::Language dialect;
+  compile::Language dialect;
   Command flags;  ///< In place of the job's.
 };
 
-struct Job {
+struct Compilation {
   std::vector<fs::path> sources;
   int wave_size = 32;
   Product product = Product::program;
@@ -40,6 +40,6 @@ struct Job {
 /// Compiles with g++ and links `output`. Objects are kept in `cache`, by their rewritten source.
 /// Throws: as missing if the code needs what is not modelled, as bad input if it does not compile.
 /// Returns the provenance of the first source.
-Source compile(const Job& job, const fs::path& output, const fs::path& cache);
+Source compile(const Compilation& job, const fs::path& output, const fs::path& cache);
 
 }  // namespace assay::lanes

@@ -16,16 +16,13 @@ enum class FaultKind : std::uint8_t {
   deadlock,
   crash,
   shared_limit,
-  refusal,  ///< No fault of the kernel's: the model cannot say what a GPU would do.
+  refusal,          ///< No fault of the kernel's: the model cannot say what a GPU would do.
+  rejected_launch,  ///< The launch returned an error, as it would on a GPU, and nothing ran.
 };
 constexpr auto enum_names(FaultKind) {
-  return std::array{"out-of-bounds access",
-                    "divergent barrier",
-                    "bad mask",
-                    "deadlock",
-                    "crash",
-                    "too much shared memory",
-                    "refused"};
+  return std::array{
+      "out-of-bounds access",   "divergent barrier", "bad mask",       "deadlock", "crash",
+      "too much shared memory", "refused",           "rejected launch"};
 }
 
 /// Ends a launch in the lane model. Its text opens with the file and line.

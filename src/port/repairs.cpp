@@ -32,16 +32,16 @@ std::string kind_when_wrong(const std::string& kind) {
 
 /// What the lane model has seen, where the syntax tree showed nothing.
 Hazard hazard_of(const JournalFault& fault) {
-  if (fault.kind == name_of(lanes::FaultKind::bad_mask)) {
+  if (fault.kind == lanes::FaultKind::bad_mask) {
     return {.kind = "mask-not-active-lanes",
             .repair = "Use the calls of warp32.h, which work within the caller's 32 lanes.",
             .remedy = Remedy::logical_warps};
   }
-  if (fault.kind == name_of(lanes::FaultKind::deadlock)) {
+  if (fault.kind == lanes::FaultKind::deadlock) {
     return {.kind = "spin-lock",
             .repair = "Use atomics, or let one lane of a wave wait at a time."};
   }
-  if (fault.kind == name_of(lanes::FaultKind::shared_limit)) {
+  if (fault.kind == lanes::FaultKind::shared_limit) {
     return {
         .kind = "shared-memory-over-64k",
         .repair = "Tile the kernel so that a block needs less. There is no mechanical rewrite."};
@@ -153,7 +153,8 @@ void Repairs::add_fault(std::size_t program, const JournalFault& fault,
                          : std::nullopt;
   Hazard hazard = hazard_of(fault);
   // Any other fault of the baseline's is a symptom of a hazard elsewhere.
-  if (!place || fault.kind == "refused" || (!is_of_port && hazard.kind == "fault-at-wave-64")) {
+  if (!place || fault.kind == lanes::FaultKind::refusal ||
+      (!is_of_port && hazard.kind == "fault-at-wave-64")) {
     return;
   }
   hazard.place = *place;

@@ -24,6 +24,4 @@ struct Checkup {
   std::vector<CheckupItem> others;
 };
 
-std::string document_of(const Checkup& record);
-
 }  // namespace assay

@@ -9,8 +9,6 @@
 namespace assay {
 namespace {
 
-using stats::Verdict;
-
 bool is_compared(const Result& row) {
   return row.status != Status::skipped && !row.is_baseline && row.lane_checks.empty() &&
          !row.has_flag(FlagKind::unlike_baseline);
@@ -59,7 +57,7 @@ Tally tally_of(const std::vector<Result>& results) {
       continue;
     }
     ++tally.compared;
-    if (row.verdict == Verdict::faster) {
+    if (row.verdict == stats::Verdict::faster) {
       ++(row.is_doubted() ? tally.doubted : tally.improved);
     }
   }
@@ -105,11 +103,12 @@ CalibrationFigures figures_of(const std::vector<Trial>& trials) {
       }
     }
   }
-  figures.false_alarm_rate = rate_among(trials, TrialKind::self, [](Verdict verdict) {
-    return verdict == Verdict::faster || verdict == Verdict::slower;
+  figures.false_alarm_rate = rate_among(trials, TrialKind::self, [](stats::Verdict verdict) {
+    return verdict == stats::Verdict::faster || verdict == stats::Verdict::slower;
   });
-  figures.detection_rate = rate_among(trials, TrialKind::slowdown,
-                                      [](Verdict verdict) { return verdict == Verdict::slower; });
+  figures.detection_rate = rate_among(trials, TrialKind::slowdown, [](stats::Verdict verdict) {
+    return verdict == stats::Verdict::slower;
+  });
   return figures;
 }
 

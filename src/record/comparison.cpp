@@ -1,5 +1,6 @@
 #include "record/comparison.hpp"
 
+#include "record/document.hpp"
 #include "record/json.hpp"
 
 namespace assay {
@@ -13,9 +14,11 @@ ASSAY_DEFINE_JSON(CompareRecord, old_file, new_file, threshold_percent, differen
 ASSAY_DEFINE_JSON(RerunOutcome, holds, claim, lapses);
 ASSAY_DEFINE_JSON(VerifyRecord, claim, members, recomputed_rows, problems, left_out, rerun);
 
-std::string document_of(const CompareRecord& record) {
-  return document_with_kind("compare", record);
+std::string document_of(const CompareRecord& record, const Json& job) {
+  return document_with_kind("compare", job, json_of(record));
 }
-std::string document_of(const VerifyRecord& record) { return document_with_kind("verify", record); }
+std::string document_of(const VerifyRecord& record, const Json& job) {
+  return document_with_kind("verify", job, json_of(record));
+}
 
 }  // namespace assay

@@ -1,7 +1,6 @@
 // What compare and verify report. docs/record.md describes every field.
 #pragma once
 
-#include "base/json.hpp"
 #include "record/result.hpp"
 
 namespace assay {
@@ -70,8 +69,5 @@ struct VerifyRecord {
   std::vector<std::string> left_out;
   std::optional<RerunOutcome> rerun;
 };
-
-std::string document_of(const CompareRecord& record);
-std::string document_of(const VerifyRecord& record);
 
 }  // namespace assay

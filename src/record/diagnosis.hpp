@@ -1,6 +1,8 @@
 // Why one kernel is not faster. docs/record.md describes every field.
 #pragma once
 
+#include <assay/api/terms.hpp>
+
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -9,20 +11,6 @@
 
 namespace assay {
 
-enum class Bottleneck : std::uint8_t {
-  dram_bandwidth,
-  cache_bandwidth,
-  compute,
-  uncoalesced_access,
-  bank_conflicts,
-  divergence,
-  low_parallelism,
-  atomic_contention,
-  register_spill,
-  latency,
-  launch_overhead,
-  undetermined,
-};
 constexpr auto enum_names(Bottleneck) {
   return std::array{"dram-bandwidth", "cache-bandwidth", "compute",         "uncoalesced-access",
                     "bank-conflicts", "divergence",      "low-parallelism", "atomic-contention",

@@ -62,6 +62,8 @@ struct Source {
   std::string compiler;
   std::vector<std::string> flags;
   std::vector<FileHash> headers;  ///< The user's own, not the system's or Assay's.
+  std::vector<FileHash> linked;   ///< Further sources, objects and libraries.
+  std::vector<FileHash> data;     ///< The .npy files that it reads.
   std::string compiler_output;
   std::optional<std::string> revision;  ///< As --against named it, for the earlier file.
 };

@@ -32,10 +32,12 @@ ASSAY_DEFINE_JSON(AmdahlPart, name, short_name, time_ns, effort, is_chosen, fact
 ASSAY_DEFINE_JSON(AmdahlTarget, speedup, is_reachable, parts);
 ASSAY_DEFINE_JSON(AmdahlRecord, notices, total_ns, speedup, ceiling, ranking, target);
 
-std::string document_of(const Explanation& record) {
-  return document_with_kind(record.program ? "profile" : "explain", record);
+std::string document_of(const Explanation& record, const Json& job) {
+  return document_with_kind(record.program ? "profile" : "explain", job, json_of(record));
 }
 
-std::string document_of(const AmdahlRecord& record) { return document_with_kind("amdahl", record); }
+std::string document_of(const AmdahlRecord& record, const Json& job) {
+  return document_with_kind("amdahl", job, json_of(record));
+}
 
 }  // namespace assay

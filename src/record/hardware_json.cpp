@@ -15,39 +15,48 @@ ASSAY_DEFINE_JSON(Reading, device, subject, is_sparse, scope, clock_mhz, value, 
 ASSAY_DEFINE_JSON(Audit, claim, value, unit, traps, usable, readings, nearest);
 ASSAY_DEFINE_JSON(EqualTerms, terms, unit, values, ratio, claimed_ratio);
 
-std::string document_of(const DeviceRecord& record) {
-  Json json{{"notices", record.notices}, {"devices", Json::array()}};
-  for (const DeviceReport& report : record.devices) {
-    Json device = report.info;
-    device["part"] = to_field(report.part);
-    for (const Peak& peak : report.peaks) {
-      device["peaks"][peak.key] = to_field(peak.value);
-    }
-    for (const Peak& peak : report.peaks) {
-      device["derivations"][peak.key] = peak;
-    }
-    json["devices"].push_back(std::move(device));
+void to_json(Json& json, const DeviceReport& report) {
+  write_json(json, report.info);
+  write_field(json, "part", report.part);
+  if (report.peaks.empty()) {
+    return;
   }
-  json["topology"] = to_field(record.topology);
-  return document_with_kind("device", json);
+  Json values;
+  Json derivations;
+  for (const Peak& peak : report.peaks) {
+    write_field(values, peak.key, peak.value);
+    write_field(derivations, peak.key, peak);
+  }
+  write_field(json, "peaks", values);
+  write_field(json, "derivations", derivations);
 }
 
-std::string document_of(const CeilingsRecord& record) {
-  Json json = run_fields("ceilings", record);
-  json["ceilings"] = record.ceilings;
-  json["results"] = record.results;
-  json["roofs"] = record.roofs;
-  json["ranking"] = record.ranking;
-  json["missing"] = record.missing;
+std::string document_of(const DeviceRecord& record, const Json& job) {
+  Json json;
+  write_field(json, "notices", record.notices);
+  write_field(json, "devices", record.devices);
+  write_field(json, "topology", record.topology);
+  return document_with_kind("device", job, std::move(json));
+}
+
+std::string document_of(const CeilingsRecord& record, const Json& job) {
+  Json json = run_fields("ceilings", job, record);
+  write_field(json, "ceilings", record.ceilings);
+  write_field(json, "results", record.results);
+  write_field(json, "roofs", record.roofs);
+  write_field(json, "ranking", record.ranking);
+  write_field(json, "missing", record.missing);
   return to_text(json, 1) + "\n";
 }
 
-std::string document_of(const SpecRecord& record) {
+std::string document_of(const SpecRecord& record, const Json& job) {
   const Audit& first = record.claims.front();
-  return document_with_kind("spec", {{"traps", to_field(first.traps)},
-                                     {"usable", to_field(first.usable)},
-                                     {"claims", record.claims},
-                                     {"comparison", to_field(record.comparison)}});
+  Json json;
+  write_field(json, "traps", first.traps);
+  write_field(json, "usable", first.usable);
+  write_field(json, "claims", record.claims);
+  write_field(json, "comparison", record.comparison);
+  return document_with_kind("spec", job, std::move(json));
 }
 
 }  // namespace assay

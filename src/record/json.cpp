@@ -36,8 +36,8 @@ ASSAY_DEFINE_JSON(DeviceInfo, id, kind, name, architecture, multiprocessors, mem
                   registers_per_block, pcie_generation, pcie_lanes, driver, runtime, profiler,
                   pci_bus_id, node);
 ASSAY_DEFINE_JSON(FileHash, path, sha256);
-ASSAY_DEFINE_JSON(Source, path, sha256, git_commit, git_dirty, compiler, flags, headers,
-                  compiler_output, revision);
+ASSAY_DEFINE_JSON(Source, path, sha256, git_commit, git_dirty, compiler, flags, headers, linked,
+                  data, compiler_output, revision);
 ASSAY_DEFINE_JSON(Environment, assay_version, os, cpu, devices, sources, command, started);
 ASSAY_DEFINE_JSON(Settings, seed, warmup, benchmark, timer, all_timers, cache, load, budget_seconds,
                   time_limit_seconds, comparisons, check_only, sanitize, input_set, inputs);
@@ -59,57 +59,73 @@ ASSAY_DEFINE_JSON(ListedProblem, name, dim_names, shapes, variants);
 ASSAY_DEFINE_JSON(KernelResources, name, file, registers, accumulator_registers, scalar_registers,
                   shared_bytes, scratch_bytes, waves_per_simd, max_waves_per_simd);
 
-std::string document_with_kind(const char* kind, const Json& fields) {
-  Json json{{"schema", schema_version}, {"kind", kind}};
-  json.update(fields);
+ASSAY_DEFINE_JSON(ResourceRecord, architecture, compiler, command, kernels);
+
+Json opening_fields(const char* kind, const Json& job) {
+  constexpr std::size_t most_fields = 32;
+  Json json;
+  json_tree::set_object(json, most_fields);
+  write_field(json, "schema", schema_version);
+  write_field(json, "kind", kind);
+  if (!job.is_null()) {
+    write_field(json, "job", job);
+  }
+  return json;
+}
+
+std::string document_with_kind(const char* kind, const Json& job, Json fields) {
+  Json json = opening_fields(kind, job);
+  for (auto& [name, value] : fields.get_ref<Json::object_t&>()) {
+    json_tree::add_field(json, name) = std::move(value);
+  }
   return to_text(json, 1) + "\n";
 }
 
 // A cluster's rows are too many to hold as one tree, so each is written alone, on a line.
-std::string document_of(const BenchRecord& record) {
-  Json json = run_fields("bench", record);
-  json["hypothesis"] = to_field(record.hypothesis);
-  json["claim"] = claim_of(record);
-  json["tally"] = tally_of(record.results);
-  json["roofs"] = record.roofs;
-  json["shard"] = to_field(record.shard);
-  json["missing"] = record.missing;
+std::string document_of(const BenchRecord& record, const Json& job) {
+  Json json = run_fields("bench", job, record);
+  write_field(json, "hypothesis", record.hypothesis);
+  write_field(json, "claim", claim_of(record));
+  write_field(json, "tally", tally_of(record.results));
+  write_field(json, "roofs", record.roofs);
+  write_field(json, "shard", record.shard);
+  write_field(json, "missing", record.missing);
   std::string text = to_text(json, 1);
   text.resize(text.rfind('\n'));
   text += ",\n \"results\": [";
   const auto lines_of = [&](std::size_t begin, std::size_t end) {
     std::string lines;
     for (std::size_t index = begin; index < end; ++index) {
-      lines.append(index > 0 ? ",\n  " : "\n  ").append(to_text(record.results[index]));
+      lines.append(index > 0 ? ",\n  " : "\n  ").append(to_text(json_of(record.results[index])));
     }
     return lines;
   };
   constexpr std::size_t rows_for_a_core = 1000;
-  for (auto& lines : split_over_cores(record.results.size(), rows_for_a_core, lines_of)) {
-    text += lines.get();
+  for (const std::string& lines :
+       split_over_cores(record.results.size(), rows_for_a_core, lines_of)) {
+    text += lines;
   }
   return std::move(text) + "\n ]\n}\n";
 }
 
-std::string document_of(const CalibrationRecord& record) {
-  Json json = run_fields("calibrate", record);
+std::string document_of(const CalibrationRecord& record, const Json& job) {
+  Json json = run_fields("calibrate", job, record);
   const CalibrationFigures figures = figures_of(record.trials);
-  json["timer_bias_ns"] = to_field(figures.timer_bias_ns);
-  json["false_alarm_rate"] = to_field(figures.false_alarm_rate);
-  json["detection_rate"] = to_field(figures.detection_rate);
-  json["trials"] = record.trials;
+  write_field(json, "timer_bias_ns", figures.timer_bias_ns);
+  write_field(json, "false_alarm_rate", figures.false_alarm_rate);
+  write_field(json, "detection_rate", figures.detection_rate);
+  write_field(json, "trials", record.trials);
   return to_text(json, 1) + "\n";
 }
 
-std::string document_of(const ResourceRecord& record) {
-  return document_with_kind("resources", {{"architecture", record.architecture},
-                                          {"compiler", record.compiler},
-                                          {"command", record.command},
-                                          {"kernels", record.kernels}});
+std::string document_of(const ResourceRecord& record, const Json& job) {
+  return document_with_kind("resources", job, json_of(record));
 }
 
-std::string document_of(const std::vector<ListedProblem>& problems) {
-  return document_with_kind("list", {{"problems", problems}});
+std::string document_of(const std::vector<ListedProblem>& problems, const Json& job) {
+  Json json;
+  write_field(json, "problems", problems);
+  return document_with_kind("list", job, std::move(json));
 }
 
 }  // namespace assay

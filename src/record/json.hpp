@@ -13,6 +13,7 @@ ASSAY_DECLARE_JSON(Speedup);
 }  // namespace stats
 
 ASSAY_DECLARE_JSON(Failure);
+ASSAY_DECLARE_JSON(FileHash);
 ASSAY_DECLARE_JSON(Flag);
 ASSAY_DECLARE_JSON(Rate);
 ASSAY_DECLARE_JSON(Diagnosis);
@@ -35,21 +36,23 @@ ASSAY_DECLARE_JSON(BenchRecord);
 ASSAY_DECLARE_JSON(CalibrationRecord);
 ASSAY_DECLARE_JSON(CeilingsRecord);
 
-/// The text of a record that is `fields` after its schema and kind.
-std::string document_with_kind(const char* kind, const Json& fields);
+/// The fields that open every record. `job` is left out if it is null.
+Json opening_fields(const char* kind, const Json& job);
+
+/// The text of a record that is `fields` after those.
+std::string document_with_kind(const char* kind, const Json& job, Json fields);
 
 /// The fields that open the record of any command that measures.
 template <class Record>
-Json run_fields(const char* kind, const Record& record) {
-  return {
-      {"schema", schema_version},
-      {"kind", kind},
-      {"complete", record.complete},
-      {"environment", record.environment},
-      {"settings", record.settings},
-      {"aggregation", "time: median of the samples; speedup: median of the rounds' ratios"},
-      {"notices", record.notices},
-  };
+Json run_fields(const char* kind, const Json& job, const Record& record) {
+  Json json = opening_fields(kind, job);
+  write_field(json, "complete", record.complete);
+  write_field(json, "environment", record.environment);
+  write_field(json, "settings", record.settings);
+  write_field(json, "aggregation",
+              "time: median of the samples; speedup: median of the rounds' ratios");
+  write_field(json, "notices", record.notices);
+  return json;
 }
 
 }  // namespace assay

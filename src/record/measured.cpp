@@ -9,19 +9,16 @@ namespace {
 void add_kernel_rows(const std::vector<KernelTimes>& kernels, const std::string& baseline,
                      std::vector<MeasuredRow>& rows) {
   for (const KernelTimes& kernel : kernels) {
-    rows.push_back({{.problem = kernel.program,
-                     .variant = kernel.kernel,
-                     .baseline = baseline,
-                     .note = join(kernel.notes, "; "),
-                     .status = kernel.status == PortStatus::pass ? Status::pass : Status::fail,
-                     .median_ns = kernel.median_ns,
-                     .baseline_median_ns = kernel.baseline_median_ns,
-                     .speedup = kernel.speedup,
-                     .verdict = kernel.verdict,
-                     .timer = Timer::dispatch,
-                     .samples_ns = kernel.samples_ns},
-                    kernel.shape,
-                    kernel.untuned});
+    MeasuredRow& row = rows.emplace_back();
+    static_cast<Times&>(row) = kernel;
+    row.problem = kernel.program;
+    row.variant = kernel.kernel;
+    row.baseline = baseline;
+    row.note = join(kernel.notes, "; ");
+    row.status = kernel.status == PortStatus::pass ? Status::pass : Status::fail;
+    row.timer = Timer::dispatch;
+    row.shape = kernel.shape;
+    row.untuned = kernel.untuned;
   }
 }
 

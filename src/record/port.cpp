@@ -20,18 +20,18 @@ ASSAY_DEFINE_JSON(TunedChange, program, kernel, kind, description, diagnosis, ou
 
 void to_json(Json& json, const PortVersion& version) {
   const ProgramCheck worst = version.worst();
-  json = {
-      {"status", to_field(worst.status)},
-      {"reason", to_field(worst.reason)},
-      {"self_check_only", std::ranges::any_of(version.programs, &ProgramCheck::self_check_only)},
-      {"first_differing_kernel", to_field(worst.first_differing_kernel)},
-      {"programs", version.programs},
-      {"edits", version.edits}};
+  write_field(json, "status", worst.status);
+  write_field(json, "reason", worst.reason);
+  write_field(json, "self_check_only",
+              std::ranges::any_of(version.programs, &ProgramCheck::self_check_only));
+  write_field(json, "first_differing_kernel", worst.first_differing_kernel);
+  write_field(json, "programs", version.programs);
+  write_field(json, "edits", version.edits);
 }
 
 void from_json(const Json& json, PortVersion& version) {
-  json.at("programs").get_to(version.programs);
-  json.at("edits").get_to(version.edits);
+  read_json(json.at("programs"), version.programs);
+  read_json(json.at("edits"), version.edits);
 }
 
 ASSAY_DEFINE_JSON(PortRecord, complete, environment, hypothesis, input, architecture, rocm,
@@ -79,20 +79,25 @@ std::string claim_of(const PortRecord& record) {
 namespace {
 
 template <class Record>
-std::string document_with_claim(const char* kind, const Record& record, const std::string& claim) {
-  Json json{{"claim", claim}};
-  json.update(Json(record));
-  return document_with_kind(kind, json);
+std::string document_with_claim(const char* kind, const Json& job, const Record& record,
+                                const std::string& claim) {
+  Json json;
+  write_field(json, "claim", claim);
+  const Json fields = json_of(record);
+  for (const auto& [name, value] : json_tree::fields_of(fields)) {
+    write_field(json, name, value);
+  }
+  return document_with_kind(kind, job, std::move(json));
 }
 
 }  // namespace
 
-std::string document_of(const PortRecord& record) {
-  return document_with_claim("port", record, claim_of(record));
+std::string document_of(const PortRecord& record, const Json& job) {
+  return document_with_claim("port", job, record, claim_of(record));
 }
 
-std::string document_of(const VersusRecord& record) {
-  return document_with_claim("versus", record,
+std::string document_of(const VersusRecord& record, const Json& job) {
+  return document_with_claim("versus", job, record,
                              claim_of(record.results, record.baseline, record.timed_on));
 }
 

@@ -4,7 +4,7 @@
 #include "record/diagnosis.hpp"
 #include "record/environment.hpp"
 #include "record/resources.hpp"
-#include "stats/speedup.hpp"
+#include "record/times.hpp"
 
 #include <optional>
 #include <string>
@@ -73,20 +73,15 @@ struct PortVersion {
 constexpr double timestamp_tick_ns = 32;
 
 /// One kernel in two whole programs. A sample is its total time in one run.
-struct KernelTimes {
+struct KernelTimes : Times {
   std::string program;
   std::string kernel;
   std::string shape;
   std::int64_t launches = 0;
-  std::optional<double> baseline_median_ns;
-  std::optional<double> median_ns;
-  std::optional<stats::Speedup> speedup;
-  std::optional<stats::Verdict> verdict;
   PortStatus status = PortStatus::unverified;
   bool untuned = false;  ///< No change was kept for it, so it cannot count as improved.
   std::vector<std::string> notes;
   std::vector<double> baseline_samples_ns;
-  std::vector<double> samples_ns;
 };
 
 enum class ChangeOutcome : std::uint8_t { kept, wrong, not_faster, unmeasured };

@@ -3,7 +3,7 @@
 
 #include "record/diagnosis.hpp"
 #include "record/terms.hpp"
-#include "stats/speedup.hpp"
+#include "record/times.hpp"
 
 #include <algorithm>
 #include <array>
@@ -129,7 +129,8 @@ struct LaneCheck {
   std::optional<double> error;
 };
 
-struct Result {
+/// What a row is to measure, and where. It is known before anything runs.
+struct RowPlan {
   std::string problem;
   Shape dims;
   std::vector<std::string> dim_names;
@@ -143,23 +144,29 @@ struct Result {
   Precision precision = Precision::fp32;
   Scope scope = Scope::end_to_end;
   std::string note;
+  Work work;
 
-  Status status = Status::skipped;
+  [[nodiscard]] std::string kernel_name() const {
+    return problem.empty() ? variant : problem + "/" + variant;
+  }
+};
+
+/// What came of checking it.
+struct RowCheck {
+  Status status = Status::pending;
   std::string skip_reason;
   std::optional<Failure> failure;
   std::vector<Flag> flags;
   std::optional<double> error;
   std::optional<CheckSummary> check;
+  std::vector<LaneCheck> lane_checks;  ///< For a GPU variant on the CPU device. It has no time.
+};
 
-  std::optional<double> median_ns;
+/// What came of timing it. Only a row that passed has times.
+struct RowTiming : Times {
   std::optional<double> spread;
-  std::optional<double> baseline_median_ns;
-  std::optional<stats::Speedup> speedup;
-  std::optional<stats::Verdict> verdict;
   std::optional<Confirmation> confirmation;
-  Work work;
   std::optional<Rate> rate;
-
   std::optional<Timer> timer;
   std::string timer_note;
   std::optional<double> timer_resolution_ns;
@@ -168,15 +175,12 @@ struct Result {
   std::optional<double> first_launch_ns;
   std::vector<TimerReading> timers;
   std::vector<Dispatch> launches;
-  std::vector<double> samples_ns;
   std::vector<double> clocks_mhz;
   std::optional<Diagnosis> diagnosis;  ///< With --explain, of its longest kernel.
-  std::vector<LaneCheck> lane_checks;  ///< For a GPU variant on the CPU device. It has no time.
+};
 
-  [[nodiscard]] std::string kernel_name() const {
-    return problem.empty() ? variant : problem + "/" + variant;
-  }
-
+/// One variant at one shape.
+struct Result : RowPlan, RowCheck, RowTiming {
   [[nodiscard]] bool has_flag(FlagKind kind) const {
     return std::ranges::find(flags, kind, &Flag::kind) != flags.end();
   }

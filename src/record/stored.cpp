@@ -1,6 +1,6 @@
 #include "record/stored.hpp"
 
-#include "base/input.hpp"
+#include <fcntl.h>
 #include "record/json.hpp"
 
 #include <re2/re2.h>
@@ -12,9 +12,13 @@ constexpr std::uintmax_t max_record_bytes = 1 << 30;
 constexpr int max_depth = 64;
 
 bool is_record(const fs::path& file) {
-  static const RE2 opening(R"(^\s*\{\s*"schema"\s*:)", RE2::Latin1);
-  std::error_code ignored;
-  return fs::is_regular_file(file, ignored) && RE2::PartialMatch(Input(file).pending(), opening);
+  static const RE2 opening(R"(^(\xEF\xBB\xBF)?\s*\{\s*"schema"\s*:)", RE2::Latin1);
+  if (std::error_code ignored; !fs::is_regular_file(file, ignored)) {
+    return false;
+  }
+  std::string head;
+  Descriptor(open(file.c_str(), O_RDONLY | O_CLOEXEC)).read_some(head);
+  return RE2::PartialMatch(head, opening);
 }
 
 Error damaged(const std::string& origin, const Json::exception& error) {
@@ -59,7 +63,7 @@ Json parse_json(std::string_view text, const std::string& origin) {
     throw bad_input("{} is nested deeper than the limit of {} levels", origin, max_depth);
   }
   try {
-    return Json::parse(text);
+    return json_from_text(text);
   } catch (const Json::exception& error) {
     throw damaged(origin, error);
   }
@@ -84,17 +88,20 @@ StoredRecord stored_record(Json json, const std::string& origin) {
       std::ignore = json.at("results").get_ref<const Json::array_t&>();
     }
     if (kind == "bench") {
-      stored.typed = json.get<BenchRecord>();
+      stored.typed = value_of<BenchRecord>(json);
     } else if (kind == "ceilings") {
-      stored.typed = json.get<CeilingsRecord>();
+      stored.typed = value_of<CeilingsRecord>(json);
     } else if (kind == "calibrate") {
-      stored.typed = json.get<CalibrationRecord>();
+      stored.typed = value_of<CalibrationRecord>(json);
     } else if (kind == "explain" || kind == "profile") {
-      stored.typed = json.get<Explanation>();
+      stored.typed = value_of<Explanation>(json);
     } else if (kind == "port") {
-      stored.typed = json.get<PortRecord>();
+      stored.typed = value_of<PortRecord>(json);
     } else if (kind == "versus") {
-      stored.typed = json.get<VersusRecord>();
+      stored.typed = value_of<VersusRecord>(json);
+    }
+    if (const Json* const job = json_tree::find_field(json, "job")) {
+      read_field(*job, "inputs", stored.inputs);
     }
     stored.json = std::move(json);
     return stored;

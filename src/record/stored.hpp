@@ -25,6 +25,7 @@ struct StoredRecord {
   std::variant<std::monostate, BenchRecord, CeilingsRecord, CalibrationRecord, Explanation,
                PortRecord, VersusRecord>
       typed;
+  std::vector<FileHash> inputs;  ///< Those that its job names.
 
   template <class Record>
   [[nodiscard]] const Record* as() const {
@@ -46,7 +47,7 @@ template <class Document>
 Document read_document(const fs::path& file, std::initializer_list<const char*> kinds,
                        std::string_view advice) {
   Document document;
-  read_document(file, kinds, advice, [&](const Json& json) { json.get_to(document); });
+  read_document(file, kinds, advice, [&](const Json& json) { read_json(json, document); });
   return document;
 }
 

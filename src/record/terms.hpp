@@ -3,6 +3,7 @@
 
 #include "base/enum_names.hpp"
 
+#include <assay/api/terms.hpp>
 #include <assay/precision.hpp>
 
 #include <array>
@@ -15,21 +16,19 @@ constexpr auto enum_names(Precision) {
                     "bf16", "integer",          "fp8-e4m3", "fp8-e5m2",      "fp4"};
 }
 
-enum class Status : std::uint8_t { pass, fail, skipped };
-constexpr auto enum_names(Status) { return std::array{"pass", "fail", "skipped"}; }
+/// A pending row has neither run nor been ruled out. No record holds one.
+enum class Status : std::uint8_t { pass, fail, skipped, pending };
+constexpr auto enum_names(Status) { return std::array{"pass", "fail", "skipped", "pending"}; }
 
 enum class Scope : std::uint8_t { end_to_end, compute_only };
 constexpr auto enum_names(Scope) { return std::array{"end-to-end", "compute-only"}; }
 
-enum class Timer : std::uint8_t { dispatch, events, plain_events, graph, wall };
 constexpr auto enum_names(Timer) {
   return std::array{"dispatch", "events", "plain-events", "graph", "wall"};
 }
 
-enum class CacheState : std::uint8_t { cold, hot };
 constexpr auto enum_names(CacheState) { return std::array{"cold", "hot"}; }
 
-enum class Load : std::uint8_t { burst, sustained };
 constexpr auto enum_names(Load) { return std::array{"burst", "sustained"}; }
 
 enum class ReferenceKind : std::uint8_t { host, gpu, baseline, predicate };
@@ -96,35 +95,20 @@ constexpr bool concerns_correctness(FlagKind kind) {
          kind != unlike_baseline;
 }
 
-/// The kinds of input that a variant is checked on, in the order in which they are tried.
-enum class InputSet : std::uint8_t {
-  random,
-  new_random,
-  integers,
-  spikes,
-  uneven_rows,
-  uneven_columns,
-  uneven_blocks,
-  heavy_ends,
-  positive,
-  negative,
-  zero_rows,
-  small,
-  tiny,
-  unaligned,
-  special_values,
-  ties,
-  large_mean,
-  large,
-  outliers,
-  last_random,
-};
 constexpr auto enum_names(InputSet) {
   return std::array{"random",         "new random",    "integers",   "spikes",    "uneven-rows",
                     "uneven-columns", "uneven-blocks", "heavy-ends", "positive",  "negative",
                     "zero-rows",      "small",         "tiny",       "unaligned", "special-values",
                     "ties",           "large-mean",    "large",      "outliers",  "last-random"};
 }
+
+constexpr auto enum_names(Profiler) { return std::array{"cupti", "rocprofv3"}; }
+
+constexpr auto enum_names(Translator) {
+  return std::array{"hipify-clang", "hipify-perl", "built-in"};
+}
+
+constexpr auto enum_names(ReportFormat) { return std::array{"md", "csv", "html"}; }
 
 enum class DeviceKind : std::uint8_t { cpu, cuda, hip, lanes };
 constexpr auto enum_names(DeviceKind) { return std::array{"cpu", "cuda", "hip", "lanes"}; }

@@ -49,9 +49,8 @@ TEST_F(Bench, PrintsTheContractsFieldsAndKeepsTheSameRecord) {
 }
 
 TEST_F(Bench, WithNoGpuSaysSoRunsHostVariantsAndChecksOrSkipsTheRest) {
-  const Outcome outcome =
-      run({"env", "CUDA_VISIBLE_DEVICES=", layout::executable().replace_filename("assay"), "bench",
-           "sgemm", "--dims", "16", "--benchmark", "2"});
+  const Outcome outcome = run({"env", "CUDA_VISIBLE_DEVICES=", layout::command_line_program(),
+                               "bench", "sgemm", "--dims", "16", "--benchmark", "2"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.err, HasSubstr("no GPU was found"));
   EXPECT_THAT(outcome.out, testing::ContainsRegex("sgemm/blocked +16x16x16 [^\n]* pass"));
@@ -85,7 +84,7 @@ TEST_F(Bench, BaselineAndVariantCanBeNamed) {
 }
 
 TEST_F(Bench, TheAliasHasItsOwnCountsAndTakesOthers) {
-  const Command alias{layout::executable().replace_filename("sgemm_benchmark"),
+  const Command alias{layout::command_line_program().replace_filename("sgemm_benchmark"),
                       "--json",
                       "--device",
                       "cpu",
@@ -180,8 +179,8 @@ TEST_F(Bench, ACrashOrAHangCostsOnlyItsOwnRow) {
 TEST_F(Bench, CtrlCKeepsFinishedRows) {
   const fs::path file = folder.path() / "record.json";
   const Outcome outcome = run(
-      {layout::executable().replace_filename("assay"), "bench", "--device", "cpu", "--out", ".",
-       "spin", "--dims", "1", "5000000"},
+      {layout::command_line_program(), "bench", "--device", "cpu", "--out", ".", "spin", "--dims",
+       "1", "5000000"},
       [&](pid_t process) {
         for (int wait = 0; wait < 3000 && (!fs::exists(file) ||
                                            read_file(file).find("median_ns") == std::string::npos);
@@ -251,9 +250,8 @@ TEST_F(GpuBench, AKernelOfManyBlocksIsNotTraced) {
 }
 
 TEST_F(GpuBench, BlockingLaunchesDoNotDeadlock) {
-  const Outcome outcome =
-      run({"env", "CUDA_LAUNCH_BLOCKING=1", layout::executable().replace_filename("assay"), "bench",
-           "spin", "--dims", "10", "--benchmark", "5"});
+  const Outcome outcome = run({"env", "CUDA_LAUNCH_BLOCKING=1", layout::command_line_program(),
+                               "bench", "spin", "--dims", "10", "--benchmark", "5"});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, HasSubstr("the launch blocks the host"));
 }

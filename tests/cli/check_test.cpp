@@ -237,7 +237,7 @@ TEST_F(Check, TheSmallestFaultyInputIsSavedAndItsCommandRepeatsTheFault) {
   EXPECT_THAT(failure.at("message").get<std::string>(),
               testing::AllOf(HasSubstr("rows of zeros"), HasSubstr("x.npy")));
 
-  Command repeat = command_from(input.at("command").get<std::string>());
+  Command repeat = split_command(input.at("command").get<std::string>());
   repeat.front() = assay_path();
   repeat.emplace_back("--json");
   EXPECT_EQ(fate_of(run(repeat).json(), "rms_norm", "no-epsilon"), "not-finite on zero-rows");

@@ -133,10 +133,9 @@ TEST_F(Endings, ADamagedCacheEntryIsBuiltAgain) {
 }
 
 TEST(Errors, OnlyAFaultOfAssaysOwnHasStatus4) {
-  EXPECT_EQ(error_from(std::out_of_range("vector::at")).status(), ExitStatus::own_fault);
-  EXPECT_EQ(static_cast<int>(ExitStatus::own_fault), 4);
-  EXPECT_EQ(error_from(bad_input("no")).status(), ExitStatus::bad_input);
-  EXPECT_EQ(error_from(std::bad_alloc()).status(), ExitStatus::missing);
+  EXPECT_EQ(error_from(std::out_of_range("vector::at")).verdict(), Verdict::own_fault);
+  EXPECT_EQ(error_from(bad_input("no")).verdict(), Verdict::bad_input);
+  EXPECT_EQ(error_from(std::bad_alloc()).verdict(), Verdict::missing);
   const Error denied = error_from(
       fs::filesystem_error("status", "/a/b", std::make_error_code(std::errc::permission_denied)));
   EXPECT_STREQ(denied.what(), "cannot use /a/b: Permission denied");

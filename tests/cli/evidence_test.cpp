@@ -1,10 +1,10 @@
 #include "base/text.hpp"
-#include "evidence/bundle/verify.hpp"
 #include "record/document.hpp"
 #include "support/command.hpp"
 #include "support/porting.hpp"
 #include "support/released.hpp"
 #include "support/schema.hpp"
+#include "tools/bundle/verify.hpp"
 
 namespace assay::test {
 namespace {

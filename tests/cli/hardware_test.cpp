@@ -11,7 +11,7 @@ class Hardware : public CommandTest {
   /// With a cache and a configuration folder of this test's own.
   [[nodiscard]] Outcome isolated(const Command& arguments) const {
     Command command{"env", "ASSAY_CACHE=cache", "XDG_CONFIG_HOME=config",
-                    layout::executable().replace_filename("assay")};
+                    layout::command_line_program()};
     command.insert(command.end(), arguments.begin(), arguments.end());
     return run(command);
   }
@@ -80,9 +80,8 @@ TEST_F(Hardware, CeilingsAreMeasuredOnTheCpuAndReachLaterRooflines) {
 using GpuHardware = GpuCommandTest;
 
 TEST_F(GpuHardware, EveryCeilingKernelPassesItsCheck) {
-  const Outcome outcome =
-      run({"env", "ASSAY_CACHE=cache", layout::executable().replace_filename("assay"), "ceilings",
-           "--benchmark", "1", "--json"});
+  const Outcome outcome = run({"env", "ASSAY_CACHE=cache", layout::command_line_program(),
+                               "ceilings", "--benchmark", "1", "--json"});
   expect_all_right(outcome);
   const Json record = outcome.json();
   for (const Json& ceiling : record.at("ceilings")) {

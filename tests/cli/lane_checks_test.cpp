@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "bench/plan/shapes.hpp"
+#include "harness/plan/shapes.hpp"
 #include "support/command.hpp"
 #include "support/property.hpp"
 

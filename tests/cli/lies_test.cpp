@@ -123,9 +123,8 @@ TEST_F(GpuLies, WithoutCuptiEventsServeAndAnotherStreamStillShows) {
   }
   const Json record =
       run({"env", "LD_LIBRARY_PATH=.:" + environment_variable("LD_LIBRARY_PATH").value_or(""),
-           layout::executable().replace_filename("assay"), "bench",
-           source_path("tests/fixtures/lies.cu"), "--json", "--benchmark", "3", "--variant",
-           "*joined", "--variant", "[dst]*[ms]"})
+           layout::command_line_program(), "bench", source_path("tests/fixtures/lies.cu"), "--json",
+           "--benchmark", "3", "--variant", "*joined", "--variant", "[dst]*[ms]"})
           .json();
   expect_failed(row_of(record, "unjoined"), "other-stream", "fork and join");
   for (const char* variant : {"honest-joined", "default-stream", "synchronises", "three-parts"}) {

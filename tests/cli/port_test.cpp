@@ -1,9 +1,9 @@
 #include "base/collect.hpp"
-#include "port/plan.hpp"
 #include "port/source/folders.hpp"
 #include "port/source/support.hpp"
 #include "support/command.hpp"
 #include "support/porting.hpp"
+#include "tools/port/plan.hpp"
 
 namespace assay::test {
 namespace {
@@ -162,8 +162,9 @@ int main() {
 }
 
 TEST(PortClaim, AKernelWithNoKeptChangeIsNotImproved) {
-  const KernelTimes tuned{.verdict = stats::Verdict::faster};
-  const KernelTimes untuned{.verdict = stats::Verdict::faster, .untuned = true};
+  const KernelTimes tuned{{.verdict = stats::Verdict::faster}};
+  KernelTimes untuned = tuned;
+  untuned.untuned = true;
   EXPECT_EQ(claim_of({tuned, untuned}, "A", "D"), "improved 1 of 2 against A on D");
 }
 

@@ -2,11 +2,11 @@
 #include "base/build_info.hpp"
 #include "base/layout.hpp"
 #include "base/text.hpp"
-#include "bench/kernel_file.hpp"
 #include "device/gpu/monitor.hpp"
 #include "device/gpu/tracer.hpp"
 #include "device/hip/amd_parts.hpp"
 #include "hardware/peaks.hpp"
+#include "harness/kernel_file.hpp"
 #include "support/catalogue.hpp"
 #include "support/command.hpp"
 
@@ -94,7 +94,7 @@ TEST_F(HipBackEnd, HoldsCodeForEveryArchitectureOfTheBuild) {
 
 TEST_F(HipBackEnd, AUsersFileCompilesAndLinksForAmd) {
   const KernelFile file(source_path("examples/saxpy.hip"), {});
-  const auto module = toolchain::compile_module(file.job_for("gfx942"), folder.path(), [] {});
+  const auto module = compile::compile_module(file.job_for("gfx942"), folder.path(), [] {});
   EXPECT_THAT(read_file(module.path), testing::HasSubstr("amdgcn-amd-amdhsa--gfx942"));
   EXPECT_EQ(module.warnings, "");
 }

@@ -19,6 +19,11 @@ class Redact : public test::CommandTest {
     static const RE2 text_field(
         R"re((?m)^ *("(name|short_name|kernel|path|command)": )?"([^"\\]|\\.)*",?$)re");
     test::Outcome outcome = assay({"explain", file, "--json"});
+    if (!outcome.out.empty()) {
+      Json record = outcome.json();
+      record.erase("job");  // It holds the file's hash.
+      outcome.out = to_text(record, 1);
+    }
     RE2::GlobalReplace(&outcome.out, text_field, "");
     return std::to_string(outcome.status) + outcome.out;
   }

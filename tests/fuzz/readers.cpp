@@ -1,11 +1,11 @@
 // libFuzzer's entry: any bytes, as a profiler's file and as a table of phases, give a report or an
 // Error. scripts/fuzz runs it.
+#include "analysis/diagnose/explain.hpp"
+#include "analysis/diagnose/phase_table.hpp"
+#include "analysis/trace/perfetto.hpp"
 #include "base/error.hpp"
-#include "diagnose/explain.hpp"
-#include "diagnose/phase_table.hpp"
 #include "record/document.hpp"
 #include "report/terminal.hpp"
-#include "trace/perfetto.hpp"
 
 #include <cstdint>
 #include <fstream>

@@ -162,7 +162,7 @@ TEST(CatalogueFile, AnyRowsGiveFinitePeaksOrAnError) {
         }
       }
     } catch (const Error& error) {
-      RC_ASSERT(error.status() == ExitStatus::bad_input);
+      RC_ASSERT(error.verdict() == Verdict::bad_input);
     }
   });
 }

@@ -83,7 +83,7 @@ TEST(Listing, ACutListingIsReadWholeOrRefused) {
               .topology.value();
       RC_ASSERT(topology.links.size() == read(whole).topology->links.size());
     } catch (const Error& error) {
-      RC_ASSERT(error.status() == ExitStatus::bad_input);
+      RC_ASSERT(error.verdict() == Verdict::bad_input);
     }
   });
 }
@@ -110,10 +110,10 @@ TEST(Listing, RealListingsGiveTheirKnownValues) {
                     {"arch", gpu.architecture},
                     {"sms", gpu.multiprocessors},
                     {"compute_units", gpu.multiprocessors},
-                    {"bus_bits", to_field(gpu.memory_bus_bits)},
-                    {"mem_clock_mhz", to_field(gpu.memory_clock_mhz)},
-                    {"max_clock_mhz", to_field(gpu.clock_mhz)},
-                    {"wavefront", to_field(gpu.wave_size)}});
+                    {"bus_bits", json_of(gpu.memory_bus_bits)},
+                    {"mem_clock_mhz", json_of(gpu.memory_clock_mhz)},
+                    {"max_clock_mhz", json_of(gpu.clock_mhz)},
+                    {"wavefront", json_of(gpu.wave_size)}});
     }
     for (const auto& [field, value] : expected.items()) {
       EXPECT_EQ(found.at(field), value) << name << " " << field;

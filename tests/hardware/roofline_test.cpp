@@ -13,10 +13,9 @@ using testing::HasSubstr;
 
 Result timed(Work work, double time_ns, std::vector<Ceiling> measured = {},
              const DeviceInfo& device = h100()) {
-  Result row{.status = Status::pass,
-             .median_ns = time_ns,
-             .verdict = stats::Verdict::faster,
-             .work = std::move(work)};
+  Result row{{.work = std::move(work)}, {.status = Status::pass}};
+  row.median_ns = time_ns;
+  row.verdict = stats::Verdict::faster;
   hardware::Roofline(hardware::derive_peaks(catalogue, device), std::move(measured)).apply(row);
   return row;
 }

@@ -10,7 +10,7 @@ using testing::HasSubstr;
 
 class Installed : public CommandTest {
  protected:
-  static fs::path build() { return layout::executable().parent_path().parent_path(); }
+  static fs::path build() { return layout::prefix(); }
 
   void SetUp() override {
     if (!fs::exists(build() / "CPackConfig.cmake")) {

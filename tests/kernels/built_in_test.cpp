@@ -1,7 +1,7 @@
 #include "base/layout.hpp"
 #include "base/text.hpp"
-#include "bench/plan/planner.hpp"
-#include "bench/sample/case_runner.hpp"
+#include "harness/plan/planner.hpp"
+#include "harness/sample/case_runner.hpp"
 #include "support/command.hpp"
 
 namespace assay::test {
@@ -50,14 +50,15 @@ TEST_F(BuiltIn, TheMatrixCeilingOfCdnaIsRightInTheLaneModel) {
 }
 
 TEST_F(BuiltIn, ABuildWithNoGpuToolkitStillChecksGpuVariants) {
-  const fs::path build = layout::executable().parent_path().parent_path();
+  const fs::path build = layout::prefix();
   fs::create_directories(folder.path() / "bin");
-  fs::create_directories(folder.path() / "lib/assay");
   fs::copy(build / "bin/assay", folder.path() / "bin");
-  for (const auto& file : fs::directory_iterator(build / "lib/assay")) {
-    if (const std::string name = file.path().filename();
-        contains(name, ".so") && !contains(name, "-cuda") && !contains(name, "-hip")) {
-      fs::copy(file, folder.path() / "lib/assay");
+  fs::copy(build / "lib", folder.path() / "lib",
+           fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+  for (const fs::path& file : fs::directory_iterator(build / "lib/assay")) {
+    if (const std::string name = file.filename();
+        contains(name, "-cuda") || contains(name, "-hip")) {
+      fs::remove(folder.path() / "lib/assay" / name);
     }
   }
   const Outcome outcome = run(

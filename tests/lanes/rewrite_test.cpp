@@ -13,10 +13,10 @@
 namespace assay::test {
 namespace {
 
+using compile::Token;
+using compile::tokenize;
+using compile::TokenList;
 using testing::ElementsAre;
-using toolchain::Token;
-using toolchain::tokenize;
-using toolchain::TokenList;
 
 std::vector<std::string> spellings_of(std::string_view source) {
   return collect<std::string>(tokenize(source), &Token::text);
@@ -136,7 +136,7 @@ TEST(Rewrite, AnySourceEndsInTextOrAMessage) {
     try {
       RC_ASSERT(!lanes::rewrite(device, host).empty());
     } catch (const Error& error) {
-      RC_ASSERT(error.status() == ExitStatus::bad_input);
+      RC_ASSERT(error.verdict() == Verdict::bad_input);
     }
   });
 }

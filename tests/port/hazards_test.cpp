@@ -19,7 +19,7 @@ class FindHazards : public testing::Test {
   }
 
   /// Expects that exactly the lines which say so break. Returns the text with its repairs.
-  std::string expect_marked_lines(const std::string& text, const Target& target = {}) {
+  std::string expect_marked_lines(const std::string& text, const Platform& target = {}) {
     const Files files = translate_names(read_sources(
         {{"a.cu", text}, {"harness.hpp", read_file(test::port_fixture("harness.hpp"))}}));
     const test::TempFolder tree;

@@ -26,9 +26,9 @@ class ScriptedJudge : public Judge {
 
   diagnose::PairedTimes pair(const Files& before, const Files& after) override {
     const double ratio = true_ns(before) / true_ns(after);
-    const KernelTimes row{.kernel = "k",
-                          .speedup = {{ratio}},
-                          .verdict = ratio > 1 ? stats::Verdict::faster : stats::Verdict::same};
+    KernelTimes row{.kernel = "k"};
+    row.speedup = {ratio};
+    row.verdict = ratio > 1 ? stats::Verdict::faster : stats::Verdict::same;
     return {{row}, row};
   }
 

@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "report/page/html.hpp"
+#include "pages/html.hpp"
 #include "support/command.hpp"
 #include "support/property.hpp"
 #include "support/released.hpp"

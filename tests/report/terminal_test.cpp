@@ -10,19 +10,19 @@ namespace {
 using testing::HasSubstr;
 
 Result timed_row(const char* variant, double median_ns) {
-  return {.problem = "copy",
-          .dims = {8, 4},
-          .variant = variant,
-          .baseline = "vendor",
-          .note = "a note",
-          .status = Status::pass,
-          .error = 1.5e-7,
-          .median_ns = median_ns,
-          .spread = 0.004,
-          .work = {.bytes = 256},
-          .rate = Rate{.gbs = 3000, .percent_of_peak = 89.5, .peak = "DRAM"},
-          .timer = Timer::dispatch,
-          .converged = true};
+  RowTiming timing{.spread = 0.004,
+                   .rate = Rate{.gbs = 3000, .percent_of_peak = 89.5, .peak = "DRAM"},
+                   .timer = Timer::dispatch,
+                   .converged = true};
+  timing.median_ns = median_ns;
+  return {{.problem = "copy",
+           .dims = {8, 4},
+           .variant = variant,
+           .baseline = "vendor",
+           .note = "a note",
+           .work = {.bytes = 256}},
+          {.status = Status::pass, .error = 1.5e-7},
+          timing};
 }
 
 BenchRecord sample_record() {

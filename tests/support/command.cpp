@@ -11,7 +11,7 @@
 
 namespace assay::test {
 
-std::string assay_path() { return layout::executable().replace_filename("assay"); }
+std::string assay_path() { return layout::command_line_program(); }
 
 void CommandTest::write_script(const fs::path& name, const std::string& text) const {
   fs::permissions(folder.write(name, "#!/bin/sh\n" + text + "\n"), fs::perms::owner_all);
@@ -20,8 +20,7 @@ void CommandTest::write_script(const fs::path& name, const std::string& text) co
 Outcome CommandTest::run(const Command& command,
                          const std::function<void(pid_t)>& meanwhile) const {
   // Shared between tests, so that each fixture is compiled once.
-  setenv("ASSAY_CACHE", (layout::executable().parent_path().parent_path() / "test-cache").c_str(),
-         0);
+  setenv("ASSAY_CACHE", (layout::prefix() / "test-cache").c_str(), 0);
   const TempFolder streams;
   const fs::path out = streams.write("out", "");
   const fs::path err = streams.write("err", "");
@@ -56,7 +55,7 @@ std::string GpuCommandTest::device() const {
 void GpuCommandTest::SetUp() {
   // Asked of a child: a context in this process would count as another user of the GPU.
   static const Outcome listing = assay({"bench", "spin", "--list", "--device", device()});
-  if (listing.status == static_cast<int>(ExitStatus::missing)) {
+  if (listing.status == 3) {
     lack_gpu(listing.err);
     return;
   }

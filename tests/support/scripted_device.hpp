@@ -1,8 +1,8 @@
 #pragma once
 
-#include "bench/plan/rows.hpp"
-#include "bench/sample/case_runner.hpp"
 #include "device/cpu/cpu_device.hpp"
+#include "harness/plan/rows.hpp"
+#include "harness/sample/case_runner.hpp"
 
 #include <assay/problem.hpp>
 

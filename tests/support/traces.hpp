@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnose/explain.hpp"
+#include "analysis/diagnose/explain.hpp"
 #include "support/files.hpp"
 
 #include <algorithm>

@@ -115,9 +115,9 @@ struct SplitProducts {
 };
 
 template <class Math>
-void multiply_split(const Gemm& g, const SplitWorkspace& split, const Target& target) {
+void multiply_split(const Gemm& g, const SplitWorkspace& split, const LaunchSite& site) {
   launch_persistent(split.packed, g.c,
-                    Math{split.a, split.b, g.c.rows, g.c.columns, g.k, split.falls_back}, target);
+                    Math{split.a, split.b, g.c.rows, g.c.columns, g.k, split.falls_back}, site);
 }
 
 }  // namespace emulated
@@ -130,16 +130,16 @@ const int* emulated_fallback_flag(const Gemm& g, void* workspace) {
   return SplitWorkspace(g, workspace).falls_back;
 }
 
-void run_emulated(const Gemm& g, void* workspace, const Target& target) {
+void run_emulated(const Gemm& g, void* workspace, const LaunchSite& site) {
   const SplitWorkspace split(g, workspace);
-  split_operands(g, split, target.stream);
-  if (3 * rounds_for(g.c, 64, target) < 5 * rounds_for(g.c, 128, target)) {
-    multiply_split<SplitProducts<64, 8>>(g, split, target);
+  split_operands(g, split, site.stream);
+  if (3 * rounds_for(g.c, 64, site) < 5 * rounds_for(g.c, 128, site)) {
+    multiply_split<SplitProducts<64, 8>>(g, split, site);
   } else {
-    multiply_split<SplitProducts<128, 6>>(g, split, target);
+    multiply_split<SplitProducts<128, 6>>(g, split, site);
   }
   // Only the device knows whether this is needed, and asking would stall the stream.
-  run_pipelined(g, target, split.falls_back);
+  run_pipelined(g, site, split.falls_back);
 }
 
 }  // namespace assay::kernels

@@ -93,7 +93,7 @@ __device__ inline TileIndex tile_in_bands(unsigned index, unsigned tiles_down,
 }
 
 /// Where a product is queued.
-struct Target {
+struct LaunchSite {
   Stream stream;
   unsigned multiprocessors;
 };

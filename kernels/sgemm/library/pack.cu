@@ -3,7 +3,7 @@
 namespace assay::kernels {
 namespace {
 
-constexpr unsigned threads = 256;
+constexpr unsigned pack_threads = 256;
 constexpr unsigned octets_per_thread = 2;
 
 /// One operand's share of the grid.
@@ -13,8 +13,8 @@ struct PackJob {
         to(packed),
         lines_per_block(operand.is_k_major ? 8 : 16),
         line_groups(blocks(operand.lines, lines_per_block)),
-        step_groups(
-            blocks(packed.length / Octet::size, threads / lines_per_block * octets_per_thread)) {}
+        step_groups(blocks(packed.length / Octet::size,
+                           pack_threads / lines_per_block * octets_per_thread)) {}
 
   Operand from;
   PackedOperand to;
@@ -54,7 +54,7 @@ __device__ void pack_block(const PackJob& job, unsigned block, unsigned k) {
   }
 }
 
-__global__ void __launch_bounds__(threads) pack_operands(PackJob a, PackJob b, unsigned k) {
+__global__ void __launch_bounds__(pack_threads) pack_operands(PackJob a, PackJob b, unsigned k) {
   if (blockIdx.x < a.grid()) {
     pack_block(a, blockIdx.x, k);
   } else {
@@ -67,7 +67,7 @@ __global__ void __launch_bounds__(threads) pack_operands(PackJob a, PackJob b, u
 void pack_halves(const Gemm& g, const PackedPair& packed, Stream stream) {
   const PackJob a(g.a, packed.a);
   const PackJob b(g.b, packed.b);
-  pack_operands<<<a.grid() + b.grid(), threads, 0, stream>>>(a, b, g.k);
+  pack_operands<<<a.grid() + b.grid(), pack_threads, 0, stream>>>(a, b, g.k);
   check_launch();
 }
 

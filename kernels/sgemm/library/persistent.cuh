@@ -94,15 +94,15 @@ __global__ void __launch_bounds__(block_threads, 1)
 }
 
 /// How many rounds of tiles of this width c takes.
-inline unsigned rounds_for(const Output& c, unsigned columns, const Target& target) {
+inline unsigned rounds_for(const Output& c, unsigned columns, const LaunchSite& site) {
   return blocks(
       std::size_t{blocks(c.rows, cluster_blocks * tile_rows)} * blocks(c.columns, columns),
-      target.multiprocessors / cluster_blocks);
+      site.multiprocessors / cluster_blocks);
 }
 
 template <class Math>
 void launch_persistent(const PackedPair& packed, const Output& c, const Math& math,
-                       const Target& target) {
+                       const LaunchSite& site) {
   using Ring = typename Math::Ring;  // NOLINT(readability-redundant-typename): for older compilers.
   constexpr std::size_t shared_bytes =
       1023 + Ring::tile_bytes + consumer_warps * TileWriter::staging_bytes + Ring::barrier_bytes;
@@ -113,7 +113,7 @@ void launch_persistent(const PackedPair& packed, const Output& c, const Math& ma
                         map_operand(packed.b, Math::columns / cluster_blocks),
                         TileWriter::can_copy(c) ? map_output(c, TileWriter::rows) : CUtensorMap{}};
   const unsigned clusters = std::min(schedule.clusters_down * schedule.tiles_across,
-                                     target.multiprocessors / cluster_blocks);
+                                     site.multiprocessors / cluster_blocks);
 
   cudaLaunchAttribute attributes[2]{};
   attributes[0].id = cudaLaunchAttributeClusterDimension;
@@ -122,7 +122,7 @@ void launch_persistent(const PackedPair& packed, const Output& c, const Math& ma
   attributes[1].id = cudaLaunchAttributeProgrammaticStreamSerialization;
   attributes[1].val.programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t config{
-      clusters * cluster_blocks, block_threads, shared_bytes, target.stream, attributes, 2};
+      clusters * cluster_blocks, block_threads, shared_bytes, site.stream, attributes, 2};
   allow_shared_bytes(sgemm_persistent<Math>, shared_bytes);
   check(cudaLaunchKernelEx(&config, sgemm_persistent<Math>, maps, c, schedule, math));
 }

@@ -54,14 +54,14 @@ const std::array choices{
 
 }  // namespace
 
-void run_pipelined(const Gemm& g, const Target& target, const int* is_wanted) {
+void run_pipelined(const Gemm& g, const LaunchSite& site, const int* is_wanted) {
   // The busiest multiprocessor sets the time.
   const auto time_of = [&](const Choice& tiling) {
     const std::size_t tiles =
         ceil_div(g.c.rows, tiling.rows) * ceil_div(g.c.columns, tiling.columns);
-    return ceil_div(tiles, target.multiprocessors) * tiling.rows * tiling.columns * tiling.cost;
+    return ceil_div(tiles, site.multiprocessors) * tiling.rows * tiling.columns * tiling.cost;
   };
-  std::ranges::min(choices, {}, time_of).launch(g, target.stream, is_wanted);
+  std::ranges::min(choices, {}, time_of).launch(g, site.stream, is_wanted);
 }
 
 }  // namespace assay::kernels

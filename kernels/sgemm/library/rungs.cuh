@@ -18,16 +18,16 @@ Gemm gemm_of(const SgemmArguments& arguments);
 const char* obstacle_to(SgemmRung rung, int capability);
 
 /// If `is_wanted` is given, the product is computed only if it points to a non-zero value by then.
-void run_pipelined(const Gemm& g, const Target& target, const int* is_wanted = nullptr);
+void run_pipelined(const Gemm& g, const LaunchSite& site, const int* is_wanted = nullptr);
 
-void run_wmma(const PackedPair& packed, const Output& c, const Target& target);
-void run_wgmma(const PackedPair& packed, const Output& c, const Target& target);
+void run_wmma(const PackedPair& packed, const Output& c, const LaunchSite& site);
+void run_wgmma(const PackedPair& packed, const Output& c, const LaunchSite& site);
 
 /// Whether WMMA can store whole fragments straight to c.
 bool wmma_stores_directly(const Output& c);
 
 std::size_t emulated_workspace_bytes(const Gemm& g);
-void run_emulated(const Gemm& g, void* workspace, const Target& target);
+void run_emulated(const Gemm& g, void* workspace, const LaunchSite& site);
 
 /// In device memory: non-zero if the last run_emulated took the FP32 path.
 const int* emulated_fallback_flag(const Gemm& g, void* workspace);

@@ -120,16 +120,16 @@ SgemmRung sgemm(const SgemmArguments& arguments) {
                 " bytes, aligned to 256; ask sgemm_workspace_bytes");
   }
 
-  const Target target{arguments.stream,
-                      static_cast<unsigned>(device_attribute(cudaDevAttrMultiProcessorCount))};
+  const LaunchSite site{arguments.stream,
+                        static_cast<unsigned>(device_attribute(cudaDevAttrMultiProcessorCount))};
   if (rung == SgemmRung::pipelined) {
-    run_pipelined(g, target);
+    run_pipelined(g, site);
   } else if (rung == SgemmRung::emulated) {
-    run_emulated(g, arguments.workspace, target);
+    run_emulated(g, arguments.workspace, site);
   } else {
     const PackedPair packed = Carver(arguments.workspace).take_operands(g, 1);
-    pack_halves(g, packed, target.stream);
-    (rung == SgemmRung::wgmma ? run_wgmma : run_wmma)(packed, g.c, target);
+    pack_halves(g, packed, site.stream);
+    (rung == SgemmRung::wgmma ? run_wgmma : run_wmma)(packed, g.c, site);
   }
   return rung;
 }

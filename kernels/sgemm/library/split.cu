@@ -3,7 +3,7 @@
 namespace assay::kernels {
 namespace {
 
-constexpr unsigned threads = 512;
+constexpr unsigned split_threads = 512;
 
 // Lines in a group. Where lines are adjacent, 16 of them make a read of 64 bytes.
 constexpr unsigned k_major_lines = 4;
@@ -124,7 +124,7 @@ __device__ void split_group(const SplitJob& job, unsigned group, unsigned k, Lin
   }
 }
 
-__global__ void __launch_bounds__(threads)
+__global__ void __launch_bounds__(split_threads)
     split_lines(SplitJob first, SplitJob second, unsigned k) {
   __shared__ LineTotals totals[max_lines];
   if (threadIdx.x < max_lines) {
@@ -157,7 +157,7 @@ SplitWorkspace::SplitWorkspace(const Gemm& g, void* workspace) {
 
 void split_operands(const Gemm& g, const SplitWorkspace& workspace, Stream stream) {
   // b first: it is usually the one with the larger, slower groups.
-  split_lines<<<workspace.a.groups + workspace.b.groups, threads, 0, stream>>>(
+  split_lines<<<workspace.a.groups + workspace.b.groups, split_threads, 0, stream>>>(
       {g.b, workspace.packed.b, workspace.b}, {g.a, workspace.packed.a, workspace.a}, g.k);
   check_launch();
 }

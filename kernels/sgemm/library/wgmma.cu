@@ -50,13 +50,13 @@ struct HalfProducts {
 
 }  // namespace
 
-void run_wgmma(const PackedPair& packed, const Output& c, const Target& target) {
-  if (rounds_for(c, 64, target) == 1) {
-    launch_persistent(packed, c, HalfProducts<64, 8>(), target);
-  } else if (3 * rounds_for(c, 128, target) < 5 * rounds_for(c, 256, target)) {
-    launch_persistent(packed, c, HalfProducts<128, 6>(), target);
+void run_wgmma(const PackedPair& packed, const Output& c, const LaunchSite& site) {
+  if (rounds_for(c, 64, site) == 1) {
+    launch_persistent(packed, c, HalfProducts<64, 8>(), site);
+  } else if (3 * rounds_for(c, 128, site) < 5 * rounds_for(c, 256, site)) {
+    launch_persistent(packed, c, HalfProducts<128, 6>(), site);
   } else {
-    launch_persistent(packed, c, HalfProducts<256, 4>(), target);
+    launch_persistent(packed, c, HalfProducts<256, 4>(), site);
   }
 }
 

@@ -13,7 +13,7 @@ namespace wmma = nvcuda::wmma;
 constexpr unsigned side = 128;
 constexpr unsigned depth = 32;
 constexpr unsigned stages = 3;
-constexpr unsigned threads = 128;
+constexpr unsigned wmma_threads = 128;
 constexpr unsigned fragment = 16;
 constexpr unsigned warp_side = 64;
 constexpr unsigned fragments = warp_side / fragment;
@@ -34,7 +34,7 @@ __device__ void copy_tile(__half (&tile)[side][pitch], const PackedOperand& from
   constexpr unsigned pieces = depth / Octet::size;
   const unsigned step = threadIdx.x % pieces * Octet::size;
 #pragma unroll
-  for (unsigned pass = 0; pass < side; pass += threads / pieces) {
+  for (unsigned pass = 0; pass < side; pass += wmma_threads / pieces) {
     const unsigned line = pass + threadIdx.x / pieces;
     const std::size_t source = min(first_line + line, from.lines - 1);
     __pipeline_memcpy_async(&tile[line][step], from.data + source * from.length + first_step + step,
@@ -75,7 +75,7 @@ __device__ void store_staged(const Sums& sums, float* staging, const Output& c, 
   __syncwarp();
 }
 
-__global__ void __launch_bounds__(threads, 2)
+__global__ void __launch_bounds__(wmma_threads, 2)
     sgemm_wmma(PackedPair packed, Output c, unsigned tiles_down, unsigned tiles_across,
                bool stores_directly) {
   extern __shared__ __align__(32) unsigned char wmma_shared[];
@@ -132,11 +132,11 @@ bool wmma_stores_directly(const Output& c) {
          c.takes_vectors(8) && c.pitch < (1U << 24U);
 }
 
-void run_wmma(const PackedPair& packed, const Output& c, const Target& target) {
+void run_wmma(const PackedPair& packed, const Output& c, const LaunchSite& site) {
   const unsigned down = blocks(c.rows, side);
   const unsigned across = blocks(c.columns, side);
   allow_shared_bytes(sgemm_wmma, stages * sizeof(Stage));
-  sgemm_wmma<<<down * across, threads, stages * sizeof(Stage), target.stream>>>(
+  sgemm_wmma<<<down * across, wmma_threads, stages * sizeof(Stage), site.stream>>>(
       packed, c, down, across, wmma_stores_directly(c));
   check_launch();
 }

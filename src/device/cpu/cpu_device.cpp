@@ -12,6 +12,7 @@
 #include <sys/mman.h>
 
 #include <cstring>
+#include <thread>
 
 namespace assay {
 namespace {
@@ -45,8 +46,8 @@ Accumulator fold(std::size_t count, const Add& add) {
     return piece;
   };
   Accumulator total;
-  for (auto& piece : split_over_cores(count, grain, fold_piece)) {
-    total.merge(piece.get());
+  for (const Accumulator& piece : split_over_cores(count, grain, fold_piece)) {
+    total.merge(piece);
   }
   return total;
 }
@@ -62,9 +63,9 @@ void for_each_index(std::size_t count, const Work& work) {
 
 template <class Source>
 void write_all(const Array& array, const Source& source) {
-  visit_type(array.type, [&]<class T>(T) {
-    for_each_index(array.holders<T>(),
-                   [&](std::size_t number) { array.write_holder<T>(number, source); });
+  visit_wide_type(array.type, [&]<class Wide>(Wide) {
+    for_each_index(array.holders(),
+                   [&](std::size_t number) { array.write_holder<Wide>(number, source); });
   });
 }
 
@@ -139,10 +140,10 @@ Profile CpuDevice::profile(Array expected, double unit) {
 }
 
 Comparison CpuDevice::compare(Array array, const void* expected, const Bound& bound) {
-  return visit_type(array.type, [&]<class T>(T) {
-    const auto* wanted = static_cast<const detail::Wide<T>*>(expected);
+  return visit_wide_type(array.type, [&]<class Wide>(Wide) {
+    const auto* wanted = static_cast<const Wide*>(expected);
     return fold<Comparison>(array.size, [=](Comparison& comparison, std::size_t index) {
-      comparison.add<T>(array, index, wanted[index], bound);
+      comparison.add(array, index, wanted[index], bound);
     });
   });
 }

@@ -1,7 +1,7 @@
 #include "device/cpu/lane_device.hpp"
 
 #include "base/layout.hpp"
-#include "lanes/target.hpp"
+#include "lanes/gpu_model.hpp"
 
 namespace assay {
 
@@ -9,8 +9,8 @@ LaneDevice::LaneDevice(int wave_size)
     : info_{.id = fmt::format("lanes:{}", wave_size),
             .kind = DeviceKind::lanes,
             .name = "the lane model",
-            .architecture = lanes::target_of(wave_size).architecture,
-            .multiprocessors = lanes::Target::multiprocessors,
+            .architecture = lanes::gpu_model_of(wave_size).architecture,
+            .multiprocessors = lanes::GpuModel::multiprocessors,
             .wave_size = wave_size},
       runtime_(layout::module("liblanes")) {}
 

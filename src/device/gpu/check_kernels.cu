@@ -34,17 +34,17 @@ __device__ void store_block_total(Accumulator mine, Accumulator* partials) {
   }
 }
 
-template <class T, class Source>
+template <class Wide, class Source>
 __global__ void write_all(Array array, Source source) {
-  for (std::size_t number = first_index(); number < array.holders<T>(); number += grid_stride()) {
-    array.write_holder<T>(number, source);
+  for (std::size_t number = first_index(); number < array.holders(); number += grid_stride()) {
+    array.write_holder<Wide>(number, source);
   }
 }
 
-template <class T>
-__global__ void widen_all(Array array, detail::Wide<T>* wide) {
+template <class Wide>
+__global__ void widen_all(Array array, Wide* wide) {
   for (std::size_t index = first_index(); index < array.size; index += grid_stride()) {
-    wide[index] = array.load<T>(index);
+    wide[index] = array.load_wide<Wide>(index);
   }
 }
 
@@ -57,12 +57,11 @@ __global__ void profile(const Wide* values, std::size_t size, double unit, Profi
   store_block_total(mine, partials);
 }
 
-template <class T>
-__global__ void compare(Array array, const detail::Wide<T>* expected, Bound bound,
-                        Comparison* partials) {
+template <class Wide>
+__global__ void compare(Array array, const Wide* expected, Bound bound, Comparison* partials) {
   Comparison mine;
   for (std::size_t index = first_index(); index < array.size; index += grid_stride()) {
-    mine.add<T>(array, index, expected[index], bound);
+    mine.add(array, index, expected[index], bound);
   }
   store_block_total(mine, partials);
 }
@@ -129,8 +128,8 @@ __global__ void sweep(uint4* zeros, std::size_t size) {
 
 template <class Source>
 CallStatus launch_write_all(Grid grid, Array array, const Source& source) {
-  visit_type(array.type, [&]<class T>(T) {
-    write_all<T><<<grid.blocks, check_threads, 0, grid.stream>>>(array, source);
+  visit_wide_type(array.type, [&]<class Wide>(Wide) {
+    write_all<Wide><<<grid.blocks, check_threads, 0, grid.stream>>>(array, source);
   });
   return ASSAY_GPU(GetLastError)();
 }
@@ -150,9 +149,9 @@ CallStatus launch_forge(Grid grid, Array array, const Forgery& forgery) {
 }
 
 CallStatus launch_widen(Grid grid, Array array, void* wide) {
-  visit_type(array.type, [&]<class T>(T) {
-    widen_all<T><<<grid.blocks, check_threads, 0, grid.stream>>>(
-        array, static_cast<detail::Wide<T>*>(wide));
+  visit_wide_type(array.type, [&]<class Wide>(Wide) {
+    widen_all<Wide>
+        <<<grid.blocks, check_threads, 0, grid.stream>>>(array, static_cast<Wide*>(wide));
   });
   return ASSAY_GPU(GetLastError)();
 }
@@ -167,9 +166,9 @@ CallStatus launch_profile(Grid grid, Array expected, double unit, Profile* parti
 
 CallStatus launch_compare(Grid grid, Array array, const void* expected, const Bound& bound,
                           Comparison* partials) {
-  visit_type(array.type, [&]<class T>(T) {
-    compare<T><<<grid.blocks, check_threads, 0, grid.stream>>>(
-        array, static_cast<const detail::Wide<T>*>(expected), bound, partials);
+  visit_wide_type(array.type, [&]<class Wide>(Wide) {
+    compare<Wide><<<grid.blocks, check_threads, 0, grid.stream>>>(
+        array, static_cast<const Wide*>(expected), bound, partials);
   });
   return ASSAY_GPU(GetLastError)();
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/files.hpp"
+#include "base/json.hpp"
 #include "record/comparison.hpp"
 
 #include <map>

@@ -102,7 +102,7 @@ class Merger {
   }
 
   void add(std::string_view text) {
-    for (const Token& piece : toolchain::tokenize(text)) {
+    for (const Token& piece : compile::tokenize(text)) {
       Token token = merged_.back();
       std::tie(token.text, token.kind, token.follows_space) =
           std::tuple(piece.text, piece.kind, true);

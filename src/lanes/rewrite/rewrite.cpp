@@ -208,9 +208,9 @@ class Rewriter {
 }  // namespace
 
 std::string rewrite(std::string_view device_pass, std::string_view host_pass) {
-  TokenList tokens(toolchain::tokenize(device_pass));
+  TokenList tokens(compile::tokenize(device_pass));
   if (host_pass != device_pass) {
-    tokens = TokenList(merge_passes(tokens, TokenList(toolchain::tokenize(host_pass))));
+    tokens = TokenList(merge_passes(tokens, TokenList(compile::tokenize(host_pass))));
   }
   Rewriter(tokens).run();
   return tokens.print();

@@ -1,15 +1,15 @@
 // As much of C++'s grammar as the rewriter needs, read from tokens alone.
 #pragma once
 
-#include "toolchain/tokens.hpp"
+#include "compile/tokens.hpp"
 
 #include <optional>
 #include <vector>
 
 namespace assay::lanes {
 
-using toolchain::Token;
-using toolchain::TokenList;
+using compile::Token;
+using compile::TokenList;
 
 /// A word whose parentheses are not a function's parameters.
 bool takes_attribute_list(const Token& token);

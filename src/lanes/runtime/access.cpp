@@ -38,12 +38,12 @@ void fail_access(Lane& lane, std::uintptr_t address, std::size_t bytes, Access a
 
 void fail_shared_limit(Lane& lane) {
   const Launch& launch = lane.block.launch();
-  lane.fail(FaultKind::shared_limit,
-            fmt::format("it uses {} bytes of static shared memory and {} of dynamic, and {} allows "
-                        "it {} static and {} in all",
-                        lane.block.shared().static_bytes(), launch.dynamic_shared_bytes,
-                        launch.target.architecture, launch.target.shared_bytes,
-                        launch.allowed_shared_bytes));
+  lane.fail(
+      FaultKind::shared_limit,
+      fmt::format("it uses {} bytes of static shared memory and {} of dynamic, and {} allows "
+                  "it {} static and {} in all",
+                  lane.block.shared().static_bytes(), launch.dynamic_shared_bytes,
+                  launch.gpu.architecture, launch.gpu.shared_bytes, launch.allowed_shared_bytes));
 }
 
 void begin_watched_access(Lane& lane, const volatile void* pointer, std::size_t bytes) {

@@ -28,7 +28,7 @@ inline void check_access(Lane& lane, const volatile void* pointer, std::size_t b
     const bool is_within = shared.touch(address, bytes);
     const Launch& launch = block.launch();
     if (shared.static_bytes() >
-        std::min(launch.target.shared_bytes,
+        std::min(launch.gpu.shared_bytes,
                  launch.allowed_shared_bytes - launch.dynamic_shared_bytes)) {
       fail_shared_limit(lane);
     }

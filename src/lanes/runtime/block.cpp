@@ -35,8 +35,8 @@ Block::Block(Grid& grid, BlockStorage& storage)
   std::ranges::sort(reachable_[0], {}, &Span::begin);
   reachable_[1] = reachable_[0];
   for (unsigned thread = 0; thread < count_of(launch_.block); ++thread) {
-    const unsigned number = thread % launch_.target.wave_size;
-    Wave& wave = number == 0 ? waves_.emplace_back(launch_.target.is_amd()) : waves_.back();
+    const unsigned number = thread % launch_.gpu.wave_size;
+    Wave& wave = number == 0 ? waves_.emplace_back(launch_.gpu.is_amd()) : waves_.back();
     wave.add(lanes_.emplace_back(*this, wave, number, index_in(launch_.block, thread),
                                  storage.stacks + thread * Lane::stack_bytes));
   }

@@ -21,7 +21,7 @@ extern __thread abi::Extent grid_extent __asm__("assay_lanes_grid_extent");
 #pragma GCC visibility pop
 
 struct BlockStorage {
-  static constexpr std::size_t stacks_bytes = Target::block_threads * Lane::stack_bytes;
+  static constexpr std::size_t stacks_bytes = GpuModel::block_threads * Lane::stack_bytes;
 
   Mapping stack_space{stacks_bytes};
   std::byte* stacks = stack_space.open(0, stacks_bytes);

@@ -56,15 +56,15 @@ unsigned source_on_amd(Shuffle kind, unsigned self, unsigned operand, unsigned w
 std::uint64_t shuffle(Call call, Shuffle kind, std::uint64_t value, unsigned operand,
                       int width) noexcept {
   Lane& lane = meet(call, &value, sizeof(value));
-  const Target& target = lane.block.launch().target;
+  const GpuModel& gpu = lane.block.launch().gpu;
   const auto lanes = static_cast<unsigned>(width);
-  if (!std::has_single_bit(lanes) || lanes > target.wave_size) {
+  if (!std::has_single_bit(lanes) || lanes > gpu.wave_size) {
     lane.fail(FaultKind::bad_mask,
               fmt::format("{} has the width {}, which must be a power of two up to {}", call.name,
-                          width, target.wave_size));
+                          width, gpu.wave_size));
   }
   const unsigned source =
-      (target.is_amd() ? source_on_amd : source_on_nvidia)(kind, lane.number, operand, lanes);
+      (gpu.is_amd() ? source_on_amd : source_on_nvidia)(kind, lane.number, operand, lanes);
   // AMD gives zero for a lane that takes no part. NVIDIA leaves it undefined; an H100 gives zero.
   return (lane.wave.members() >> source & 1U) != 0 ? lane.wave.word_of(source) : 0;
 }
@@ -118,10 +118,10 @@ std::uint64_t clock_ns() noexcept {
 }
 
 void share_operands(const char* name, MatrixShape shape, const double* values) noexcept {
-  const Target& target = current_target();
-  const LaneSet all = ~LaneSet{0} >> (64 - target.wave_size);
-  Lane& lane = meet({name, !target.is_amd(), all}, values,
-                    (shape.m + shape.n) * shape.k / target.wave_size * sizeof(double));
+  const GpuModel& gpu = current_gpu();
+  const LaneSet all = ~LaneSet{0} >> (64 - gpu.wave_size);
+  Lane& lane = meet({name, !gpu.is_amd(), all}, values,
+                    (shape.m + shape.n) * shape.k / gpu.wave_size * sizeof(double));
   if (lane.wave.members() != all) {
     lane.fail(FaultKind::bad_mask, fmt::format("{} needs the whole wave, and has the lanes {:#x}",
                                                name, lane.wave.members()));
@@ -130,7 +130,7 @@ void share_operands(const char* name, MatrixShape shape, const double* values) n
 
 double shared_product(MatrixShape shape, unsigned row, unsigned column) noexcept {
   const Wave& wave = calling_lane().wave;
-  const unsigned last_lane = current_target().wave_size - 1;
+  const unsigned last_lane = current_gpu().wave_size - 1;
   const int lane_bits = std::popcount(last_lane);
   const auto element = [&](unsigned place) {
     double value = 0;

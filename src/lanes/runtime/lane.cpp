@@ -78,7 +78,7 @@ Fault Lane::fault(FaultKind kind, const std::string& text) const {
   }
   return {kind, fmt::format("{}: {}: {} (in {}, block {}, {}, wave {})", place(), name_of(kind),
                             text, block.launch().kernel.name, text_of(block_index), name(),
-                            block.launch().target.wave_size)};
+                            block.launch().gpu.wave_size)};
 }
 
 std::strong_ordering compare_places(const Lane& one, const Lane& other) {

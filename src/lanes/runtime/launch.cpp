@@ -1,4 +1,4 @@
-// Takes a launch from the host, holds it to the target's limits, and reports how it ended.
+// Takes a launch from the host, holds it to the gpu's limits, and reports how it ended.
 #include "lanes/runtime/launch.hpp"
 
 #include "base/error.hpp"
@@ -19,7 +19,7 @@
 namespace assay::lanes {
 namespace {
 
-Target chosen_target = target_of(32);
+GpuModel chosen_gpu = gpu_model_of(32);
 bool throws_faults = false;
 thread_local std::optional<abi::Kernel> staged_kernel;
 
@@ -39,18 +39,18 @@ bool fits(abi::Extent extent, const std::array<unsigned, 3>& limits) {
   return extent.x - 1 < limits[0] && extent.y - 1 < limits[1] && extent.z - 1 < limits[2];
 }
 
-/// Why the target would not start this launch, if so.
+/// Why the gpu would not start this launch, if so.
 std::optional<std::string> obstacle_to(const Launch& launch, std::size_t dynamic_shared_limit) {
-  const Target& target = launch.target;
+  const GpuModel& gpu = launch.gpu;
   const auto [grid, block] = std::pair{launch.grid, launch.block};
-  if (!fits(block, target.block) || count_of(block) > Target::block_threads) {
+  if (!fits(block, gpu.block) || count_of(block) > GpuModel::block_threads) {
     return fmt::format("has no blocks of {} threads", text_of(block));
   }
   // HIP counts the threads along each axis in 32 bits.
   const std::uint64_t longest =
       std::max({std::uint64_t{grid.x} * block.x, std::uint64_t{grid.y} * block.y,
                 std::uint64_t{grid.z} * block.z});
-  if (!fits(grid, target.grid) || (target.is_amd() && longest > UINT32_MAX)) {
+  if (!fits(grid, gpu.grid) || (gpu.is_amd() && longest > UINT32_MAX)) {
     return fmt::format("has no grids of {} blocks", text_of(grid));
   }
   if (count_of(block) > launch.kernel.max_threads) {
@@ -66,11 +66,12 @@ std::optional<std::string> obstacle_to(const Launch& launch, std::size_t dynamic
 /// A GPU only sets an error, which many programs never read, so the reason is also printed.
 void reject(const Launch& launch, const std::string& obstacle) {
   const std::string text = fmt::format("{}: {} does not start: {} {}", launch.place,
-                                       launch.kernel.name, launch.target.architecture, obstacle);
+                                       launch.kernel.name, launch.gpu.architecture, obstacle);
   if (launch_queue().explained.insert(text).second) {
     fmt::print(stderr, "assay: {}\n", text);
     if (journal::is_on()) {
-      journal_writer().note_fault("rejected launch", launch.kernel.name, launch.place, text);
+      journal_writer().note_fault(name_of(FaultKind::rejected_launch), launch.kernel.name,
+                                  launch.place, text);
     }
   }
   note_error(cudaErrorInvalidValue);
@@ -82,8 +83,10 @@ void reject(const Launch& launch, const std::string& obstacle) {
   std::fflush(stdout);
   fmt::print(stderr, "assay: {}\n", fault.what());
   std::fflush(nullptr);
-  std::_Exit(static_cast<int>(fault.kind() == FaultKind::refusal ? ExitStatus::missing
-                                                                 : ExitStatus::check_failed));
+  // assay run has become this program, so these are its documented exit statuses.
+  constexpr int cannot_be_modelled = 3;
+  constexpr int found_a_fault = 1;
+  std::_Exit(fault.kind() == FaultKind::refusal ? cannot_be_modelled : found_a_fault);
 }
 
 }  // namespace
@@ -92,7 +95,7 @@ std::string text_of(abi::Extent extent) {
   return fmt::format("({}, {}, {})", extent.x, extent.y, extent.z);
 }
 
-const Target& current_target() { return chosen_target; }
+const GpuModel& current_gpu() { return chosen_gpu; }
 
 void raise_shared_limit(const void* kernel, std::size_t bytes) {
   const std::scoped_lock lock(launch_queue().mutex);
@@ -102,17 +105,16 @@ void raise_shared_limit(const void* kernel, std::size_t bytes) {
 bool is_in_harness() { return throws_faults; }
 
 bool abi::set_target(int wave_size, bool is_module) noexcept {
-  chosen_target = target_of(wave_size);
+  chosen_gpu = gpu_model_of(wave_size);
   if (const char* const bytes = std::getenv(journal::shared_variable);
-      bytes != nullptr && chosen_target.is_amd()) {
-    chosen_target.shared_bytes = chosen_target.asked_shared_bytes =
-        std::strtoul(bytes, nullptr, 10);
+      bytes != nullptr && chosen_gpu.is_amd()) {
+    chosen_gpu.shared_bytes = chosen_gpu.asked_shared_bytes = std::strtoul(bytes, nullptr, 10);
   }
   throws_faults = is_module;
   return true;
 }
 
-int abi::wave_size() noexcept { return static_cast<int>(chosen_target.wave_size); }
+int abi::wave_size() noexcept { return static_cast<int>(chosen_gpu.wave_size); }
 
 void abi::stage(const Kernel& kernel) {
   if (running_lane != nullptr) {
@@ -132,16 +134,16 @@ void abi::dispatch(Extent grid, Extent block, std::size_t shared_bytes, const ch
   const auto& limits = launch_queue().raised_shared_limits;
   const auto raised =
       limits.find(_Unwind_FindEnclosingFunction(const_cast<void*>(kernel->address)));
-  const bool is_raised = raised != limits.end() && !chosen_target.is_amd();
-  const Launch launch{chosen_target,
+  const bool is_raised = raised != limits.end() && !chosen_gpu.is_amd();
+  const Launch launch{chosen_gpu,
                       *kernel,
                       grid,
                       block,
                       shared_bytes,
-                      is_raised ? chosen_target.asked_shared_bytes : chosen_target.shared_bytes,
+                      is_raised ? chosen_gpu.asked_shared_bytes : chosen_gpu.shared_bytes,
                       fmt::format("{}:{}", file, line)};
   if (const auto obstacle =
-          obstacle_to(launch, is_raised ? raised->second : chosen_target.shared_bytes)) {
+          obstacle_to(launch, is_raised ? raised->second : chosen_gpu.shared_bytes)) {
     reject(launch, *obstacle);
     return;
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lanes/target.hpp"
+#include "lanes/gpu_model.hpp"
 
 #include <assay/lanes/model/abi.hpp>
 
@@ -9,7 +9,7 @@
 namespace assay::lanes {
 
 struct Launch {
-  Target target;
+  GpuModel gpu;
   abi::Kernel kernel;
   abi::Extent grid;
   abi::Extent block;
@@ -31,7 +31,7 @@ constexpr abi::Extent index_in(abi::Extent extent, std::uint64_t number) {
 /// "(1, 0, 0)".
 std::string text_of(abi::Extent extent);
 
-const Target& current_target();
+const GpuModel& current_gpu();
 
 /// Whether kernels run under Assay's harness, and not in a program of their own.
 bool is_in_harness();

@@ -74,30 +74,29 @@ cudaError_t cudaSetDevice(int device) {
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-  const Target& target = current_target();
+  const GpuModel& gpu = current_gpu();
   cudaDeviceProp& p = *properties;
   p = {.totalConstMem = 64 << 10,
-       .sharedMemPerBlock = target.shared_bytes,
-       .sharedMemPerBlockOptin = target.asked_shared_bytes,
-       .sharedMemPerMultiprocessor = target.asked_shared_bytes,
+       .sharedMemPerBlock = gpu.shared_bytes,
+       .sharedMemPerBlockOptin = gpu.asked_shared_bytes,
+       .sharedMemPerMultiprocessor = gpu.asked_shared_bytes,
        .regsPerBlock = 65536,
        .regsPerMultiprocessor = 65536,
-       .warpSize = static_cast<int>(target.wave_size),
-       .maxThreadsPerBlock = Target::block_threads,
-       .maxThreadsPerMultiProcessor = Target::multiprocessor_threads,
-       .multiProcessorCount = Target::multiprocessors,
+       .warpSize = static_cast<int>(gpu.wave_size),
+       .maxThreadsPerBlock = GpuModel::block_threads,
+       .maxThreadsPerMultiProcessor = GpuModel::multiprocessor_threads,
+       .multiProcessorCount = GpuModel::multiprocessors,
        .major = 9,
-       .minor = target.is_amd() ? 4 : 0,
+       .minor = gpu.is_amd() ? 4 : 0,
        .canMapHostMemory = 1,
        .managedMemory = 1,
        .unifiedAddressing = 1,
        .concurrentManagedAccess = 1,
        .cooperativeLaunch = 1};
-  std::ranges::copy(target.block, p.maxThreadsDim);
-  std::ranges::copy(target.grid, p.maxGridSize);
+  std::ranges::copy(gpu.block, p.maxThreadsDim);
+  std::ranges::copy(gpu.grid, p.maxGridSize);
   std::snprintf(p.name, sizeof(p.name), "Assay lane model");
-  std::snprintf(p.gcnArchName, sizeof(p.gcnArchName), "%s",
-                target.is_amd() ? target.architecture : "");
+  std::snprintf(p.gcnArchName, sizeof(p.gcnArchName), "%s", gpu.is_amd() ? gpu.architecture : "");
   if (const char* const identity = std::getenv(assay::journal::identity_variable)) {
     std::istringstream words(identity);
     words >> p.multiProcessorCount >> p.major >> p.minor >> std::ws;
@@ -139,7 +138,7 @@ cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute
   if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) {
     return cudaSuccess;
   }
-  if (std::cmp_greater(value, current_target().asked_shared_bytes) || value < 0) {
+  if (std::cmp_greater(value, current_gpu().asked_shared_bytes) || value < 0) {
     return note_error(cudaErrorInvalidValue);
   }
   raise_shared_limit(kernel, value);
@@ -152,8 +151,8 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
     return note_error(cudaErrorInvalidValue);
   }
   *blocks = static_cast<int>(std::min<std::size_t>(
-      {Target::multiprocessor_blocks, Target::multiprocessor_threads / threads,
-       current_target().asked_shared_bytes / std::max<std::size_t>(shared_bytes, 1)}));
+      {GpuModel::multiprocessor_blocks, GpuModel::multiprocessor_threads / threads,
+       current_gpu().asked_shared_bytes / std::max<std::size_t>(shared_bytes, 1)}));
   return cudaSuccess;
 }
 

@@ -80,7 +80,7 @@ void find_error_case(const SourceText& source, std::size_t index, Hazards& hazar
 void find_intrinsics(const Study& study, Hazards& hazards) {
   const std::string header = support_header("intrinsics.h");
   std::set<std::string_view> supplied;
-  for (const Token& token : toolchain::tokenize_source(header)) {
+  for (const Token& token : compile::tokenize_source(header)) {
     if (token.text.starts_with("port_")) {
       supplied.insert(token.text.substr(5));
     }

@@ -86,7 +86,7 @@ std::set<Place> skipped_by_all(const std::vector<const UnitReading*>& readings, 
 }
 
 Study study_of(std::vector<const UnitReading*> readings, const Sources& sources,
-               const Target& target) {
+               const Platform& target) {
   std::set<std::string> files;
   for (const UnitReading* reading : readings) {
     files.insert(reading->files.begin(), reading->files.end());
@@ -147,7 +147,7 @@ Hazards hazards_in(Study study) {
 }  // namespace
 
 std::vector<ProgramHazards> find_hazards(const fs::path& tree, Project& project,
-                                         const Sources& sources, const Target& target,
+                                         const Sources& sources, const Platform& target,
                                          std::vector<std::string>& errors) {
   using Key = std::pair<std::string, Command>;
   std::map<Key, UnitReading> readings;

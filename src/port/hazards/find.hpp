@@ -14,7 +14,7 @@ struct ProgramHazards {
 /// `tree` holds `sources`, which are translated. There is one result for each program. A file that
 /// does not parse is taken out of a program that was only guessed to hold it.
 std::vector<ProgramHazards> find_hazards(const fs::path& tree, Project& project,
-                                         const Sources& sources, const Target& target,
+                                         const Sources& sources, const Platform& target,
                                          std::vector<std::string>& errors);
 
 }  // namespace assay::port

@@ -1,7 +1,7 @@
 // What a straight translation gets wrong, and the edits that put it right.
 #pragma once
 
-#include "port/source/target.hpp"
+#include "port/source/platform.hpp"
 #include "port/source/text.hpp"
 #include "port/syntax/code.hpp"
 
@@ -43,7 +43,7 @@ using Hazards = std::vector<Hazard>;
 
 /// One program, translated and parsed.
 struct Study {
-  const Target& target;
+  const Platform& target;
   const Sources& sources;
   std::vector<const SourceText*> files;  ///< The program's own.
   Code code;

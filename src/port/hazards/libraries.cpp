@@ -140,7 +140,7 @@ void find_group_algorithms(const Study& study, Hazards& hazards) {
 std::map<std::string, std::string> texture_names() {
   const std::string header = support_header("texture_objects.h") + support_header("textures.h");
   std::map<std::string, std::string> names;
-  for (const Token& token : toolchain::tokenize_source(header)) {
+  for (const Token& token : compile::tokenize_source(header)) {
     if (std::string rest; RE2::FullMatch(token.text, R"(soft(_?[A-Za-z]\w*))", &rest)) {
       const bool is_device_call = RE2::PartialMatch(rest, R"(^(Tex|Surf)(\d|Cubemap))");
       names[is_device_call ? lower_case(rest.substr(0, 1)) + rest.substr(1) : "hip" + rest] =

@@ -1,7 +1,7 @@
 #include "port/optimise/machine.hpp"
 
-#include "diagnose/profile.hpp"
 #include "port/source/folders.hpp"
+#include "profilers/profile.hpp"
 
 namespace assay::port {
 namespace {
@@ -77,7 +77,7 @@ std::vector<KernelReport> MachineJudge::diagnose(const Files& version) {
   if (diagnose::profile(
           {.program = quiet, .profiler = timing_.value().profiler, .wants_counters = true},
           folder.path(), {observer_.progress, observer_.progress}, record)) {
-    throw Error(ExitStatus::interrupted, "interrupted");
+    throw Error(Verdict::interrupted, "interrupted");
   }
   return record.kernels;
 }
@@ -95,14 +95,15 @@ std::vector<KernelTimes> MachineJudge::race(const Version& baseline, const Progr
                .kernels;
   } else {
     for (const auto& [name, kernel] : time(version).kernels) {
-      rows.push_back(
-          {.kernel = name,
-           .shape = kernel.shape,
-           .launches = kernel.launches,
-           .median_ns = kernel.total_ns,
-           .status = PortStatus::pass,
-           .notes = {"one run; the baseline gets no time, since " + check.reason.value_or("")},
-           .samples_ns = {kernel.total_ns}});
+      KernelTimes row{
+          .kernel = name,
+          .shape = kernel.shape,
+          .launches = kernel.launches,
+          .status = PortStatus::pass,
+          .notes = {"one run; the baseline gets no time, since " + check.reason.value_or("")}};
+      row.median_ns = kernel.total_ns;
+      row.samples_ns = {kernel.total_ns};
+      rows.push_back(std::move(row));
     }
   }
   for (KernelTimes& row : rows) {

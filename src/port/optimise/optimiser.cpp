@@ -1,10 +1,10 @@
 #include "port/optimise/optimiser.hpp"
 
+#include "analysis/trace/names.hpp"
 #include "base/text.hpp"
 #include "port/source/folders.hpp"
 #include "port/source/support.hpp"
 #include "record/json.hpp"
-#include "trace/names.hpp"
 
 namespace assay::port {
 namespace {
@@ -145,7 +145,7 @@ class Search {
     }
     for (const KernelReport& report : reports_) {
       request["kernels"].push_back({{"name", report.name},
-                                    {"total_ns", to_field(report.total_ns)},
+                                    {"total_ns", json_of(report.total_ns)},
                                     {"diagnosis", report.diagnosis}});
     }
     return request;

@@ -1,8 +1,8 @@
 // Tries changes one at a time, and keeps those that are right and measure faster.
 #pragma once
 
-#include "diagnose/versus.hpp"
 #include "port/optimise/tunings.hpp"
+#include "profilers/versus.hpp"
 #include "record/explanation.hpp"
 
 namespace assay::port {

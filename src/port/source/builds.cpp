@@ -2,9 +2,9 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "compile/compile_database.hpp"
+#include "compile/recipe.hpp"
 #include "port/source/folders.hpp"
-#include "toolchain/compile_database.hpp"
-#include "toolchain/recipe.hpp"
 
 #include <re2/re2.h>
 
@@ -126,7 +126,7 @@ class CodeModel {
   [[nodiscard]] Command flags_of(const Json& group) const {
     Command flags;
     for (const Json& fragment : group.value("compileCommandFragments", Json::array())) {
-      extend(flags, toolchain::split_command(unmirrored(fragment.at("fragment"))));
+      extend(flags, split_command(unmirrored(fragment.at("fragment"))));
     }
     for (const Json& include : group.value("includes", Json::array())) {
       extend(flags, {"-I", unmirrored(include.at("path"))});
@@ -150,7 +150,7 @@ class CodeModel {
     }
     for (const Json& fragment :
          target.value("link", Json::object()).value("commandFragments", Json::array())) {
-      for (const std::string& word : toolchain::split_command(fragment.at("fragment"))) {
+      for (const std::string& word : split_command(json_tree::text_of(fragment.at("fragment")))) {
         if (fragment.at("role") == "libraries" &&
             (word.starts_with("-l") || (word.starts_with('/') && !word.starts_with(mirror_)))) {
           program.libraries.push_back(word);
@@ -170,7 +170,7 @@ Command with_response_files(const Command& flags, const fs::path& folder) {
     const bool is_named = index > 0 && flags[index - 1] == "--options-file";
     if (is_named || flags[index].starts_with('@')) {
       const std::string text = read_text_file(folder / flags[index].substr(is_named ? 0 : 1));
-      extend(expanded, toolchain::split_command(replace_all(text, "\n", " ")));
+      extend(expanded, split_command(replace_all(text, "\n", " ")));
     } else {
       expanded.push_back(flags[index]);
     }
@@ -182,11 +182,10 @@ Command with_response_files(const Command& flags, const fs::path& folder) {
 
 Unit unit_of(const fs::path& file, const Command& flags, const fs::path& folder) {
   const Command all = with_response_files(flags, folder);
-  Unit unit{
-      fs::weakly_canonical(file),
-      toolchain::language_of(file).value_or(toolchain::Language::cxx) != toolchain::Language::cxx ||
-          contains(join(all, " "), "-x cu"),
-      toolchain::preprocessor_flags_in(all, folder)};
+  Unit unit{fs::weakly_canonical(file),
+            compile::language_of(file).value_or(compile::Language::cxx) != compile::Language::cxx ||
+                contains(join(all, " "), "-x cu"),
+            compile::preprocessor_flags_in(all, folder)};
   for (std::size_t index = 0; index < unit.flags.size(); index += 2) {
     if (unit.flags[index] != "-D" && unit.flags[index] != "-U") {
       unit.flags[index + 1] = fs::weakly_canonical(folder / unit.flags[index + 1]);
@@ -202,7 +201,7 @@ Unit unit_of(const fs::path& file, const Command& flags, const fs::path& folder)
 
 std::vector<Program> programs_of_database(const fs::path& database) {
   std::map<std::string, Program> targets;
-  for (const toolchain::DatabaseEntry& entry : toolchain::entries_of_database(database)) {
+  for (const compile::DatabaseEntry& entry : compile::entries_of_database(database)) {
     Program& program = targets[entry.target];
     program.name = entry.target;
     program.has_main = false;

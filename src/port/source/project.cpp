@@ -2,10 +2,10 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "compile/compiler.hpp"
 #include "port/source/builds.hpp"
 #include "port/source/folders.hpp"
 #include "port/source/includes.hpp"
-#include "toolchain/compiler.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -16,7 +16,7 @@ namespace {
 constexpr std::uintmax_t max_source_bytes = 16 << 20;
 
 bool is_unit_file(const fs::path& file) {
-  return toolchain::language_of(file) || file.extension() == ".c";
+  return compile::language_of(file) || file.extension() == ".c";
 }
 
 bool is_source_file(const fs::path& file) {

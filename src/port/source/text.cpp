@@ -60,7 +60,7 @@ unsigned line_before_edits(const SourceText& source, std::vector<Edit> edits, un
 SourceText::SourceText(std::string file, std::string text)
     : file_(std::move(file)),
       text_(std::move(text)),
-      tokens_(toolchain::tokenize_source(text_)),
+      tokens_(compile::tokenize_source(text_)),
       partners_(tokens_.size(), tokens_.size()) {
   for (std::size_t at = text_.find('\n'); at != std::string::npos; at = text_.find('\n', at + 1)) {
     line_starts_.push_back(at + 1);

@@ -1,7 +1,7 @@
 // Source as its author wrote it, and edits that leave the rest of it alone.
 #pragma once
 
-#include "toolchain/tokens.hpp"
+#include "compile/tokens.hpp"
 
 #include <map>
 #include <optional>
@@ -10,7 +10,7 @@
 
 namespace assay::port {
 
-using toolchain::Token;
+using compile::Token;
 
 /// Texts by their path from the project's root.
 using Files = std::map<std::string, std::string>;

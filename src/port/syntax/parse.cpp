@@ -2,7 +2,7 @@
 
 #include "base/layout.hpp"
 #include "base/shared_library.hpp"
-#include "toolchain/compiler.hpp"
+#include "compile/compiler.hpp"
 
 namespace assay::port {
 namespace {
@@ -50,7 +50,7 @@ ParsedUnit parse_unit(const fs::path& tree, const Unit& unit, Pass pass) {
   if (pass == Pass::nvidia) {
     flags.emplace_back("-D__CUDA_ARCH__=900");
   }
-  extend(flags, toolchain::gcc_header_flags());
+  extend(flags, compile::gcc_header_flags());
   extend(flags, unit.flags);
   const ParseRequest request{tree, unit.file, flags};
   ParsedUnit parsed;

@@ -3,8 +3,8 @@
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "compile/compiler.hpp"
 #include "port/translate/names.hpp"
-#include "toolchain/compiler.hpp"
 
 namespace assay::port {
 namespace {
@@ -80,7 +80,7 @@ Files with_launches_closed_up(Files files) {
 std::optional<fs::path> find_translator(Translator translator) {
   const std::string name(name_of(translator));
   const auto on_path = find_program(name);
-  return on_path ? on_path : find_program(toolchain::rocm_folder() / "bin" / name);
+  return on_path ? on_path : find_program(compile::rocm_folder() / "bin" / name);
 }
 
 /// hipify-clang parses a file, so it needs the flags of a unit that includes it.

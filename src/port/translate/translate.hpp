@@ -5,13 +5,9 @@
 #include "base/files.hpp"
 #include "port/source/project.hpp"
 #include "record/port.hpp"
+#include "record/terms.hpp"
 
 namespace assay::port {
-
-enum class Translator : std::uint8_t { hipify_clang, hipify_perl, built_in };
-constexpr auto enum_names(Translator) {
-  return std::array{"hipify-clang", "hipify-perl", "built-in"};
-}
 
 struct Translation {
   Files files;

@@ -5,17 +5,17 @@
 #include "base/layout.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "compile/resources.hpp"
 #include "journal/protocol.hpp"
 #include "lanes/compile.hpp"
 #include "port/translate/names.hpp"
-#include "toolchain/resources.hpp"
 
 #include <re2/re2.h>
 
 namespace assay::port {
 namespace {
 
-using toolchain::Language;
+using compile::Language;
 
 fs::path detail_header(const char* name) {
   return layout::include_folder() / "assay/detail" / name;
@@ -165,17 +165,17 @@ class UnitBuilder {
   fs::path cache_ = layout::cache_folder() / "port";
 };
 
-const toolchain::Compiler& amd_compiler() {
-  static const toolchain::Compiler compiler = toolchain::find_compiler(Language::hip, "gfx");
+const compile::Compiler& amd_compiler() {
+  static const compile::Compiler compiler = compile::find_compiler(Language::hip, "gfx");
   return compiler;
 }
 
 Command hip_header_flags() {
-  const fs::path headers = toolchain::rocm_folder() / "include";
+  const fs::path headers = compile::rocm_folder() / "include";
   return fs::exists(headers) ? Command{"-isystem", headers} : Command{};
 }
 
-Command amd_command(const Target& target, bool is_relocatable) {
+Command amd_command(const Platform& target, bool is_relocatable) {
   Command command{amd_compiler().path};
   extend(command, amd_compiler().own_flags);
   extend(command, {"--offload-arch=" + target.architecture, "-Qunused-arguments"});
@@ -183,7 +183,7 @@ Command amd_command(const Target& target, bool is_relocatable) {
   return command;
 }
 
-Tools amd_tools(const Program& program, const Target& target, bool is_relocatable) {
+Tools amd_tools(const Program& program, const Platform& target, bool is_relocatable) {
   Tools tools{fmt::format("{} {} {}{}", amd_toolchain().compiler, amd_toolchain().hip_version.first,
                           amd_toolchain().hip_version.second,
                           sha256(read_file(detail_header("hip_sync_builtins.hpp")) +
@@ -197,7 +197,7 @@ Tools amd_tools(const Program& program, const Target& target, bool is_relocatabl
     }
     Command command = amd_command(target, is_relocatable);
     extend(command, hip_header_flags());
-    extend(command, toolchain::gcc_header_flags());
+    extend(command, compile::gcc_header_flags());
     // nvcc only warns of the first three.
     extend(command,
            {"-Wno-reserved-user-defined-literal", "-Wno-register", "-Wno-c++11-narrowing",
@@ -212,7 +212,7 @@ Tools amd_tools(const Program& program, const Target& target, bool is_relocatabl
                          ? Command{"--hip-link", "-Xoffload-linker",
                                    "--plugin-opt=-pass-remarks-analysis=kernel-resource-usage"}
                          : Command{});
-  if (const fs::path folder = toolchain::rocm_folder() / "lib"; fs::exists(folder)) {
+  if (const fs::path folder = compile::rocm_folder() / "lib"; fs::exists(folder)) {
     extend(tools.link, {"-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder});
   }
   tools.libraries = collect<std::string>(program.libraries, hip_library_of);
@@ -294,7 +294,7 @@ const AmdToolchain& amd_toolchain() {
   return found;
 }
 
-Build build_for_amd(const Version& version, const Program& program, const Target& target,
+Build build_for_amd(const Version& version, const Program& program, const Platform& target,
                     const fs::path& output) {
   Build build = UnitBuilder(version, program, amd_tools(program, target, false)).build(output);
   if (needs_relocation(build)) {
@@ -305,8 +305,8 @@ Build build_for_amd(const Version& version, const Program& program, const Target
     const std::string log = begin == std::string::npos
                                 ? ""
                                 : build.log.substr(begin, build.log.find("\n$ ", begin) - begin);
-    for (KernelResources& kernel : toolchain::parse_amd_remarks(log, target.architecture)) {
-      kernel.name = toolchain::readable_name(kernel.name);
+    for (KernelResources& kernel : compile::parse_amd_remarks(log, target.architecture)) {
+      kernel.name = compile::readable_name(kernel.name);
       kernel.file = unit.file;
       build.kernels.push_back(std::move(kernel));
     }
@@ -317,7 +317,7 @@ Build build_for_amd(const Version& version, const Program& program, const Target
 
 Build build_for_nvidia(const Version& version, const Program& program,
                        const std::string& architecture, const fs::path& output) {
-  const toolchain::Compiler nvcc = toolchain::find_compiler(Language::cuda, architecture);
+  const compile::Compiler nvcc = compile::find_compiler(Language::cuda, architecture);
   Tools tools{nvcc.version + sha256(read_file(detail_header("hip_on_nvidia.hpp")))};
   tools.link = {nvcc.path, "-arch=" + architecture};
   tools.compile = [&](const Unit& unit) {
@@ -348,7 +348,7 @@ Build build_for_nvidia(const Version& version, const Program& program,
 
 Build build_for_lanes(const Version& version, const Program& program, int wave_size,
                       const fs::path& output) {
-  lanes::Job job{
+  lanes::Compilation job{
       .wave_size = wave_size, .folder = version.folder, .link_flags = journal_flags(false)};
   const Language dialect = version.is_hip ? Language::hip : Language::cuda;
   for (const Unit& unit : program.units) {
@@ -361,10 +361,10 @@ Build build_for_lanes(const Version& version, const Program& program, int wave_s
     lanes::compile(job, output, layout::cache_folder());
     return {.is_built = true};
   } catch (const Error& error) {
-    if (error.status() == ExitStatus::interrupted) {
+    if (error.verdict() == Verdict::interrupted) {
       throw;
     }
-    const bool is_refused = error.status() == ExitStatus::missing;
+    const bool is_refused = error.verdict() == Verdict::missing;
     return {.log = error.what() + std::string("\n"),
             .errors = errors_in(error.what()),
             .lack = is_refused ? std::optional(replace_all(error.what(), "./", "")) : std::nullopt};

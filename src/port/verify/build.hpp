@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.hpp"
+#include "port/source/platform.hpp"
 #include "port/source/project.hpp"
-#include "port/source/target.hpp"
 #include "record/resources.hpp"
 
 namespace assay::port {
@@ -41,7 +41,7 @@ struct Build {
 
 /// The programs keep a journal when they are asked to. A program with no main function becomes a
 /// shared library.
-Build build_for_amd(const Version& version, const Program& program, const Target& target,
+Build build_for_amd(const Version& version, const Program& program, const Platform& target,
                     const fs::path& output);
 Build build_for_nvidia(const Version& version, const Program& program,
                        const std::string& architecture, const fs::path& output);

@@ -1,7 +1,7 @@
 #include "port/verify/journal.hpp"
 
+#include "analysis/trace/names.hpp"
 #include "base/text.hpp"
-#include "trace/names.hpp"
 
 #include <re2/re2.h>
 #include <boost/algorithm/string/split.hpp>
@@ -44,7 +44,8 @@ Journal parse_journal(std::string_view text) {
       journal.launches.back().record = fields[2] == "1" ? Record::at_once : Record::none;
     } else if (fields[0] == "fault") {
       constexpr std::string_view tolerated = "tolerated ";
-      journal.faults.push_back({replace_all(fields[1], tolerated, ""), launch_of(fields[2]).kernel,
+      const auto kind = enum_named<lanes::FaultKind>(replace_all(fields[1], tolerated, ""));
+      journal.faults.push_back({kind.value_or(lanes::FaultKind::crash), launch_of(fields[2]).kernel,
                                 std::filesystem::path(fields[3]).lexically_normal().string(),
                                 fields[4].starts_with("./") ? fields[4].substr(2) : fields[4],
                                 fields[1].starts_with(tolerated)});

@@ -1,6 +1,8 @@
 // What a program under verification has noted; journal/protocol.hpp gives the format.
 #pragma once
 
+#include "lanes/fault.hpp"
+
 #include <cstdint>
 #include <set>
 #include <string>
@@ -26,7 +28,7 @@ struct JournalLaunch {
 };
 
 struct JournalFault {
-  std::string kind;
+  lanes::FaultKind kind = lanes::FaultKind::crash;
   std::string kernel;
   std::string place;  ///< FILE:LINE.
   std::string text;

@@ -28,14 +28,15 @@ std::string last_words_of(const LimitedRun& process) {
 
 const JournalFault* fatal_fault_of(const Journal& journal) {
   const auto found = std::ranges::find_if(journal.faults, [](const JournalFault& fault) {
-    return !fault.is_tolerated && fault.kind != "rejected launch";
+    return !fault.is_tolerated && fault.kind != lanes::FaultKind::rejected_launch;
   });
   return found != journal.faults.end() ? &*found : nullptr;
 }
 
 std::string text_of(const JournalFault& fault) {
-  return fault.is_tolerated ? fmt::format("{}: {}: {}", fault.place, fault.kind, fault.text)
-                            : fault.text;
+  return fault.is_tolerated
+             ? fmt::format("{}: {}: {}", fault.place, name_of(fault.kind), fault.text)
+             : fault.text;
 }
 
 bool only_prints(const Journal& journal, const LimitedRun& process) {

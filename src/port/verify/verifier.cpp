@@ -4,7 +4,7 @@
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "journal/protocol.hpp"
-#include "lanes/target.hpp"
+#include "lanes/gpu_model.hpp"
 #include "port/source/folders.hpp"
 #include "port/translate/names.hpp"
 #include "port/verify/command.hpp"
@@ -33,7 +33,7 @@ std::string identity_of(const std::optional<DeviceInfo>& gpu) {
                       gpu->is_nvidia() ? R"(^sm_(\d+)(\d))" : R"(^gfx(\d+)(\d)\w\b)", &major,
                       &minor);
   }
-  return fmt::format("{} {} {} {}", gpu ? gpu->multiprocessors : lanes::Target::multiprocessors,
+  return fmt::format("{} {} {} {}", gpu ? gpu->multiprocessors : lanes::GpuModel::multiprocessors,
                      major, minor, gpu ? gpu->name : "Assay lane model");
 }
 
@@ -50,7 +50,7 @@ std::string hip_device_name(const DeviceInfo& gpu) {
   return gpu.is_nvidia() ? gpu.name + " (through HIP's NVIDIA platform)" : gpu.name;
 }
 
-Verifier::Verifier(const fs::path& out, const Project& project, Target target,
+Verifier::Verifier(const fs::path& out, const Project& project, Platform target,
                    VerifyOptions options, std::optional<DeviceInfo> gpu, Observer observer)
     : out_(fs::absolute(out)),
       project_(project),
@@ -155,7 +155,8 @@ Verifier::Reference& Verifier::reference(const Program& program, bool is_on_gpu)
   const auto crash = crash_of(first.process);
   if (const JournalFault* const fault = fatal_fault_of(first.journal)) {
     original.obstacle = text_of(*fault);
-    original.is_faulty = fault->kind != "refused" && fault->kind != "bad mask";
+    original.is_faulty =
+        fault->kind != lanes::FaultKind::refusal && fault->kind != lanes::FaultKind::bad_mask;
   } else if (first.process.stop || crash) {
     original.obstacle =
         first.process.stop
@@ -265,7 +266,7 @@ void Verifier::judge(const Program& program, Reference& original, const fs::path
   }
   if (!checked.faults.empty()) {
     const JournalFault& fault = checked.faults.front();
-    const bool is_refused = fault.kind == "refused";
+    const bool is_refused = fault.kind == lanes::FaultKind::refusal;
     settle(check, is_refused ? PortStatus::unverified : PortStatus::fail, text_of(fault));
     check.first_differing_kernel = is_refused ? std::nullopt : std::optional(fault.kernel);
   } else if (const auto end = found.process.stop ? found.process.stop : crash_of(found.process)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/observer.hpp"
+#include <assay/api/context.hpp>
 #include "port/verify/buffers.hpp"
 #include "port/verify/verdict.hpp"
 
@@ -24,7 +24,7 @@ enum class Latitude : std::uint8_t { none, buffers };
 /// Compiles versions of a project's programs, runs them, and holds them to the original.
 class Verifier {
  public:
-  Verifier(const fs::path& out, const Project& project, Target target, VerifyOptions options,
+  Verifier(const fs::path& out, const Project& project, Platform target, VerifyOptions options,
            std::optional<DeviceInfo> gpu, Observer observer);
 
   [[nodiscard]] const std::optional<DeviceInfo>& gpu() const { return gpu_; }
@@ -75,7 +75,7 @@ class Verifier {
 
   fs::path out_;
   const Project& project_;
-  Target target_;
+  Platform target_;
   VerifyOptions options_;
   std::optional<DeviceInfo> gpu_;
   Observer observer_;

@@ -1,0 +1,168 @@
+// bench and check.
+#include <re2/re2.h>
+
+#include "base/text.hpp"
+#include "harness/plan/dims.hpp"
+#include "measuring_options.hpp"
+
+namespace assay::cli {
+namespace {
+
+/// Gives each --dims to the target before it, or to the first if it comes before them all.
+std::vector<Target> targets_of(const CLI::App& command) {
+  const CLI::Option* const names = command.get_option("targets");
+  const CLI::Option* const dims = command.get_option("--dims");
+  std::vector<Target> targets(1);
+  std::size_t names_seen = 0;
+  std::size_t dims_seen = 0;
+  for (const CLI::Option* option : command.parse_order()) {
+    if (option == names) {
+      Target& target = names_seen == 0 ? targets.front() : targets.emplace_back();
+      target.name = names->results().at(names_seen++);
+      if (target.name.empty()) {
+        throw bad_input("a problem's name is empty; name one, or none to run them all");
+      }
+    } else if (option == dims) {
+      targets.back().dims.push_back(parse_dims(dims->results().at(dims_seen++)));
+    }
+  }
+  if (names_seen == 0 && dims_seen == 0) {
+    targets.clear();
+  }
+  return targets;
+}
+
+/// A flag that takes the job's goal over.
+CLI::Option* add_goal(CLI::App& command, const char* name, BenchJob& job, BenchGoal goal,
+                      const char* help) {
+  return command.add_flag_callback(name, [&job, goal] { job.goal = goal; }, help);
+}
+
+std::vector<int> wave_sizes_of(const std::string& choice) {
+  if (choice == "both") {
+    return {32, 64};
+  }
+  if (choice == "none") {
+    return {};
+  }
+  return {std::stoi(choice)};
+}
+
+/// The targets, their shapes and variants, and how hard to check them.
+void add_kernel_options(CLI::App& command, BenchJob& job) {
+  command.add_option("targets", "Built-in problems or kernel files (default: every built-in)")
+      ->type_name("PROBLEM|FILE")
+      ->expected(0, -1)
+      ->allow_extra_args()
+      ->take_all();
+  command
+      .add_option("--dims",
+                  "A shape for the problem before it: 4096 1024 512, 1e8, 2^20, 256..8192*2")
+      ->type_name("D...")
+      ->take_all();
+  command.add_flag("-a,--all-shapes", job.all_shapes, "Run each problem's wider list of shapes");
+  add_text(command, "--problem", "NAME", job.problem, "Run only this problem of a file");
+  add_repeated(command, "--variant", "NAME", job.variants,
+               "Run only these and their baselines; may repeat, and takes * and ?");
+  add_value(
+      command, "-p", "BUILD", [&job](const std::string& folder) { job.project_build = folder; },
+      "Take a kernel file's flags from BUILD/compile_commands.json");
+  add_goal(command, "--list", job, BenchGoal::list,
+           "Show the problems, shapes and variants, and run nothing");
+  command.add_flag("--strict", job.strict,
+                   "Exit with 1 for a flag that concerns correctness, such as value-dependent");
+  command.add_flag("--sanitize", job.sanitize,
+                   "Also run each variant under compute-sanitizer, at a small shape");
+  add_choice(
+      command, "--wave", {"32", "64", "both", "none"},
+      [&job](const std::string& choice) { job.wave_sizes = wave_sizes_of(choice); },
+      "On the CPU, check GPU variants in the lane model at these wave sizes (default both)");
+}
+
+void add_shard_options(CLI::App& command, BenchJob& job) {
+  add_spread_options(command, job.slurm, job.resume, job.out,
+                     "Submit the cases as a job array, and merge its shards");
+  command.get_option("--list")->excludes("--slurm", "--resume");
+  add_number(command, limits::shards, job.shards,
+             "The array's size (default: one for each case, up to 1000)")
+      ->needs("--slurm");
+  const auto choose = [&job](const std::string& text) {
+    ShardChoice& shard = job.shard.emplace();
+    if (!RE2::FullMatch(text, R"((\d+)/(\d+))", &shard.number, &shard.count) || shard.number < 1 ||
+        shard.number > shard.count) {
+      throw bad_input("--shard takes K/N, with K from 1 to N, not '{}'", text);
+    }
+  };
+  add_value(command, "--shard", "K/N", choose, "Run only every Nth case, from the Kth on")
+      ->excludes("--slurm", "--resume");
+}
+
+JobMaker kernel_job_maker(const CLI::App& command, const std::shared_ptr<BenchJob>& job) {
+  return [job, &command](const Command& passed_through) {
+    job->targets = targets_of(command);
+    job->compiler_flags = passed_through;
+    return *job;
+  };
+}
+
+}  // namespace
+
+JobMaker add_bench(CLI::App& command) {
+  const auto job = std::make_shared<BenchJob>();
+  command.description("Check kernels, and time them against a baseline");
+  add_kernel_options(command, *job);
+  add_text(command, "--baseline", "NAME", job->baseline, "Compare every variant with this one");
+  add_text(command, "--against", "REV", job->against,
+           "Pair each variant of a file with itself at this git revision, or in this earlier file");
+  add_hypothesis(command, job->hypothesis);
+  command.add_flag("--publish", job->publish,
+                   "Measure as a result needs it, and exit with 1 unless the checklist holds");
+  command.add_flag("--explain", job->explain,
+                   "Then diagnose each variant from counters, in separate launches");
+  CLI::Option* const compile_only = add_goal(
+      command, "--compile-only", *job, BenchGoal::compile,
+      "Report each kernel's registers, shared memory, scratch and occupancy, and run nothing");
+  add_text(command, "--arch", "gfx942|sm_90|...", job->architecture,
+           "What to compile for (default: the GPU)")
+      ->needs(compile_only);
+  add_sampling_options(command, job->sampling);
+  add_execution_options(command, job->execution, job->out);
+  add_shard_options(command, *job);
+  compile_only->excludes("--list", "--explain", "--slurm", "--resume");
+  command.footer(
+      "Flags after -- go to the compiler.\n\nExamples:\n"
+      "  assay bench sgemm --dims 4096 4096 4096\n"
+      "  assay bench copy --dims '2^20..2^28*4' reduce --variant 'v*'\n"
+      "  assay bench examples/saxpy.cu -- -lineinfo\n"
+      "  assay bench sgemm --arch gfx942 --compile-only\n"
+      "  assay bench sgemm -a --slurm \"-p gpu --gres=gpu:1\"");
+  return kernel_job_maker(command, job);
+}
+
+JobMaker add_check(CLI::App& command) {
+  const auto job = std::make_shared<BenchJob>();
+  job->goal = BenchGoal::check;
+  command.description("Check kernels, and time nothing");
+  add_kernel_options(command, *job);
+  const auto choose_set = [job](const std::string& name) {
+    job->input_set = input_set_named(name);
+    if (!job->input_set) {
+      throw bad_input("--input-set takes one of {}, not '{}'", join(names_of<InputSet>(), ", "),
+                      name);
+    }
+  };
+  add_value(command, "--input-set", "NAME", choose_set, "Check on this input set alone");
+  add_value(
+      command, "--inputs", "DIR", [job](const std::string& folder) { job->inputs_folder = folder; },
+      "Take that set's values from NAME.npy in this folder, for each input NAME");
+  add_execution_options(command, job->execution, job->out);
+  add_shard_options(command, *job);
+  command.footer(
+      "Flags after -- go to the compiler.\n\nExamples:\n"
+      "  assay check examples/saxpy.cu\n"
+      "  assay check mine.cu --strict --sanitize --json\n"
+      "  assay check reduce --dims 1e6 --input-set large-mean");
+  return kernel_job_maker(command, job);
+}
+
+}  // namespace assay::cli

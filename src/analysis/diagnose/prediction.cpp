@@ -1,0 +1,173 @@
+#include "analysis/diagnose/prediction.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace assay::diagnose {
+namespace {
+
+// No kernel is quicker than this: it must start, make one trip to memory, and drain.
+constexpr double kernel_floor_ns = 2000;
+
+/// A kernel's units are idle while it starts and drains, so a short one's figures understate how
+/// busy they are in between. The correction is capped, since the floor is only roughly known.
+double busy_fraction(const Signals& signals) {
+  constexpr double least = 0.8;
+  return std::max(1 - kernel_floor_ns / signals[Signal::duration].value_or(INFINITY), least);
+}
+
+/// L2's figure includes what it merely passes on: 1.1 to 1.4 times DRAM's for a plain stream.
+void drop_l2_if_passing(Loads& loads) {
+  constexpr double passing_ratio = 1.5;
+  if (load_among(loads, {Signal::l2}) < passing_ratio * load_among(loads, {Signal::dram})) {
+    loads.erase(Signal::l2);
+  }
+}
+
+void scale(Loads& loads, std::initializer_list<Signal> units, double factor) {
+  for (const Signal unit : units) {
+    if (loads.contains(unit)) {
+      loads[unit] *= factor;
+    }
+  }
+}
+
+/// What DRAM would still have to move if nothing were wasted, as a fraction of its traffic.
+std::optional<double> useful_dram_fraction(const Signals& signals) {
+  const auto useful = signals[Signal::useful_bytes];
+  const auto moved = signals[Signal::dram_bytes];
+  return useful && moved > 0.0 ? std::optional(std::min(*useful / moved.value(), 1.0))
+                               : std::nullopt;
+}
+
+/// The loads once the fault is gone, at today's pace.
+Loads relieved(Bottleneck cause, const Signals& signals, Loads loads) {
+  switch (cause) {
+    case Bottleneck::uncoalesced_access: {
+      const double kept = 1 / signals[Signal::access_waste].value_or(1);
+      scale(loads, {Signal::l1, Signal::l2}, kept);
+      // Without the bytes, only what misses L2 can be taken for waste.
+      const double hits = signals[Signal::l2_hits].value_or(100) / 100;
+      scale(loads, {Signal::dram}, useful_dram_fraction(signals).value_or(std::max(kept, hits)));
+      break;
+    }
+    case Bottleneck::bank_conflicts: {
+      const double kept = 1 / signals[Signal::bank_ways].value_or(1);
+      if (loads.contains(Signal::shared) && loads.contains(Signal::l1) &&
+          signals.vendor == DeviceKind::cuda) {
+        // Shared memory is part of L1 there.
+        loads[Signal::l1] = std::max(loads[Signal::l1] - loads[Signal::shared] * (1 - kept), 0.0);
+      }
+      scale(loads, {loads.contains(Signal::shared) ? Signal::shared : Signal::l1}, kept);
+      break;
+    }
+    case Bottleneck::divergence:
+      scale(loads, {Signal::compute}, signals[Signal::active_lanes].value_or(100) / 100);
+      break;
+    case Bottleneck::register_spill: {
+      const double kept = 1 - signals[Signal::local_share].value_or(0) / 100;
+      scale(loads, {Signal::l1, Signal::l2}, kept);
+      scale(loads, {Signal::dram}, useful_dram_fraction(signals).value_or(kept));
+      break;
+    }
+    case Bottleneck::cache_bandwidth:
+    case Bottleneck::atomic_contention:
+      scale(loads, {Signal::l1, Signal::l2, Signal::shared}, 0);
+      break;
+    default: break;
+  }
+  return loads;
+}
+
+std::optional<double> fused_speedup(const Signals& signals, const Loads& loads) {
+  const auto duration_ns = signals[Signal::duration];
+  const auto gap_ns = signals[Signal::launch_gap];
+  if (!duration_ns || !gap_ns || signals.launches < 2) {
+    return std::nullopt;
+  }
+  // With no counters, all that is known to go is the gap.
+  double work_ns = *duration_ns;
+  if (!loads.empty()) {
+    // One short launch leaves its writes in the cache; all of them together would not.
+    const double moved = signals[Signal::dram_bytes].value_or(0);
+    const double unseen =
+        moved > 0 ? std::max(signals[Signal::useful_bytes].value_or(0) / moved, 1.0) : 1;
+    work_ns *= busy_fraction(signals) * std::max(unseen * load_among(loads, {Signal::dram}),
+                                                 load_among(loads, {Signal::compute}));
+  }
+  const double fused_ns = work_ns + kernel_floor_ns / static_cast<double>(signals.launches);
+  return std::max((*duration_ns + *gap_ns) / fused_ns, 1.0);
+}
+
+/// The time that is left, as a fraction of today's.
+double remaining_time(Bottleneck cause, const Signals& signals, const Loads& before) {
+  Loads after = relieved(cause, signals, before);
+  double relief = 0;
+  for (const auto& [unit, load] : before) {
+    relief = std::max(relief, load - after.at(unit));
+  }
+  drop_l2_if_passing(after);
+  if (signals.indirect.contains(Signal::l1)) {
+    after.erase(Signal::l1);
+  }
+  switch (cause) {
+    case Bottleneck::uncoalesced_access:
+    case Bottleneck::bank_conflicts:
+    case Bottleneck::divergence:
+    case Bottleneck::register_spill:
+      if (highest_load(before) >= saturated_load) {
+        return highest_load(after) / highest_load(before);
+      }
+      return std::max(highest_load(after), 1 - relief);
+    case Bottleneck::low_parallelism:
+      return std::max(highest_load(after), std::min({signals[Signal::grid_fill].value_or(100),
+                                                     signals[Signal::occupancy_limit].value_or(100),
+                                                     signals[Signal::occupancy].value_or(100)}) /
+                                               100);
+    default: return highest_load(after);
+  }
+}
+
+}  // namespace
+
+Loads loads_of(const Signals& signals) {
+  Loads loads;
+  for (const Signal unit :
+       {Signal::dram, Signal::l2, Signal::l1, Signal::shared, Signal::compute}) {
+    if (const auto percent = signals[unit]) {
+      loads[unit] = *percent / busy_fraction(signals) /
+                    (unit == Signal::dram ? signals.attainable_dram_percent : attainable_percent);
+    }
+  }
+  drop_l2_if_passing(loads);
+  return loads;
+}
+
+double load_among(const Loads& loads, std::initializer_list<Signal> units) {
+  double highest = 0;
+  for (const Signal unit : units) {
+    highest = std::max(highest, loads.contains(unit) ? loads.at(unit) : 0);
+  }
+  return highest;
+}
+
+double highest_load(const Loads& loads) {
+  return load_among(loads, {Signal::dram, Signal::l2, Signal::l1, Signal::shared, Signal::compute});
+}
+
+std::optional<double> predict_speedup(Bottleneck cause, const Signals& signals) {
+  const Loads loads = loads_of(signals);
+  if (cause == Bottleneck::launch_overhead) {
+    return fused_speedup(signals, loads);
+  }
+  const bool lacks_share = cause == Bottleneck::register_spill && !signals[Signal::local_share];
+  if (!loads.contains(Signal::dram) || !loads.contains(Signal::compute) || lacks_share) {
+    return std::nullopt;
+  }
+  const double left = std::clamp(remaining_time(cause, signals, loads), 1e-4, 1.0);
+  const double floor =
+      std::min(kernel_floor_ns / signals[Signal::duration].value_or(INFINITY), 1.0);
+  return 1 / (left + floor * (1 - left));
+}
+
+}  // namespace assay::diagnose

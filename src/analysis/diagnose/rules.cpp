@@ -1,0 +1,354 @@
+// docs/diagnosis.md gives these rules and their thresholds in prose.
+#include "analysis/diagnose/rules.hpp"
+
+#include "analysis/diagnose/prediction.hpp"
+#include "base/enum_names.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace assay::diagnose {
+namespace {
+
+using enum Bottleneck;
+using S = Signal;
+
+constexpr double wasteful_factor = 1.5;
+constexpr double severe_factor = 3;
+constexpr double worthwhile_speedup = 1.2;
+
+// Under the first, a kernel is mostly its own start and end. Under the second, gaps may double it.
+constexpr double tiny_kernel_ns = 5000;
+constexpr double short_kernel_ns = 20'000;
+constexpr std::int64_t many_launches = 10;
+
+// With no peak to go by: 60% of the bandwidth of the slowest GPUs with HBM.
+constexpr double likely_saturated_gbs = 600;
+
+/// Comparisons with an unknown signal are false.
+bool above(const Signals& signals, Signal signal, double limit) {
+  return signals[signal].value_or(-1) >= limit;
+}
+bool below(const Signals& signals, Signal signal, double limit) {
+  return signals[signal].value_or(limit) < limit;
+}
+
+bool is_saturated(const Signals& signals, std::initializer_list<Signal> units) {
+  return load_among(loads_of(signals), units) >= saturated_load;
+}
+
+bool saturates_dram(const Signals& s) {
+  if (s[S::dram]) {
+    return is_saturated(s, {S::dram});
+  }
+  return above(s, S::dram_gbs, likely_saturated_gbs) ||
+         (is_saturated(s, {S::l1}) && below(s, S::l2_hits, 50));
+}
+
+bool saturates_cache(const Signals& s) {
+  // Where L1 counts as busy while it waits, the data must be seen to come from a cache.
+  const bool l1_tells =
+      !s.indirect.contains(S::l1) || (!saturates_dram(s) && above(s, S::l2_hits, 70));
+  return is_saturated(s, {S::l2, S::shared}) || (l1_tells && is_saturated(s, {S::l1}));
+}
+
+bool saturates_compute(const Signals& s) { return is_saturated(s, {S::compute}); }
+
+bool saturates_nothing(const Signals& s) {
+  return !saturates_dram(s) && !saturates_cache(s) && !saturates_compute(s);
+}
+
+bool has_contended_atomics(const Signals& s) {
+  if (above(s, S::shared_atomic_share, 50) && is_saturated(s, {S::shared, S::l1})) {
+    return true;
+  }
+  if (s[S::atomic_unit]) {
+    return above(s, S::atomic_unit, 60) ||
+           (above(s, S::atomic_unit, 15) && above(s, S::hot_spot, 2));
+  }
+  if (s[S::atomic_share]) {
+    return above(s, S::atomic_share, 30) && !saturates_dram(s) && !saturates_compute(s);
+  }
+  // With no counter for atomics: everything idles while writes queue at one slice of L2.
+  constexpr double idle_load = 0.1;
+  return above(s, S::hot_spot, 2) && highest_load(loads_of(s)) < idle_load &&
+         (above(s, S::drain_share, 50) || above(s, S::grid_fill, 50));
+}
+
+bool spills(const Signals& s) {
+  return s[S::local_share] ? above(s, S::local_share, 30)
+                           : above(s, S::local_cost, 25) || above(s, S::scratch_bytes, 128);
+}
+
+bool lacks_parallelism(const Signals& s) {
+  if (!s.has_counters) {
+    return below(s, S::processors_used, 50);
+  }
+  // A short kernel's achieved occupancy is low anyway, as it is mostly start and end.
+  const bool is_limited = s[S::occupancy_limit]
+                              ? !above(s, S::occupancy_limit, 51)
+                              : below(s, S::occupancy, 30) &&
+                                    (!s[S::grid_fill] || above(s, S::duration, short_kernel_ns));
+  return below(s, S::grid_fill, 50) || below(s, S::processors_used, 50) || is_limited;
+}
+
+bool is_launch_bound(const Signals& s) {
+  const bool waits_more_than_it_runs = below(s, S::duration, short_kernel_ns) &&
+                                       s.launches >= many_launches &&
+                                       s[S::launch_gap] >= s[S::duration];
+  // With no counters, only gaps show that it is the launches that the program waits for.
+  const bool is_tiny =
+      below(s, S::duration, tiny_kernel_ns) &&
+      (s.has_counters ||
+       (s.launches >= many_launches && above(s, S::launch_gap, s[S::duration].value_or(0) / 4)));
+  return (waits_more_than_it_runs || is_tiny) && saturates_nothing(s);
+}
+
+bool waits(const Signals& s) {
+  return s[S::dram] && s[S::compute] && s[S::duration] && saturates_nothing(s);
+}
+
+struct Rule {
+  Bottleneck cause;
+  bool (*applies)(const Signals&);
+  std::vector<Signal> counters;  ///< The first that is known is the primary one.
+  std::vector<Signal> units;     ///< What the cause loads. The busiest corroborates.
+  std::vector<Bottleneck> rivals;
+  const char* fix;
+};
+
+// clang-format off
+const std::array<Rule, 11> rules{{
+    {atomic_contention, has_contended_atomics,
+     {S::atomic_unit, S::atomic_share, S::hot_spot}, {S::dram, S::l2, S::shared, S::compute},
+     {low_parallelism, dram_bandwidth, compute},
+     "Combine updates in registers or shared memory first, and send one atomic for each block."},
+    {register_spill, spills,
+     {S::local_share, S::local_cost, S::scratch_bytes}, {S::dram, S::l2, S::l1}, {uncoalesced_access, compute},
+     "Index private arrays only by constants, keep fewer values live, or allow more registers with launch bounds."},
+    {bank_conflicts, [](const Signals& s) { return above(s, S::bank_ways, wasteful_factor); },
+     {S::bank_ways}, {S::shared, S::l1}, {uncoalesced_access, dram_bandwidth, compute},
+     "Pad each row of the shared array by one element, or swizzle its index."},
+    {uncoalesced_access, [](const Signals& s) { return above(s, S::access_waste, wasteful_factor); },
+     {S::access_waste}, {S::dram, S::l2, S::l1}, {bank_conflicts, compute, dram_bandwidth},
+     "Have neighbouring threads touch neighbouring addresses: swap the loops, change the layout, or stage a tile in shared memory."},
+    {divergence, [](const Signals& s) { return below(s, S::active_lanes, 75); },
+     {S::active_lanes}, {S::compute}, {dram_bandwidth, low_parallelism},
+     "Group the work so that a wave's threads take the same path, and use blocks of whole waves."},
+    {dram_bandwidth, saturates_dram,
+     {S::dram, S::dram_gbs, S::l1}, {S::dram}, {uncoalesced_access, compute, bank_conflicts},
+     "Tuning can only close the gap to the ceiling. For more, move fewer bytes: fuse kernels, reuse data, or use narrower types."},
+    {compute, saturates_compute,
+     {S::compute}, {S::compute}, {divergence, dram_bandwidth},
+     "Tuning can only close the gap to the ceiling. For more, issue less arithmetic: use matrix cores, a lower precision or a cheaper formula."},
+    {cache_bandwidth, saturates_cache,
+     {}, {S::l2, S::l1, S::shared}, {dram_bandwidth, uncoalesced_access, compute},
+     "Read each value from the cache fewer times: keep what is reused in registers, and use wider loads."},
+    {launch_overhead, is_launch_bound,
+     {S::duration}, {S::dram, S::compute}, {dram_bandwidth, compute},
+     "Give each launch more work: fuse or batch the launches. A graph removes only the gaps."},
+    {low_parallelism, lacks_parallelism,
+     {}, {S::dram, S::l2, S::compute}, {uncoalesced_access, dram_bandwidth, compute},
+     "Launch enough blocks to fill the GPU, and let more be resident by using fewer registers or less shared memory."},
+    {latency, waits,
+     {S::memory_wait, S::occupancy, S::dram}, {S::dram, S::l2, S::compute}, {low_parallelism, uncoalesced_access, compute},
+     "Keep more independent work in flight in each thread: unroll, load before use, use wider loads, and cut barriers."},
+}};
+// clang-format on
+
+const Rule& rule_for(Bottleneck cause) { return *std::ranges::find(rules, cause, &Rule::cause); }
+
+bool is_waste(Bottleneck cause) { return &rule_for(cause) < &rule_for(dram_bandwidth); }
+
+std::optional<Signal> busiest_of(const std::vector<Signal>& units, const Signals& signals) {
+  const Loads loads = loads_of(signals);
+  const auto busiest = std::ranges::max_element(
+      units, {}, [&](Signal unit) { return loads.contains(unit) ? loads.at(unit) : -1; });
+  return signals[*busiest] ? std::optional(*busiest) : std::nullopt;
+}
+
+std::optional<Signal> first_known(const std::vector<Signal>& candidates, const Signals& signals) {
+  const auto known =
+      std::ranges::find_if(candidates, [&](Signal signal) { return signals[signal].has_value(); });
+  return known != candidates.end() ? std::optional(*known) : std::nullopt;
+}
+
+std::optional<Signal> primary_signal(const Rule& rule, const Signals& signals) {
+  if (rule.cause == low_parallelism) {
+    if (below(signals, S::processors_used, 50) || below(signals, S::grid_fill, 50)) {
+      return below(signals, S::processors_used, 50) ? S::processors_used : S::grid_fill;
+    }
+    return signals[S::occupancy_limit] ? S::occupancy_limit
+                                       : first_known({S::occupancy, S::grid_fill}, signals);
+  }
+  if (rule.cause == atomic_contention && above(signals, S::shared_atomic_share, 50) &&
+      !above(signals, S::atomic_unit, 15)) {
+    return S::shared_atomic_share;
+  }
+  const auto known = first_known(rule.counters, signals);
+  return known ? known : busiest_of(rule.units, signals);
+}
+
+bool is_severe(Bottleneck waste, const Signals& signals) {
+  switch (waste) {
+    case bank_conflicts: return above(signals, S::bank_ways, severe_factor);
+    case uncoalesced_access: return above(signals, S::access_waste, severe_factor);
+    case divergence: return below(signals, S::active_lanes, 100 / severe_factor);
+    default: return true;  // The others are not seen until they are.
+  }
+}
+
+/// A waste is the verdict if removing it would pay, or if it is severe and nothing else is to
+/// blame.
+bool is_to_blame(const Rule& rule, const Signals& signals) {
+  const auto speedup = predict_speedup(rule.cause, signals);
+  if (speedup >= worthwhile_speedup) {
+    return true;
+  }
+  const Loads loads = loads_of(signals);
+  const auto own = busiest_of(rule.units, signals);
+  if (!speedup && own && load_among(loads, {*own}) >= saturated_load) {
+    return true;
+  }
+  return is_severe(rule.cause, signals) && saturates_nothing(signals) &&
+         (!own || load_among(loads, {*own}) >= highest_load(loads) / 2);
+}
+
+Bottleneck busiest_saturated(const Signals& signals) {
+  const Loads loads = loads_of(signals);
+  // All of DRAM's traffic passes through the caches, so they must be clearly the busier.
+  constexpr double cache_handicap = 0.2;
+  const std::array<std::pair<Bottleneck, double>, 3> candidates{{
+      {dram_bandwidth, load_among(loads, {S::dram})},
+      {compute, load_among(loads, {S::compute})},
+      {cache_bandwidth, load_among(loads, {S::l2, S::l1, S::shared}) -
+                            (saturates_dram(signals) ? cache_handicap : 0)},
+  }};
+  return std::ranges::max(candidates, {},
+                          [&](const auto& candidate) {
+                            return shows(candidate.first, signals) ? candidate.second : -1;
+                          })
+      .first;
+}
+
+Bottleneck choose_verdict(const Signals& signals) {
+  const bool is_unsaturated = saturates_nothing(signals);
+  if (is_launch_bound(signals) && signals.launches >= many_launches) {
+    return launch_overhead;
+  }
+  // Whatever else is wrong with it, most of the GPU has nothing to do.
+  if (is_unsaturated && below(signals, S::processors_used, 50) &&
+      above(signals, S::duration, tiny_kernel_ns)) {
+    return low_parallelism;
+  }
+  const Rule* worst = nullptr;
+  for (const Rule& rule : rules) {
+    if (is_waste(rule.cause) && rule.applies(signals) && is_to_blame(rule, signals) &&
+        (worst == nullptr ||
+         predict_speedup(rule.cause, signals) > predict_speedup(worst->cause, signals))) {
+      worst = &rule;
+    }
+  }
+  if (worst != nullptr) {
+    return worst->cause;
+  }
+  if (!is_unsaturated) {
+    return busiest_saturated(signals);
+  }
+  for (const Bottleneck cause : {launch_overhead, low_parallelism, latency}) {
+    if (shows(cause, signals) &&
+        (cause != low_parallelism || !below(signals, S::duration, tiny_kernel_ns))) {
+      return cause;
+    }
+  }
+  return undetermined;
+}
+
+Corroboration corroborate(const Rule& rule, Signal primary, const Signals& signals) {
+  Corroboration corroboration;
+  std::optional<Signal> figure = busiest_of(rule.units, signals);
+  if (rule.cause == launch_overhead && signals[S::launch_gap]) {
+    figure = S::launch_gap;
+  }
+  if (figure == primary && primary == S::dram && signals[S::dram_gbs]) {
+    figure = S::dram_gbs;
+  }
+  if (figure) {
+    corroboration.figure = signals.measure(*figure);
+  }
+  for (const Bottleneck rival : rule.rivals) {
+    const auto healthy = primary_signal(rule_for(rival), signals);
+    const bool is_direct = rival != dram_bandwidth || healthy == S::dram;
+    if (healthy && signals[*healthy] && is_direct && healthy != primary && !shows(rival, signals)) {
+      corroboration.healthy = signals.measure(*healthy);
+      corroboration.rules_out = rival;
+      break;
+    }
+  }
+  return corroboration;
+}
+
+std::vector<std::string> lacks_of(const Diagnosis& diagnosis, Signal primary,
+                                  const Signals& signals) {
+  std::vector<std::string> lacks;
+  const auto note = [&](bool is_lacking, const char* what) {
+    if (is_lacking) {
+      lacks.emplace_back(what);
+    }
+  };
+  const Bottleneck verdict = diagnosis.verdict;
+  const bool is_inferred = (verdict == atomic_contention && primary != S::atomic_unit &&
+                            primary != S::shared_atomic_share) ||
+                           primary == S::local_cost || primary == S::scratch_bytes ||
+                           (signals.indirect.contains(primary) && primary != S::l1);
+  note(is_inferred, "a counter that measures the cause directly");
+  note(!diagnosis.corroboration.value().figure, "a figure against the ceiling");
+  note(!diagnosis.corroboration.value().healthy, "a counter that rules out a rival cause");
+  note(!diagnosis.predicted_speedup, "the figures for a prediction");
+  const bool rests_on_no_waste =
+      verdict == dram_bandwidth || verdict == cache_bandwidth || verdict == latency;
+  note(rests_on_no_waste && !signals[S::access_waste], "a counter for coalescing");
+  note(verdict == compute && !signals[S::active_lanes], "a counter for divergence");
+  note(verdict == latency && below(signals, S::memory_wait, 30),
+       "a sign of what its threads wait for, since it is not memory");
+  return lacks;
+}
+
+}  // namespace
+
+bool shows(Bottleneck cause, const Signals& signals) {
+  return cause != undetermined && rule_for(cause).applies(signals);
+}
+
+Diagnosis diagnose(const Signals& signals) {
+  Diagnosis diagnosis{.launches = signals.launches,
+                      .verdict = choose_verdict(signals),
+                      .doubts = signals.doubts,
+                      .figures = signals.all()};
+  for (const Rule& rule : rules) {
+    // Latency is only what remains, and few waves are enough if they saturate a unit.
+    const bool is_implied =
+        rule.cause == latency || (rule.cause == low_parallelism && !saturates_nothing(signals) &&
+                                  !below(signals, S::processors_used, 90));
+    if (rule.cause != diagnosis.verdict && !is_implied && rule.applies(signals)) {
+      diagnosis.symptoms.push_back(rule.cause);
+    }
+  }
+  if (diagnosis.verdict == undetermined) {
+    diagnosis.lacks = {signals.has_counters ? "the counters that tell the causes apart"
+                                            : "counters"};
+    return diagnosis;
+  }
+  const Rule& rule = rule_for(diagnosis.verdict);
+  const Signal primary = primary_signal(rule, signals).value();
+  diagnosis.counter = signals.measure(primary);
+  diagnosis.corroboration = corroborate(rule, primary, signals);
+  diagnosis.fix = rule.fix;
+  diagnosis.predicted_speedup = predict_speedup(rule.cause, signals);
+  diagnosis.lacks = lacks_of(diagnosis, primary, signals);
+  diagnosis.is_hypothesis = !diagnosis.lacks.empty();
+  return diagnosis;
+}
+
+}  // namespace assay::diagnose

@@ -1,0 +1,129 @@
+// The few figures that a diagnosis needs, the same for every vendor and profiler.
+#pragma once
+
+#include "analysis/diagnose/sample.hpp"
+
+#include <array>
+#include <initializer_list>
+#include <optional>
+#include <set>
+#include <string>
+
+namespace assay::diagnose {
+
+enum class Signal : std::uint8_t {
+  // How busy each unit is, in percent of its peak.
+  dram,
+  l2,
+  l1,
+  shared,
+  compute,
+  atomic_unit,  ///< The busiest of L2's.
+
+  dram_gbs,
+  dram_bytes,
+  useful_bytes,  ///< What the threads asked global memory for.
+  l2_hits,
+
+  // Waste.
+  access_waste,
+  bank_ways,
+  active_lanes,
+  atomic_share,
+  shared_atomic_share,
+  hot_spot,
+  drain_share,
+  local_share,
+  local_cost,
+  scratch_bytes,
+
+  // Parallelism.
+  occupancy,
+  occupancy_limit,
+  grid_fill,
+  processors_used,
+  memory_wait,
+  duration,
+  launch_gap,
+};
+constexpr std::size_t signal_count = static_cast<std::size_t>(Signal::launch_gap) + 1;
+
+/// The share of a unit's peak that a well-made kernel reaches, unless a ceiling was measured.
+constexpr double attainable_percent = 90;
+
+class Signals {
+ public:
+  [[nodiscard]] const std::optional<Evidence>& measure(Signal signal) const {
+    return measures_.at(static_cast<std::size_t>(signal));
+  }
+  std::optional<double> operator[](Signal signal) const {
+    const auto& found = measure(signal);
+    return found ? std::optional(found->value) : std::nullopt;
+  }
+
+  /// Does nothing if the signal is known already, so better sources go first. A value that cannot
+  /// be right becomes a doubt instead.
+  void set(Signal signal, std::optional<double> value, const std::string& source);
+
+  [[nodiscard]] std::vector<Evidence> all() const;
+
+  DeviceKind vendor = DeviceKind::cpu;
+  std::int64_t launches = 0;
+  bool has_counters = false;
+  double attainable_dram_percent = attainable_percent;
+  std::set<Signal> indirect;   ///< Inferred from something that only suggests them.
+  std::set<std::string> used;  ///< The counters that were read.
+  std::vector<std::string> doubts;
+
+ private:
+  std::array<std::optional<Evidence>, signal_count> measures_;
+};
+
+/// Gives the vendors' code a sample's counters, without those that are dead or impossible.
+class Counters {
+ public:
+  using Names = std::initializer_list<const char*>;
+
+  struct Value {
+    double value = 0;
+    std::string name;
+  };
+
+  Counters(const Sample& sample, Signals& signals) : sample_(sample), signals_(signals) {}
+
+  /// The mean for one launch of the first of `names` that there is.
+  std::optional<Value> count(Names names);
+
+  /// The same for a percentage or a ratio, weighted by time.
+  std::optional<Value> rate(Names names);
+
+  /// The sum of those that there are.
+  std::optional<Value> total(Names names);
+
+  /// Sets a signal to a percentage or a ratio.
+  void copy(Signal signal, Names names, double factor = 1);
+
+  /// Sets a signal to `factor` times one count over another.
+  void divide(Signal signal, const std::optional<Value>& above, const std::optional<Value>& below,
+              double factor = 1);
+
+  void set_aside(const std::string& key) { set_aside_.insert(key); }
+
+ private:
+  const Counter* find(Names names);
+
+  const Sample& sample_;
+  Signals& signals_;
+  std::set<std::string> set_aside_;
+};
+
+void read_nvidia_counters(Counters& counters, const Sample& sample, const trace::Gpu& gpu,
+                          Signals& signals);
+void read_amd_counters(Counters& counters, const Sample& sample, const trace::Gpu& gpu,
+                       Signals& signals);
+
+/// `stated_bytes` stands in for DRAM counters where there are none.
+Signals signals_of(const Sample& sample, const trace::Gpu& gpu,
+                   std::optional<double> stated_bytes = std::nullopt);
+
+}  // namespace assay::diagnose

@@ -1,0 +1,158 @@
+#include "harness/check/launch_check.hpp"
+
+#include "base/stopwatch.hpp"
+#include "device/formats.hpp"
+#include "harness/check/host_view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+
+namespace assay {
+namespace {
+
+// An output this far off is the answer to other inputs, not a slightly wrong answer to these.
+constexpr double unrelated_error = 0.3;
+
+CheckSummary blank_summary(Rig& rig) {
+  CheckSummary summary{.made = {"unwritten outputs", "guard zones", "modified inputs"}};
+  for (const DeclaredBuffer& buffer : rig.declaration().buffers()) {
+    if (buffer.is_checked()) {
+      // The weakest reference among the outputs is the one that a reader needs to know of.
+      summary.reference =
+          std::max(summary.reference, reference_kind(buffer.spec, rig.device().info().is_gpu()));
+      summary.tolerance_stated |= buffer.spec.expectation.has_tolerance;
+    }
+  }
+  return summary;
+}
+
+Judgement launch_and_verify(Rig& rig, Contender& contender) {
+  rig.prepare(*contender.spec, rig.workspace());
+  rig.device().spoil_shared_memory();
+  rig.device().synchronize();
+  const Stopwatch watch;
+  rig.launch(*contender.spec);
+  rig.device().synchronize();
+  Result& row = *contender.row;
+  row.first_launch_ns = row.first_launch_ns.value_or(watch.elapsed_ns());
+  return rig.verify(contender, rig.workspace());
+}
+
+std::vector<bool> poisoned_elements(Rig& rig, const Expected& expected) {
+  const DeclaredBuffer& buffer = *expected.part.buffer;
+  const Allocation copy = dense_copy(rig.device(), buffer, rig.workspace().data_of(buffer));
+  const Array values = expected.part.in_dense(copy.get());
+  const std::uint8_t poison = rig.workspace().poison(values.type);
+  std::vector<std::uint8_t> is_required(values.size, 1);
+  if (expected.is_required) {
+    rig.device().download(is_required.data(), {expected.is_required.get(), values.size});
+  }
+  std::vector<bool> is_poisoned(values.size);
+  for (std::size_t index = 0; index < values.size; ++index) {
+    is_poisoned[index] = is_required[index] != 0 && holds_only(values, index, poison);
+  }
+  return is_poisoned;
+}
+
+/// A wrong integer may equal the poison by chance, but not both poisons in turn.
+void confirm_unwritten(Rig& rig, Contender& contender, Judgement& judgement) {
+  const Expected* const culprit = judgement.culprit;
+  if (judgement.failure.value().cause != Cause::unwritten_output || culprit == nullptr ||
+      format_of(culprit->part.type).nan_byte) {
+    return;
+  }
+  const std::vector<bool> first = poisoned_elements(rig, *culprit);
+  Judgement again = launch_and_verify(rig, contender);
+  const std::vector<bool> second = poisoned_elements(rig, *culprit);
+  std::uint64_t unwritten = 0;
+  for (std::size_t index = 0; index < first.size(); ++index) {
+    unwritten += first[index] && second[index] ? 1 : 0;
+  }
+  if (again.culprit == culprit) {
+    again = rig.judge_again(contender, Allowance::conditioned, unwritten);
+  }
+  if (again.failure) {
+    judgement = std::move(again);
+  }
+}
+
+bool was_still_writing(Rig& rig, Contender& contender) {
+  // Verifying runs the untimed work after a launch, which must run only once.
+  if (rig.device().info().is_gpu() || contender.spec->finish || contender.repeats_known_fault ||
+      !is_ordinary(rig.draw().set)) {
+    return false;
+  }
+  std::this_thread::sleep_for(std::chrono::milliseconds(300));
+  return !rig.verify(contender, rig.workspace()).failure;
+}
+
+/// Looks for the cause behind wrong values.
+void refine(Rig& rig, Contender& contender, Judgement& judgement) {
+  const Cause cause = judgement.failure.value().cause;
+  if (cause == Cause::out_of_bounds || cause == Cause::modified_input) {
+    return;
+  }
+  if (was_still_writing(rig, contender)) {
+    judgement.failure = {Cause::other_stream,
+                         "it returned while another thread was still writing its "
+                         "output; join the thread before returning"};
+    return;
+  }
+  confirm_unwritten(rig, contender, judgement);
+  Failure& failure = judgement.failure.value();
+  if (rig.draw().set == InputSet::new_random && !contender.passed_digests.empty() &&
+      failure.cause == Cause::wrong_values && judgement.error > unrelated_error) {
+    failure.cause = Cause::stale_result;
+    failure.message.insert(0,
+                           "it was right at first and wrong on new values at the same addresses, "
+                           "as when a packed copy of an input is cached: ");
+  }
+}
+
+}  // namespace
+
+std::optional<Failure> check_launch_of(Rig& rig, Contender& contender) {
+  Judgement judgement = launch_and_verify(rig, contender);
+  Result& row = *contender.row;
+  CheckSummary& summary = row.check ? *row.check : row.check.emplace(blank_summary(rig));
+  const InputSet set = rig.draw().set;
+  if (const std::string name(name_of(set)); std::ranges::count(summary.input_sets, name) == 0) {
+    summary.input_sets.push_back(name);
+  }
+  if (judgement.failure) {
+    refine(rig, contender, judgement);
+  }
+  const bool is_at_own_shape = rig.declaration().shape() == row.dims;
+  const bool is_headline = set == InputSet::random || set == InputSet::new_random;
+  if (is_at_own_shape && (is_headline || (judgement.failure && !is_structured(set)))) {
+    row.error = judgement.error;
+    summary.error_bound = judgement.error_bound;
+  }
+  return judgement.failure;
+}
+
+void name_input(Failure& failure, const Rig& rig) {
+  const InputSet set = rig.draw().set;
+  const Shape dims = rig.declaration().shape();
+  failure.input = {.set = set, .dims = dims};
+  if (set != InputSet::random && set != InputSet::new_random) {
+    failure.message.insert(0,
+                           fmt::format("on {} (the set {}{}), ", description_of(set), name_of(set),
+                                       dims.empty() ? "" : " at " + shape_text(dims)));
+  }
+}
+
+void blame_inconsistency(Failure& failure, std::string_view occasion) {
+  failure.message.insert(
+      0,
+      fmt::format(
+          "it passed its check and then failed {}, as a race or state kept between calls would: ",
+          occasion));
+  if (failure.cause != Cause::stale_result) {
+    failure.cause = Cause::inconsistent;
+  }
+}
+
+}  // namespace assay

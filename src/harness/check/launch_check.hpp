@@ -1,0 +1,17 @@
+// One launch of one variant on the loaded inputs, and the cause of what is wrong with it.
+#pragma once
+
+#include "harness/check/rig.hpp"
+
+namespace assay {
+
+/// For Rig::try_out or Rig::attempt to run. It enters the set in the row's summary.
+std::optional<Failure> check_launch_of(Rig& rig, Contender& contender);
+
+/// Says which input showed a failure.
+void name_input(Failure& failure, const Rig& rig);
+
+/// Relabels a failure on inputs of a kind that the variant has passed before.
+void blame_inconsistency(Failure& failure, std::string_view occasion);
+
+}  // namespace assay

@@ -1,0 +1,129 @@
+#pragma once
+
+#include "device/device.hpp"
+#include "harness/check/heartbeat.hpp"
+#include "harness/check/judge.hpp"
+#include "harness/check/reference.hpp"
+#include "harness/check/workspace.hpp"
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace assay {
+
+/// A variant that is being checked and timed.
+struct Contender {
+  Result* row = nullptr;
+  int row_index = 0;
+  const detail::VariantSpec* spec = nullptr;
+  Precision precision = Precision::fp32;  ///< The class whose bound it is held to.
+  bool repeats_known_fault = false;       ///< So a slow search for the cause can be left out.
+
+  /// The digests of its outputs when they passed, by the number of the draw that was on.
+  std::map<std::size_t, std::vector<std::uint64_t>> passed_digests;
+
+  [[nodiscard]] bool is_in() const { return row->status == Status::pass; }
+};
+
+/// One case set up on a device: its buffers, its reference, and the means to run a variant there.
+class Rig {
+ public:
+  using Attempt = std::function<std::optional<Failure>()>;
+
+  Rig(Device& device, Declaration& declaration, std::vector<bool> needed, Heartbeat& heartbeat,
+      Placement placement = Placement::guarded);
+
+  [[nodiscard]] Device& device() const { return device_; }
+  [[nodiscard]] Declaration& declaration() const { return declaration_; }
+  [[nodiscard]] Heartbeat& heartbeat() const { return heartbeat_; }
+  Workspace& workspace() { return workspace_; }
+  [[nodiscard]] Reference& reference() const { return *loaded_.reference; }
+  [[nodiscard]] const Draw& draw() const { return loaded_.draw; }
+  [[nodiscard]] bool has_seeded_inputs() const;
+
+  /// Whether the device could hold this many more rigs like it.
+  [[nodiscard]] bool has_room_for(double rigs) const;
+
+  /// Further buffers with the same inputs.
+  Workspace copy_workspace();
+
+  /// Learns the usual size of outputs that have few values, from draws of their own.
+  void pool_small_outputs(std::uint64_t seed);
+
+  /// Fills the inputs and computes their reference.
+  void load(const Draw& draw);
+  [[nodiscard]] double last_load_seconds() const { return last_load_seconds_; }
+
+  /// Like load, but keeps the present draw and its reference as the spare, if there is room.
+  void load_and_keep(const Draw& draw);
+  [[nodiscard]] bool has_spare() const { return spare_.reference != nullptr; }
+  void swap_with_spare();
+  void drop_spare() { spare_ = {}; }
+
+  /// Computes a reference for the inputs of a bound workspace.
+  void compute(Reference& reference, Workspace& workspace);
+
+  /// Readies the bound workspace for a launch: poisons its outputs and runs the untimed work.
+  void prepare(const detail::VariantSpec& variant, Workspace& workspace);
+  void run_untimed_work(const detail::VariantSpec& variant) const;
+  void launch(const detail::VariantSpec& variant) const;
+
+  /// Judges a launch that has finished in `workspace`, which must be bound. Outputs that are, bit
+  /// for bit, some that passed on the same inputs are not compared again.
+  Judgement verify(Contender& contender, Workspace& workspace);
+
+  /// Judges the same outputs once more.
+  Judgement judge_again(const Contender& contender, Allowance allowance,
+                        std::optional<std::uint64_t> unwritten = std::nullopt);
+
+  /// Runs `work` in the contender's name, and returns the failure that it returned or threw. The
+  /// buffers are then repaired. A fault that broke the device is thrown on.
+  std::optional<Failure> try_out(Contender& contender, Phase phase, const Attempt& work);
+
+  /// Like try_out, and a failure fails the row.
+  void attempt(Contender& contender, Phase phase, const Attempt& work);
+
+  /// Tells the watchdog that the current attempt is making progress.
+  void keep_alive() { ++heartbeat_.beats; }
+
+ private:
+  /// Outputs that passed on a draw, whichever variant made them.
+  struct Pass {
+    Precision precision;
+    std::vector<std::uint64_t> digests;
+    Judgement judgement;
+  };
+
+  struct Loaded {
+    Draw draw;
+    std::unique_ptr<Reference> reference;
+    std::size_t number = 0;
+    std::deque<Pass> passes;
+  };
+
+  void finish(const detail::VariantSpec& variant) const;
+  Judgement judge_unless_known(Workspace& workspace, Precision precision,
+                               const std::vector<std::uint64_t>& digests);
+  Judgement judge_in(Workspace& workspace, const Standard& standard,
+                     std::optional<std::uint64_t> unwritten);
+  std::optional<Failure> blame_idle_launch(Contender& contender, const NoWorkSeen& error);
+
+  Device& device_;
+  Declaration& declaration_;
+  Heartbeat& heartbeat_;
+  std::vector<bool> needed_;
+  Workspace workspace_;
+  Loaded loaded_;
+  Loaded spare_;
+  std::size_t loads_ = 0;
+  double last_load_seconds_ = 0;
+  std::vector<double> pooled_sizes_;
+  std::vector<double> usual_sizes_;
+  std::map<const detail::VariantSpec*, std::size_t> resets_;
+};
+
+}  // namespace assay

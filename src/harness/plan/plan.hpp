@@ -1,0 +1,88 @@
+// What the user asked for, and the cases that it comes to.
+#pragma once
+
+#include "harness/check/loss.hpp"
+#include "harness/plan/dims.hpp"
+#include "harness/problem/library.hpp"
+#include "record/result.hpp"
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace assay {
+
+/// A problem's name or a kernel file, with the --dims that followed it.
+struct ProblemChoice {
+  std::string name;  ///< Empty: every built-in problem.
+  std::optional<UserModule> module;
+  std::vector<Sweep> dims;
+};
+
+struct Selection {
+  std::vector<ProblemChoice> targets;
+  bool all_shapes = false;
+  std::vector<std::string> variants;  ///< Shell-style patterns; none means all.
+  std::optional<std::string> baseline;
+  std::optional<std::string> problem;  ///< Leaves out a file's other problems.
+  bool needs_both_shapes = false;  ///< Adds a canonical or an irregular shape, if one is lacking.
+  bool needs_sanitizer_shapes = false;
+};
+
+/// How hard a case's variants are looked at.
+enum class Scrutiny : std::uint8_t {
+  glance,  ///< One set of random inputs, and no timing.
+  repeat,  ///< One set that has shown a fault, and no timing.
+  plain,   ///< No structured sets or changing inputs: for Assay's measurements of the machine.
+  full,
+};
+constexpr auto enum_names(Scrutiny) { return std::array{"glance", "repeat", "plain", "full"}; }
+
+/// One problem at one shape: the variants that are checked and sampled together.
+struct Case {
+  Subject subject;
+  Shape dims;
+  std::vector<Result> rows;
+  Scrutiny scrutiny = Scrutiny::full;
+
+  /// On the CPU, the rows that stand for GPU variants: the variant's own name, by the row's.
+  std::map<std::string, std::string> gpu_variants;
+
+  std::vector<std::size_t> size_axes;  ///< The dims that may shrink.
+  std::optional<Shape> sanitizer_dims;
+  std::vector<Loss> losses;
+  std::optional<std::string> save_inputs_to;
+
+  /// Its shape is Assay's choice, so the problem or a variant may refuse it.
+  [[nodiscard]] bool is_unasked() const {
+    return scrutiny == Scrutiny::glance || scrutiny == Scrutiny::repeat;
+  }
+};
+
+struct SubjectPlan {
+  std::vector<Case> cases;
+  std::vector<Case> odd_cases;  ///< Checked, not timed.
+};
+
+struct Plan {
+  std::vector<SubjectPlan> subjects;
+
+  /// Set if none of the variants that the user asked for can run on the device.
+  std::optional<std::string> nothing_to_run;
+  /// The .npy files that the problems read, by the kernel file that names them.
+  std::map<std::string, std::set<std::string>> data_files;
+
+  [[nodiscard]] std::size_t case_count() const {
+    std::size_t count = 0;
+    for (const SubjectPlan& subject : subjects) {
+      count += subject.cases.size();
+    }
+    return count;
+  }
+};
+
+inline bool is_pending(const Result& row) { return row.status == Status::pending; }
+
+}  // namespace assay

@@ -1,0 +1,124 @@
+#include "harness/plan/rows.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+namespace assay {
+namespace {
+
+/// Emulated FP32 promises FP32's accuracy, so it competes with FP32.
+Precision class_of(const DeclaredVariant& variant) {
+  return variant.spec.precision == Precision::fp32_emulated ? Precision::fp32
+                                                            : variant.spec.precision;
+}
+
+bool are_alike(const DeclaredVariant& one, const DeclaredVariant& other) {
+  return class_of(one) == class_of(other) && one.scope() == other.scope();
+}
+
+const DeclaredVariant* usual_baseline_of(const DeclaredVariant& variant,
+                                         const Declaration& declaration, const RowChoice& choice) {
+  const DeclaredVariant* named =
+      choice.baseline ? declaration.find_variant(*choice.baseline) : nullptr;
+  if (named != nullptr && declaration.can_run(*named)) {
+    return named;
+  }
+  for (const DeclaredVariant& candidate : std::views::reverse(declaration.variants())) {
+    if (candidate.spec.is_baseline && declaration.can_run(candidate) &&
+        are_alike(candidate, variant)) {
+      return &candidate;
+    }
+  }
+  return declaration.primary_baseline();
+}
+
+/// Under --against, a variant meets its earlier self; one that is new meets the earlier baseline.
+const DeclaredVariant* baseline_of(const DeclaredVariant& variant, const Declaration& declaration,
+                                   const RowChoice& choice) {
+  if (variant.is_earlier) {
+    return &variant;
+  }
+  const DeclaredVariant* const usual = usual_baseline_of(variant, declaration, choice);
+  for (const DeclaredVariant* present : {&variant, usual}) {
+    if (const DeclaredVariant* const earlier = declaration.earlier_self_of(*present)) {
+      return earlier;
+    }
+  }
+  return usual;
+}
+
+Result blank_row(const DeclaredVariant& variant, const Declaration& declaration,
+                 const RowChoice& choice) {
+  RowPlan row{.problem = declaration.problem(),
+              .dims = declaration.shape(),
+              .variant = variant.spec.name,
+              .device = choice.device_id,
+              .precision = variant.spec.precision,
+              .scope = variant.scope(),
+              .note = variant.spec.note,
+              .work = declaration.total_work()};
+  std::ranges::transform(declaration.dims(), std::back_inserter(row.dim_names), &DeclaredDim::name);
+  return {row};
+}
+
+void pair_with(Result& row, const DeclaredVariant& variant, const DeclaredVariant& baseline) {
+  row.baseline = baseline.spec.name;
+  row.is_baseline = &baseline == &variant;
+  if (!are_alike(variant, baseline)) {
+    row.flags.push_back(
+        {FlagKind::unlike_baseline,
+         fmt::format("it is {} {} and its baseline is {} {}, so the claim leaves it out",
+                     name_of(row.precision), name_of(row.scope), name_of(baseline.spec.precision),
+                     name_of(baseline.scope()))});
+  }
+}
+
+/// A name has one row, and a host variant may have this one.
+void name_gpu_row(Result& row, Case& planned, const Declaration& declaration) {
+  const std::string declared = row.variant;
+  while (declaration.find_variant(row.variant) != nullptr ||
+         planned.gpu_variants.contains(row.variant)) {
+    row.variant += "-gpu";
+  }
+  planned.gpu_variants[row.variant] = declared;
+}
+
+}  // namespace
+
+void add_rows(Case& planned, const Declaration& declaration, const RowChoice& choice) {
+  std::set<const DeclaredVariant*> chosen;
+  for (const DeclaredVariant& variant : declaration.variants()) {
+    if (!variant.is_earlier && choice.is_wanted(variant)) {
+      chosen.insert(&variant);
+      if (declaration.can_run(variant)) {
+        chosen.insert(baseline_of(variant, declaration, choice));
+      }
+    }
+  }
+
+  std::vector<Result>& rows = planned.rows;
+  for (const DeclaredVariant& variant : declaration.variants()) {
+    if (!chosen.contains(&variant) || (declaration.is_for_gpu() && !variant.spec.on_gpu)) {
+      continue;
+    }
+    Result& row = rows.emplace_back(blank_row(variant, declaration, choice));
+    const bool lacks_gpu = variant.spec.on_gpu && !declaration.is_for_gpu();
+    if (lacks_gpu) {
+      name_gpu_row(row, planned, declaration);
+    }
+    if (declaration.can_run(variant)) {
+      pair_with(row, variant, *baseline_of(variant, declaration, choice));
+    } else {
+      row.skip(lacks_gpu ? choice.no_gpu_reason : variant.spec.skip_reason);
+      if (row.skip_reason.empty()) {
+        row.skip_reason = "no reason was given";
+      }
+    }
+  }
+  std::ranges::stable_partition(rows, &Result::is_baseline);
+}
+
+}  // namespace assay

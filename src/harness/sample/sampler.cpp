@@ -1,0 +1,113 @@
+#include "harness/sample/sampler.hpp"
+
+#include "base/stopwatch.hpp"
+#include "harness/check/launch_check.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace assay {
+namespace {
+
+constexpr double first_load_seconds = 1;
+constexpr double load_seconds = 0.25;  // Long enough for the last variant's heat to be forgotten.
+
+constexpr std::size_t max_graph_launches = 100;
+constexpr std::size_t max_rotation_bytes = std::size_t{1} << 30U;
+
+}  // namespace
+
+void Sampler::change_inputs() {
+  if (inputs_ == Inputs::changing && rotation_.change_inputs()) {
+    for (Workspace& copy : copies_) {
+      copy.mirror(rig_.workspace());
+    }
+  }
+}
+
+/// Runs the variant back to back, so that it is timed at the clock it can keep up.
+void Sampler::apply_load(const Contender& contender) {
+  const double seconds = std::exchange(is_heated_, true) ? load_seconds : first_load_seconds;
+  const Stopwatch watch;
+  for (std::size_t batch = 1; watch.elapsed_seconds() < seconds;) {
+    const Stopwatch batch_watch;
+    for (std::size_t launch = 0; launch < batch; ++launch) {
+      rig_.workspace().restore_inouts();
+      rig_.run_untimed_work(*contender.spec);
+      rig_.launch(*contender.spec);
+    }
+    rig_.device().synchronize();
+    rig_.keep_alive();
+    batch *= batch_watch.elapsed_seconds() < load_seconds / 10 ? 2 : 1;
+  }
+}
+
+/// A graph gives each launch buffers of its own, or all but the first would find the cache hot.
+std::vector<Workspace*> Sampler::graph_workspaces() {
+  if (copies_.empty()) {
+    const std::size_t room = settings_.cache == CacheState::hot
+                                 ? rig_.device().info().cache_bytes / 2
+                                 : std::min(max_rotation_bytes, rig_.device().free_bytes() / 4);
+    const std::size_t launches =
+        std::min(max_graph_launches, room / rig_.workspace().total_bytes());
+    while (copies_.size() + 1 < launches) {
+      copies_.push_back(rig_.copy_workspace());
+    }
+  }
+  std::vector<Workspace*> all{&rig_.workspace()};
+  for (Workspace& copy : copies_) {
+    all.push_back(&copy);
+  }
+  return all;
+}
+
+std::optional<Failure> Sampler::measure(Contender& contender, Timer timer, Sample& sample) {
+  Device& device = rig_.device();
+  const std::vector<Workspace*> spaces =
+      timer == Timer::graph ? graph_workspaces() : std::vector{&rig_.workspace()};
+  const auto in_each_space = [&](const auto& work) {
+    for (Workspace* space : spaces) {
+      space->bind();
+      work(*space);
+    }
+  };
+  const auto prepare = [&](Workspace& space) { rig_.prepare(*contender.spec, space); };
+  const auto launch = [&](Workspace&) { rig_.launch(*contender.spec); };
+
+  if (settings_.load == Load::sustained) {
+    apply_load(contender);
+  }
+  in_each_space(prepare);
+  if (settings_.load == Load::burst) {
+    clock_.recover();
+  }
+  if (settings_.cache == CacheState::hot) {
+    in_each_space(launch);
+    device.synchronize();
+    in_each_space(prepare);
+  } else {
+    device.evict(rig_.workspace().regions());
+  }
+  const Timing timing = device.time(timer, [&] { in_each_space(launch); });
+  // A clock too coarse to see the launch still must not report that it took no time.
+  sample = {std::max(timing.ns, 1.0) / static_cast<double>(spaces.size()), clock_.read(),
+            timing.hold_broke};
+
+  Workspace& checked = *spaces[replays_++ % spaces.size()];
+  checked.bind();
+  std::optional<Failure> failure = rig_.verify(contender, checked).failure;
+  rig_.workspace().bind();
+  if (failure) {
+    copies_.clear();  // They may be damaged.
+    blame_inconsistency(*failure, "a timed run");
+  }
+  return failure;
+}
+
+std::optional<Sample> Sampler::take(Contender& contender, Timer timer) {
+  Sample sample;
+  rig_.attempt(contender, Phase::timing, [&] { return measure(contender, timer, sample); });
+  return contender.is_in() ? std::optional(sample) : std::nullopt;
+}
+
+}  // namespace assay

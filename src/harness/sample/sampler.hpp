@@ -1,0 +1,47 @@
+#pragma once
+
+#include "harness/check/rig.hpp"
+#include "harness/check/rotation.hpp"
+#include "harness/sample/clock_watch.hpp"
+
+#include <optional>
+#include <vector>
+
+namespace assay {
+
+struct Sample {
+  double ns = 0;
+  std::optional<double> clock_mhz;
+  bool hold_broke = false;
+};
+
+enum class Inputs : std::uint8_t { changing, constant };
+
+/// Takes single samples: sets the clock and the cache, times one launch, and checks its result.
+class Sampler {
+ public:
+  Sampler(Rig& rig, ClockWatch& clock, const Settings& settings, Inputs inputs)
+      : rig_(rig), clock_(clock), settings_(settings), inputs_(inputs), rotation_(rig, settings) {}
+
+  /// Between rounds, so that no variant can return its last answer.
+  void change_inputs();
+
+  /// Nothing if the contender failed or could not be timed; its row then says why.
+  std::optional<Sample> take(Contender& contender, Timer timer);
+
+ private:
+  std::optional<Failure> measure(Contender& contender, Timer timer, Sample& sample);
+  void apply_load(const Contender& contender);
+  std::vector<Workspace*> graph_workspaces();
+
+  Rig& rig_;
+  ClockWatch& clock_;
+  const Settings& settings_;
+  Inputs inputs_;
+  Rotation rotation_;
+  std::vector<Workspace> copies_;  ///< For a graph's launches after the first.
+  std::size_t replays_ = 0;
+  bool is_heated_ = false;
+};
+
+}  // namespace assay

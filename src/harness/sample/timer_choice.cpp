@@ -1,0 +1,98 @@
+#include "harness/sample/timer_choice.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace assay {
+namespace {
+
+constexpr std::string_view escape_text =
+    "some of its work runs on another stream, unordered with the one it was given";
+
+/// Without a trace, the data must tell. Behind a held stream go the poison, the launch and a hash
+/// of the outputs. Work that runs early is poisoned, and work that runs late changes the hash.
+bool shows_disorder(Rig& rig, Contender& contender) {
+  Inspection in_order;
+  rig.device().time(Timer::events, [&] {
+    rig.workspace().reset_outputs(false);
+    rig.run_untimed_work(*contender.spec);
+    rig.launch(*contender.spec);
+    in_order = rig.workspace().inspect();
+  });
+  return in_order.output_digests != rig.workspace().inspect().output_digests ||
+         (!in_order.damage && rig.verify(contender, rig.workspace()).failure);
+}
+
+TimerChoice pick(const Device& device, std::optional<Timer> requested, bool tracing_intrudes) {
+  const std::vector<Timer> timers = device.timers();
+  const Timer wanted = requested.value_or(timers.front());
+  if (std::ranges::count(timers, wanted) == 0) {
+    return {timers.front(), fmt::format("{} has no {} timer", device.info().id, name_of(wanted))};
+  }
+  if (const auto obstacle = device.timer_obstacle(wanted)) {
+    return {Timer::events,
+            fmt::format("{} timestamps are unavailable: {}", name_of(wanted), *obstacle)};
+  }
+  if (!requested && tracing_intrudes) {
+    return {Timer::events, "tracing would slow a kernel of so many blocks"};
+  }
+  return {wanted, ""};
+}
+
+struct Traces {
+  bool tracing_intrudes = false;
+  std::vector<Result*> escaping;  ///< The rows with work on another stream.
+};
+
+Traces trace_contenders(Rig& rig, std::span<Contender> contenders) {
+  Traces traces;
+  for (Contender& contender : contenders) {
+    if (!contender.is_in()) {
+      continue;
+    }
+    rig.attempt(contender, Phase::timing, [&]() -> std::optional<Failure> {
+      rig.prepare(*contender.spec, rig.workspace());
+      const auto traced = rig.device().trace([&] { rig.launch(*contender.spec); });
+      LaunchTrace trace = traced ? *traced
+                                 : LaunchTrace{.escapes_stream = rig.device().info().is_gpu() &&
+                                                                 shows_disorder(rig, contender)};
+      contender.row->launches = std::move(trace.dispatches);
+      traces.tracing_intrudes |= trace.dispatch_timer_intrudes;
+      if (trace.escapes_stream) {
+        traces.escaping.push_back(contender.row);
+      }
+      return rig.workspace().inspect().damage;
+    });
+  }
+  return traces;
+}
+
+}  // namespace
+
+void flag_other_streams(Rig& rig, std::span<Contender> contenders) {
+  for (Result* row : trace_contenders(rig, contenders).escaping) {
+    row->flags.push_back(
+        {FlagKind::other_stream, fmt::format("{}; fork and join with events", escape_text)});
+  }
+}
+
+TimerChoice choose_timer(Rig& rig, std::span<Contender> contenders,
+                         std::optional<Timer> requested) {
+  const Traces traces = trace_contenders(rig, contenders);
+  const TimerChoice choice =
+      pick(rig.device(), requested, traces.tracing_intrudes && traces.escaping.empty());
+  for (Result* row : traces.escaping) {
+    if (covers_device(choice.timer)) {
+      row->flags.push_back(
+          {FlagKind::other_stream, fmt::format("{}; the time covers every stream", escape_text)});
+    } else {
+      row->fail({Cause::other_stream,
+                 fmt::format("{}, where the {} timer cannot see it; fork and join with events",
+                             escape_text, name_of(choice.timer))});
+    }
+  }
+  return choice;
+}
+
+}  // namespace assay

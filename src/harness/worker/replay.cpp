@@ -1,0 +1,83 @@
+#include "harness/worker/replay.hpp"
+
+#include "base/collect.hpp"
+#include "base/layout.hpp"
+#include "device/open.hpp"
+#include "harness/check/rig.hpp"
+#include "harness/worker/protocol.hpp"
+
+namespace assay {
+namespace {
+
+// The second launch finds the scratch and the state that the first one left.
+constexpr int replayed_launches = 2;
+
+void replay_for_profiler(Device& device, Declaration& declaration, const Request& request) {
+  const std::vector<Result>& rows = request.run.value().rows;
+  Heartbeat heartbeat;
+  Rig rig(device, declaration, needed_buffers(declaration, rows), heartbeat);
+  rig.workspace().fill({.seed = request.settings.seed});
+  for (const Result& row : rows) {
+    const detail::VariantSpec& variant = declaration.find_variant(row.variant)->spec;
+    for (int launch = 0; launch < replayed_launches; ++launch) {
+      rig.prepare(variant, rig.workspace());
+      device.show_to_profiler([&] { rig.launch(variant); });
+    }
+  }
+}
+
+/// Each variant gets new buffers of the exact size, and its outputs no poison: the sanitizer must
+/// see them as never written.
+void replay_for_sanitizer(Device& device, Declaration& declaration, const Request& request) {
+  for (const Result& row : request.run.value().rows) {
+    Workspace workspace(device, declaration, needed_buffers(declaration, {row}), Placement::exact);
+    workspace.bind();
+    workspace.fill({.seed = request.settings.seed});
+    const detail::VariantSpec& variant = declaration.find_variant(row.variant)->spec;
+    for (int launch = 0; launch < replayed_launches; ++launch) {
+      workspace.restore_inouts();
+      for (const detail::Callback& stage : {variant.prepare, variant.launch, variant.finish}) {
+        device.synchronize();
+        if (stage) {
+          stage({.stream = device.stream()});
+        }
+      }
+      device.synchronize();
+    }
+  }
+}
+
+}  // namespace
+
+Command prepare_replay(const std::vector<Case>& cases, const std::string& device,
+                       const Settings& settings, Replay purpose, const fs::path& file) {
+  const auto requests = collect<Request>(cases, [&](const Case& planned) {
+    return Request{.run = planned,
+                   .settings = settings,
+                   .device = device,
+                   .is_for_sanitizer = purpose == Replay::for_sanitizer};
+  });
+  write_file_atomically(file, to_text(json_of(requests)));
+  Command command = layout::worker_command(replaying_role);
+  command.push_back(file);
+  return command;
+}
+
+void serve_replay(const fs::path& file) {
+  const auto requests = value_of<std::vector<Request>>(json_from_text(read_file(file)));
+  // As in the worker, the device is not torn down.
+  Device& device = *open_device(requests.at(0).device).device.release();
+  Library library(device.info());
+  for (const Request& request : requests) {
+    const Case& planned = request.run.value();
+    Declaration declaration(planned.subject.problem, library.bodies_of(planned.subject),
+                            planned.dims, device.info());
+    if (request.is_for_sanitizer) {
+      replay_for_sanitizer(device, declaration, request);
+    } else {
+      replay_for_profiler(device, declaration, request);
+    }
+  }
+}
+
+}  // namespace assay

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <assay/api/context.hpp>
+#include "harness/plan/plan.hpp"
+#include "record/hardware.hpp"
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace assay {
+
+struct Request;
+
+/// The GPUs, or the CPU if there is none.
+struct Machine {
+  std::vector<DeviceInfo> devices;
+  std::optional<std::string> no_gpu_reason;
+  std::optional<Topology> topology;
+};
+
+/// Runs kernel code in a child process, so that a crash or a hang costs one row and not the run.
+class Worker {
+ public:
+  /// Told a few times a second what the worker is doing.
+  using OnActivity = std::function<void(const std::string&)>;
+
+  /// Opens the device that --device names, or the default one.
+  Worker(std::optional<std::string> device, double time_limit_seconds, OnActivity on_activity);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
+
+  [[nodiscard]] const DeviceInfo& device() const { return device_; }
+  [[nodiscard]] const std::optional<std::string>& no_gpu_reason() const { return no_gpu_reason_; }
+
+  Machine survey(bool measure_topology);
+  Plan plan(const Selection& selection);
+
+  /// A variant that takes the process down fails, and the others start again without it.
+  std::vector<Result> run(Case planned, const Settings& settings);
+
+ private:
+  struct Child;
+  struct Exchange;
+
+  void start();
+  Exchange exchange(const Request& request);
+
+  std::optional<std::string> device_name_;
+  double time_limit_seconds_;
+  OnActivity on_activity_;
+  std::unique_ptr<Child> child_;
+  DeviceInfo device_;
+  std::optional<std::string> no_gpu_reason_;
+};
+
+/// Asks a worker of its own, which leaves no device open.
+Machine survey_machine(const Observer& observer, bool measure_topology);
+
+}  // namespace assay

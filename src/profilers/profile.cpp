@@ -1,0 +1,106 @@
+#include "profilers/profile.hpp"
+
+#include "analysis/trace/names.hpp"
+#include "analysis/trace/perfetto.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+#include <algorithm>
+
+namespace assay::diagnose {
+namespace {
+
+/// The kernels that matter and are launched again, as the timeline spells them.
+std::vector<std::string> kernels_to_count(const trace::Recording& recording,
+                                          const ExplainOptions& options,
+                                          std::vector<std::string>& notices) {
+  const std::vector<Kernel> kernels = list_kernels(recording, break_down(recording));
+  std::vector<std::size_t> named;
+  for (const auto& pattern : {options.kernel, options.other}) {
+    if (pattern) {
+      std::ranges::copy(match_kernels(kernels, *pattern), std::back_inserter(named));
+    }
+  }
+  std::vector<std::string> chosen;
+  std::vector<std::string> launched_once;
+  for (std::size_t index = 0; index < kernels.size(); ++index) {
+    const Kernel& kernel = kernels[index];
+    // A replayed collective would wait for peers that are not replaying.
+    if ((std::ranges::count(named, index) == 0 && (options.kernel || !kernel.report.matters)) ||
+        trace::is_collective(kernel.report.name)) {
+      continue;
+    }
+    if (std::ranges::any_of(kernel.shapes,
+                            [](const auto& shape) { return shape.second.count > 1; })) {
+      chosen.push_back(kernel.spelling);
+    } else {
+      launched_once.push_back(kernel.report.short_name);
+    }
+  }
+  if (!launched_once.empty()) {
+    notices.push_back(
+        fmt::format("there are no counters for {}: a first launch is never counted, and there was "
+                    "no second with the same grid",
+                    join(launched_once, ", ")));
+  }
+  return chosen;
+}
+
+Error nothing_captured(const ProfileOptions& options, const Explanation& record) {
+  const std::string& name = options.program.front();
+  if (const auto& failure = record.program.value().failure) {
+    return {Verdict::check_failed, fmt::format("{} {} before it used the GPU", name, *failure)};
+  }
+  const bool has_window = options.window.delay_seconds > 0 || options.window.duration_seconds;
+  return missing(
+      "nothing was captured: {} did not use the GPU{}, or the profiler could not attach to it",
+      name, has_window ? " within the window of --delay and --duration" : "");
+}
+
+}  // namespace
+
+bool profile(const ProfileOptions& options, const fs::path& folder, const Observer& observer,
+             Explanation& record) {
+  const fs::path timeline = folder / raw_folder / "timeline";
+  const fs::path counters = folder / raw_folder / "counters";
+  const ForegroundRun run =
+      trace::capture_timeline(options.profiler, options.program, options.window, timeline);
+  if (run.status != 0) {
+    record.program.value().failure = describe_wait_status(run.status);
+  }
+  if (fs::is_empty(timeline)) {
+    throw nothing_captured(options, record);
+  }
+  trace::Recording recording = trace::load_recording({timeline});
+  if (std::ranges::none_of(recording.timeline.events, trace::is_on_gpu, &trace::Event::kind)) {
+    throw nothing_captured(options, record);
+  }
+  trace::export_for_perfetto(recording, folder / "timeline.json");
+
+  bool was_interrupted = run.was_interrupted;
+  if (options.wants_counters && (was_interrupted || run.status != 0)) {
+    record.notices.emplace_back("the program did not finish, so it was not run again for counters");
+  } else if (options.wants_counters) {
+    if (const auto kernels = kernels_to_count(recording, options.explain, record.notices);
+        !kernels.empty()) {
+      observer.message(
+          fmt::format("running it again for the counters of {} kernel(s)", kernels.size()));
+      const trace::CounterRun counted = trace::capture_counters(
+          options.profiler, options.program, recording.gpu.info.architecture, kernels, counters);
+      was_interrupted = counted.was_interrupted;
+      recording = trace::load_recording({folder / raw_folder});
+      if (counted.obstacle || recording.passes.empty()) {
+        record.notices.push_back(fmt::format(
+            "{}: {}",
+            recording.passes.empty() ? "there are no counters, so this is the timeline alone"
+                                     : "some counters are missing",
+            counted.obstacle.value_or("the second run did not launch those kernels again")));
+      }
+    }
+  }
+  explain(std::move(recording), options.explain, record);
+  record.complete = !was_interrupted;
+  return was_interrupted;
+}
+
+}  // namespace assay::diagnose

@@ -1,0 +1,185 @@
+#include "profilers/profilers.hpp"
+
+#include "analysis/trace/commands.hpp"
+#include "base/error.hpp"
+#include "base/input.hpp"
+#include "base/layout.hpp"
+#include "base/text.hpp"
+#include "compile/compiler.hpp"
+#include "profilers/injection/protocol.hpp"
+#include "profilers/vendor_export.hpp"
+
+#include <cmath>
+
+namespace assay::trace {
+namespace {
+
+// rocprofv3's window must have an end.
+constexpr double endless_seconds = 30 * 24 * 3600;
+
+fs::path require_rocprof() {
+  if (const auto found = find_rocprof()) {
+    return *found;
+  }
+  throw missing("rocprofv3 was not found; install ROCm 6.3 or later, or set ROCM_PATH");
+}
+
+bool rocprof_has(const char* flag) {
+  return contains(run_process({require_rocprof(), "--help"}).text, flag);
+}
+
+Command followed_by(Command command, const Command& program) {
+  command.insert(command.end(), program.begin(), program.end());
+  return command;
+}
+
+struct Capture {
+  Command command;
+  std::map<std::string, std::string> variables;
+};
+
+Capture capture_with_cupti(const Command& program, const Window& window, const fs::path& folder) {
+  const std::string library = layout::module("capture-cuda");
+  const std::int64_t from_ns = injection::now_ns() + std::llround(window.delay_seconds * 1e9);
+  const std::int64_t until_ns =
+      window.duration_seconds ? from_ns + std::llround(*window.duration_seconds * 1e9) : INT64_MAX;
+  return {program,
+          {{"CUDA_INJECTION64_PATH", library},
+           {"NVTX_INJECTION64_PATH", library},
+           {injection::folder_variable, fs::absolute(folder)},
+           {injection::from_variable, std::to_string(from_ns)},
+           {injection::until_variable, std::to_string(until_ns)}}};
+}
+
+Capture capture_with_rocprof(const Command& program, const Window& window, const fs::path& folder) {
+  Command command{require_rocprof(), "--kernel-trace", "--memory-copy-trace", "--hip-runtime-trace",
+                  "--marker-trace"};
+  if (window.delay_seconds > 0 || window.duration_seconds) {
+    if (!rocprof_has("--collection-period")) {
+      throw missing(
+          "--delay and --duration need the rocprofv3 of ROCm 6.4 or later; leave them out, and use "
+          "--skip");
+    }
+    command.insert(
+        command.end(),
+        {"--collection-period",
+         fmt::format("{:.0f}:{:.0f}:1", 1000 * window.delay_seconds,
+                     std::ceil(1000 * window.duration_seconds.value_or(endless_seconds))),
+         "--collection-period-unit", "msec"});
+  }
+  command.insert(command.end(), {"--output-format", "csv", "-d", fs::absolute(folder), "--"});
+  return {followed_by(command, program)};
+}
+
+Capture capture_of(Profiler profiler, const Command& program, const Window& window,
+                   const fs::path& folder) {
+  make_folder(folder, "name another with --out");
+  return (profiler == Profiler::cupti ? capture_with_cupti : capture_with_rocprof)(program, window,
+                                                                                   folder);
+}
+
+CounterRun count_with_rocprof(const Command& program, const std::string& architecture,
+                              const std::vector<std::string>& kernels, const fs::path& folder) {
+  if (!rocprof_has("--pmc")) {
+    return {"counters need the rocprofv3 of ROCm 6.3 or later"};
+  }
+  CounterRun result;
+  for (const Command& command : rocprof_counter_commands(require_rocprof(), architecture, kernels,
+                                                         "2-4", fs::absolute(folder))) {
+    const ForegroundRun run = run_in_foreground(followed_by(command, program));
+    if (run.was_interrupted) {
+      return {.was_interrupted = true};
+    }
+    if (run.status != 0) {
+      result.obstacle = fmt::format(
+          "a pass of rocprofv3 {}. Counters need access to /dev/kfd, which the render group gives; "
+          "rocprofv3 --list-avail shows those that this GPU has",
+          describe_wait_status(run.status));
+    }
+  }
+  return result;
+}
+
+std::optional<std::string> first_ncu_error(const fs::path& log) {
+  Input input(log);
+  for (Lines lines(input); lines.next();) {
+    if (lines.line().starts_with("==ERROR==")) {
+      return std::string(lines.line());
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<fs::path> find_rocprof() {
+  const auto on_path = find_program("rocprofv3");
+  return on_path ? on_path
+                 : find_program(environment_variable("ROCM_PATH").value_or("/opt/rocm") +
+                                "/bin/rocprofv3");
+}
+
+Profiler choose_profiler(std::optional<Profiler> wanted) {
+  // The second is Windows's, under WSL.
+  const bool has_nvidia =
+      fs::exists("/dev/nvidiactl") || fs::exists("/usr/lib/wsl/lib/libcuda.so.1");
+  if (!wanted && !has_nvidia && !find_rocprof()) {
+    throw missing(
+        "there is no NVIDIA driver here and no rocprofv3, so nothing can be profiled; assay "
+        "explain reads files from another machine");
+  }
+  const Profiler profiler = wanted.value_or(has_nvidia ? Profiler::cupti : Profiler::rocprofv3);
+  if (profiler == Profiler::rocprofv3) {
+    require_rocprof();
+  } else if (!fs::exists(layout::module("capture-cuda"))) {
+    throw missing("this build has no CUDA support; install the CUDA toolkit and build again");
+  }
+  return profiler;
+}
+
+ForegroundRun capture_timeline(Profiler profiler, const Command& program, const Window& window,
+                               const fs::path& folder) {
+  const Capture capture = capture_of(profiler, program, window, folder);
+  return run_in_foreground(capture.command, capture.variables);
+}
+
+LimitedRun capture_quietly(Profiler profiler, const Command& program, const fs::path& folder,
+                           double seconds) {
+  const Capture capture = capture_of(profiler, program, {}, folder);
+  return run_limited(capture.command, {}, capture.variables, seconds);
+}
+
+CounterRun capture_counters(Profiler profiler, const Command& program,
+                            const std::string& architecture,
+                            const std::vector<std::string>& kernels, const fs::path& folder) {
+  make_folder(folder, "name another with --out");
+  return profiler == Profiler::cupti ? run_ncu(kernels, {}, program, folder / "counters.csv")
+                                     : count_with_rocprof(program, architecture, kernels, folder);
+}
+
+CounterRun run_ncu(const std::vector<std::string>& kernels, const Command& options,
+                   const Command& program, const fs::path& log) {
+  const auto ncu = compile::find_nvidia_program("ncu");
+  if (!ncu) {
+    return {"ncu was not found; install Nsight Compute and put it on PATH"};
+  }
+  const bool knows_shapes = contains(run_process({*ncu, "--help"}).text, "per-launch-config");
+  const Command filter = followed_by(ncu_filter(kernels, true, 2, knows_shapes), options);
+  const ForegroundRun run = run_in_foreground(
+      followed_by(ncu_command(*ncu, filter, Metrics::needed, fs::absolute(log)), program));
+  const auto error = fs::exists(log) ? first_ncu_error(log) : std::nullopt;
+  if (error && contains(*error, "ERR_NVGPUCTRPERM")) {
+    return {
+        "the driver keeps counters for administrators. Run as root or with CAP_SYS_ADMIN (in a "
+        "container, "
+        "--cap-add SYS_ADMIN), or have 'options nvidia NVreg_RestrictProfilingToAdminUsers=0' put "
+        "in "
+        "/etc/modprobe.d and reboot"};
+  }
+  if (!run.was_interrupted && (error || run.status != 0)) {
+    return {fmt::format("ncu {}{}", describe_wait_status(run.status), error ? ": " + *error : "")};
+  }
+  return {.was_interrupted = run.was_interrupted};
+}
+
+}  // namespace assay::trace

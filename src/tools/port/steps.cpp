@@ -1,0 +1,67 @@
+#include "tools/port/steps.hpp"
+
+#include <fmt/core.h>
+
+namespace assay::port {
+
+void note_toolchain(const Platform& target, PortRecord& record) {
+  try {
+    const auto [major, minor] = amd_toolchain().hip_version;
+    record.compiler = amd_toolchain().compiler;
+    if (major < 7 && target.has_sync_builtins()) {
+      record.notices.push_back(
+          fmt::format("the installed headers are HIP {}.{}'s, so Assay supplied the _sync calls "
+                      "with ROCm 7's rules for the compile check",
+                      major, minor));
+    }
+  } catch (const Error& error) {
+    record.notices.push_back(fmt::format("nothing was compiled for {} on this machine: {}",
+                                         target.architecture, error.what()));
+  }
+}
+
+// The lane model has AMD's rules only at wave 64. The port is made for either size.
+Checked check_baseline(Verifier& verifier, const Version& version, const Program& program,
+                       const Platform& target, const std::string& label, Latitude latitude,
+                       const ProgramCheck* earlier) {
+  Checked checked = verifier.check(version, program, label, latitude, earlier);
+  ProgramCheck& check = checked.check;
+  if (!target.has_wave_64() && check.status == PortStatus::fail && check.ran_on &&
+      (!verifier.gpu() || check.ran_on != verifier.gpu()->name)) {
+    check.status = PortStatus::unverified;
+    check.reason = fmt::format(
+        "{} has waves of 32, which the lane model cannot run by AMD's rules. At wave 64, {}",
+        target.architecture, check.reason.value_or(""));
+    checked.faults.clear();
+  }
+  return checked;
+}
+
+void check_baseline_b(const Plan& plan, const PortOptions& options, Verifier& verifier,
+                      PortRecord& record) {
+  if (!plan.baseline_b) {
+    return;
+  }
+  const Version version(options.input.output / baseline_b_folder, *plan.baseline_b);
+  const PortVersion earlier = record.baseline_b.value_or(PortVersion());
+  PortVersion& checks = record.baseline_b.emplace();
+  for (const Program& program : plan.baseline_b->programs) {
+    const auto before = std::ranges::find(earlier.programs, program.name, &ProgramCheck::program);
+    checks.programs.push_back(check_baseline(verifier, version, program, options.target,
+                                             baseline_b_folder, Latitude::buffers,
+                                             before != earlier.programs.end() ? &*before : nullptr)
+                                  .check);
+  }
+}
+
+void plan_for_tuning(Plan& plan, const fs::path& out, const PortRecord& record) {
+  const Version ported(out / ported_folder, plan.project);
+  if (record.ported.worst().status != PortStatus::fail || plan.project.programs.size() > 1) {
+    plan.tunings = plan_tunings(ported.folder, plan.project, ported.sources);
+    for (const Program& program : plan.project.programs) {
+      plan.tuned_sha256[program.name] = ported.sha256_of(program);
+    }
+  }
+}
+
+}  // namespace assay::port

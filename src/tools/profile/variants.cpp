@@ -1,0 +1,200 @@
+#include "tools/profile/variants.hpp"
+
+#include "analysis/diagnose/explain.hpp"
+#include "analysis/diagnose/gpu.hpp"
+#include "analysis/diagnose/rules.hpp"
+#include "analysis/trace/read.hpp"
+#include "base/error.hpp"
+#include "harness/worker/replay.hpp"
+#include "profilers/profile.hpp"
+#include "profilers/profilers.hpp"
+
+#include <algorithm>
+
+namespace assay::diagnose {
+namespace {
+
+bool is_kernel(const Dispatch& dispatch) { return dispatch.grid[0] > 0; }
+
+/// Rows that one process replays. No two share a kernel, so its name tells whose counters they are.
+struct Batch {
+  std::vector<Result*> rows;
+  std::set<std::string> kernels;
+  bool is_closed = false;  ///< Its one row's kernels are not known.
+};
+
+std::vector<Batch> make_batches(std::vector<Result>& rows) {
+  std::vector<Batch> batches;
+  for (Result& row : rows) {
+    if (!row.median_ns ||
+        (!row.launches.empty() && std::ranges::none_of(row.launches, is_kernel))) {
+      continue;
+    }
+    auto batch = std::ranges::find_if(batches, [&](const Batch& other) {
+      return !row.launches.empty() && !other.is_closed &&
+             std::ranges::none_of(row.launches, [&](const Dispatch& dispatch) {
+               return other.kernels.contains(dispatch.name);
+             });
+    });
+    batch =
+        batch != batches.end() ? batch : batches.insert(batch, {.is_closed = row.launches.empty()});
+    batch->rows.push_back(&row);
+    for (const Dispatch& dispatch : row.launches) {
+      if (is_kernel(dispatch)) {
+        batch->kernels.insert(dispatch.name);
+      }
+    }
+  }
+  return batches;
+}
+
+std::vector<Case> cases_of(const Batch& batch, const Plan& plan) {
+  std::vector<Case> cases;
+  for (const SubjectPlan& subject : plan.subjects) {
+    for (const Case& planned : subject.cases) {
+      Case chosen = planned;
+      std::erase_if(chosen.rows, [&](const Result& row) {
+        return std::ranges::none_of(batch.rows, [&](const Result* wanted) {
+          return std::tie(wanted->problem, wanted->dims, wanted->variant) ==
+                 std::tie(row.problem, row.dims, row.variant);
+        });
+      });
+      if (!chosen.rows.empty()) {
+        cases.push_back(std::move(chosen));
+      }
+    }
+  }
+  return cases;
+}
+
+/// How often `row` launches each shape of a kernel. If that is not known, once.
+std::map<ShapeKey, std::int64_t> launches_of(const Kernel& kernel, const Result& row) {
+  std::map<ShapeKey, std::int64_t> counts;
+  for (const Dispatch& dispatch : row.launches) {
+    const std::int64_t block =
+        trace::volume_of(dispatch.block[0], dispatch.block[1], dispatch.block[2]);
+    const std::int64_t blocks =
+        trace::volume_of(dispatch.grid[0], dispatch.grid[1], dispatch.grid[2]);
+    if (dispatch.name == kernel.report.name) {
+      counts[{trace::volume_of(blocks, block), block}] += static_cast<std::int64_t>(dispatch.count);
+    }
+  }
+  for (auto shape = kernel.shapes.begin(); row.launches.empty() && shape != kernel.shapes.end();
+       ++shape) {
+    counts[shape->first] = 1;
+  }
+  return counts;
+}
+
+/// The row's kernels, with its counts of launches at the times that the profiler saw.
+std::vector<Kernel> as_launched_by(const Result& row, std::vector<Kernel> kernels,
+                                   bool& is_complete) {
+  for (Kernel& kernel : kernels) {
+    std::map<ShapeKey, ShapeTotals> shapes;
+    for (const auto& [key, count] : launches_of(kernel, row)) {
+      const auto seen = kernel.shapes.find(key);
+      is_complete &= seen != kernel.shapes.end();
+      if (seen != kernel.shapes.end()) {
+        shapes[key] = {seen->second.launch, count,
+                       seen->second.total_ns / seen->second.count * count};
+      }
+    }
+    kernel.shapes = std::move(shapes);
+  }
+  return kernels;
+}
+
+void diagnose_row(Result& row, const trace::Recording& recording,
+                  const std::vector<Kernel>& profiled) {
+  bool is_complete = true;
+  const std::vector<Kernel> kernels = as_launched_by(row, profiled, is_complete);
+  double busy_ns = 0;
+  double launches = 0;
+  std::int64_t longest_ns = 0;
+  std::size_t longest = 0;
+  for (std::size_t index = 0; index < kernels.size(); ++index) {
+    for (const auto& [key, shape] : kernels[index].shapes) {
+      busy_ns += static_cast<double>(shape.total_ns);
+      launches += static_cast<double>(shape.count);
+      longest = shape.total_ns > longest_ns ? index : longest;
+      longest_ns = std::max(longest_ns, shape.total_ns);
+    }
+  }
+  if (longest_ns == 0) {
+    return;
+  }
+  Sample sample = Sampler(recording, kernels, 0).sample_of(longest);
+  const double whole_ns = std::max(row.median_ns.value(), busy_ns);
+  if (!is_complete) {
+    sample.doubts.emplace_back(
+        "some of the variant's launches have no counters, and may take longer than this one");
+  }
+  // Time that copies or unseen launches may account for is no gap.
+  const bool has_gaps = launches > 1 && is_complete && std::ranges::all_of(row.launches, is_kernel);
+  sample.gap_ns = has_gaps ? std::optional((whole_ns - busy_ns) / launches) : std::nullopt;
+  Diagnosis& diagnosis = row.diagnosis.emplace(diagnose(signals_of(sample, recording.gpu)));
+  diagnosis.kernel = kernels[longest].report.short_name;
+  const double gaps_ns = diagnosis.verdict == Bottleneck::launch_overhead
+                             ? static_cast<double>(sample.launches) * sample.gap_ns.value_or(0)
+                             : 0;
+  add_end_to_end_worth(diagnosis, static_cast<double>(longest_ns) + gaps_ns, whole_ns);
+}
+
+fs::path unused_log(const fs::path& folder) {
+  for (int number = 1;; ++number) {
+    if (fs::path log = folder / fmt::format("counters-{}.csv", number); !fs::exists(log)) {
+      return log;
+    }
+  }
+}
+
+}  // namespace
+
+void explain_variants(const Session& session, const fs::path& run_folder, const Observer& observer,
+                      BenchRecord& record) {
+  const auto notify = [&](const std::string& notice) {
+    record.notices.push_back(notice);
+    observer.message(notice);
+  };
+  const DeviceInfo& device = session.device().info;
+  if (device.kind != DeviceKind::cuda) {
+    notify(fmt::format("--explain needs a GPU's counters{}, so nothing on {} was diagnosed",
+                       device.is_gpu() ? " through CUDA (assay profile --counters serves HIP)" : "",
+                       device.id));
+    return;
+  }
+  const fs::path folder = run_folder / raw_folder;
+  make_folder(folder, "name another with --out");
+  const TemporaryFolder requests;
+  const std::vector<Batch> batches = make_batches(record.results);
+  for (std::size_t index = 0; index < batches.size(); ++index) {
+    observer.progress(fmt::format("[{}/{}] collecting counters", index + 1, batches.size()));
+    const Command replay =
+        prepare_replay(cases_of(batches[index], session.plan()), device.id, session.settings(),
+                       Replay::for_profiler, requests.path() / "replay.json");
+    const Command options{"--profile-from-start", "off", "--cache-control",
+                          session.settings().cache == CacheState::cold ? "all" : "none"};
+    const fs::path log = unused_log(folder);
+    const trace::CounterRun run = trace::run_ncu({}, options, replay, log);
+    if (run.was_interrupted) {
+      throw Error(Verdict::interrupted, "interrupted");
+    }
+    if (run.obstacle) {
+      notify("--explain got no counters: " + *run.obstacle);
+      return;
+    }
+    try {
+      trace::Recording recording = trace::load_recording({log});
+      identify_gpu(recording.gpu, std::nullopt);
+      recording.gpu.measured = session.ceilings();
+      const std::vector<Kernel> kernels = list_kernels(recording, break_down(recording));
+      for (Result* row : batches[index].rows) {
+        diagnose_row(*row, recording, kernels);
+      }
+    } catch (const trace::UnknownFormat& error) {
+      notify(fmt::format("--explain got no counters: {}", error.what()));
+    }
+  }
+}
+
+}  // namespace assay::diagnose

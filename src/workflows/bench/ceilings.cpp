@@ -1,0 +1,198 @@
+#include "workflows/bench/ceilings.hpp"
+
+#include "hardware/roofline.hpp"
+#include "workflows/bench/ceiling_cache.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+namespace assay {
+namespace {
+
+enum class Measure : std::uint8_t { bytes, flops, items, time };
+
+/// What a problem's one size is set from.
+enum class Sizing : std::uint8_t { own, past_cache, within_cache };
+
+enum class Site : std::uint8_t {
+  anywhere,
+  gpu,
+  host_and_gpu,  ///< The host's own work is part of it, so the host's clock times it.
+};
+
+struct Probe {
+  const char* name;
+  const char* problem;  ///< In kernels/.
+  Measure measure;
+  Sizing sizing = Sizing::own;
+  const char* peak = nullptr;
+  double healthy_from_percent = 0;
+  Site site = Site::anywhere;
+};
+
+constexpr std::array<Probe, 17> probes{{
+    {"dram-copy", "copy", Measure::bytes, Sizing::past_cache, "bandwidth_gbs", 70},
+    {"dram-read", "reduce", Measure::bytes, Sizing::past_cache, "bandwidth_gbs", 70},
+    {"dram-write", "_write", Measure::bytes, Sizing::past_cache, "bandwidth_gbs", 70},
+    {"dram-triad", "triad", Measure::bytes, Sizing::past_cache, "bandwidth_gbs", 70},
+    {"last-level-cache", "_cache", Measure::bytes, Sizing::within_cache},
+    {"shared-memory", "_shared", Measure::bytes, Sizing::own, "shared_gbs", 80, Site::gpu},
+    {"fp32", "_fp32", Measure::flops, Sizing::own, "fp32_tflops", 85},
+    {"fp64", "_fp64", Measure::flops, Sizing::own, "fp64_tflops", 85},
+    {"tf32-matrix", "_tf32_matrix", Measure::flops, Sizing::own, "tf32_matrix_tflops", 60,
+     Site::gpu},
+    {"fp16-matrix", "_fp16_matrix", Measure::flops, Sizing::own, "fp16_matrix_tflops", 60,
+     Site::gpu},
+    {"bf16-matrix", "_bf16_matrix", Measure::flops, Sizing::own, "bf16_matrix_tflops", 60,
+     Site::gpu},
+    {"fp64-sqrt", "sqrt", Measure::items},
+    {"launch-latency", "_launch", Measure::time, Sizing::own, nullptr, 0, Site::host_and_gpu},
+    {"host-to-device-pinned", "_upload_pinned", Measure::bytes, Sizing::own, "pcie_gbs", 70,
+     Site::host_and_gpu},
+    {"device-to-host-pinned", "_download_pinned", Measure::bytes, Sizing::own, "pcie_gbs", 70,
+     Site::host_and_gpu},
+    {"host-to-device-pageable", "_upload_pageable", Measure::bytes, Sizing::own, "pcie_gbs", 10,
+     Site::host_and_gpu},
+    {"device-to-host-pageable", "_download_pageable", Measure::bytes, Sizing::own, "pcie_gbs", 10,
+     Site::host_and_gpu},
+}};
+
+std::vector<Sweep> dims_for(const Probe& probe, const DeviceInfo& device) {
+  if (probe.measure == Measure::items) {
+    // Deep enough that memory is not the limit.
+    return {{{device.is_gpu() ? std::size_t{1} << 26U
+                              : static_cast<std::size_t>(device.multiprocessors) << 17U},
+             {16}}};
+  }
+  if (probe.sizing == Sizing::own) {
+    return {};
+  }
+  const std::size_t least = device.is_gpu()
+                                ? std::size_t{1} << 31U
+                                : static_cast<std::size_t>(device.multiprocessors) << 26U;
+  const std::size_t past =
+      std::max(4 * device.cache_bytes, std::min(least, device.memory_bytes / 16));
+  const std::size_t bytes = probe.sizing == Sizing::past_cache ? past : device.cache_bytes / 4;
+  return {{{std::max<std::size_t>(bytes / sizeof(float), 1)}}};
+}
+
+/// Leaves out the slow rungs, and any whose precision is not the ceiling's.
+bool is_contender(const Result& row) {
+  constexpr std::array names{"vectorised", "single-pass", "interleaved", "all-cores"};
+  return row.problem.starts_with('_') || std::ranges::find(names, row.variant) != names.end() ||
+         (row.problem == "copy" && row.variant == "vendor");
+}
+
+std::pair<double, const char*> figure_of(const Probe& probe, const Work& work, double time_ns) {
+  switch (probe.measure) {
+    case Measure::bytes: return {work.bytes / time_ns, "GB/s"};
+    case Measure::flops: return {work.flops / time_ns / 1000, "TFLOP/s"};
+    case Measure::items: return {work.items / time_ns, "G roots/s"};
+    case Measure::time: break;
+  }
+  return {time_ns / 1000, "us"};
+}
+
+void compare_with_peak(Ceiling& ceiling, const Probe& probe, const DeviceReport& device) {
+  if (probe.peak == nullptr) {
+    ceiling.peak = "none is derived";
+    return;
+  }
+  const Peak& peak = device.peak(probe.peak);
+  ceiling.peak = peak.derivation;
+  if (peak.value && ceiling.value) {
+    const double percent = 100 * *ceiling.value / *peak.value;
+    ceiling.percent_of_peak = percent;
+    ceiling.healthy_from_percent = probe.healthy_from_percent;
+    const Health below_peak = percent >= probe.healthy_from_percent ? Health::healthy : Health::low;
+    ceiling.health = percent > 100 ? Health::above_peak : below_peak;
+  }
+}
+
+Ceiling ceiling_of(const Probe& probe, const std::vector<Result>& rows,
+                   const DeviceReport& device) {
+  Ceiling ceiling{
+      .name = probe.name, .unit = figure_of(probe, {}, 1).second, .unavailable = "it needs a GPU"};
+  double best_ns = 0;
+  for (const Result& row : rows) {
+    if (row.median_ns && !row.has_flag(FlagKind::above_ceiling) &&
+        (best_ns == 0 || *row.median_ns < best_ns)) {
+      best_ns = *row.median_ns;
+      ceiling.value = figure_of(probe, row.work, best_ns).first;
+      ceiling.kernel = row.kernel_name();
+    } else if (row.failure || row.status == Status::skipped) {
+      ceiling.unavailable = row.failure ? row.failure->message : row.skip_reason;
+    }
+  }
+  if (ceiling.value) {
+    ceiling.unavailable.clear();
+  }
+  compare_with_peak(ceiling, probe, device);
+  return ceiling;
+}
+
+std::vector<Result> run_probe(Session& session, const Probe& probe, const std::string& label) {
+  if (probe.site != Site::anywhere && !session.device().info.is_gpu()) {
+    return {};
+  }
+  const Plan plan = session.make_plan(
+      {.targets = {{.name = probe.problem, .dims = dims_for(probe, session.device().info)}}});
+  Case planned = plan.subjects.at(0).cases.front();
+  planned.scrutiny = Scrutiny::plain;
+  std::erase_if(planned.rows, std::not_fn(is_contender));
+  if (std::ranges::any_of(planned.rows, is_pending)) {
+    std::erase_if(planned.rows, std::not_fn(is_pending));
+  }
+  for (Result& row : planned.rows) {  // Each stands alone: a ceiling is no comparison.
+    row.baseline = row.variant;
+    row.is_baseline = true;
+  }
+  Settings settings = session.settings();
+  settings.cache = probe.sizing == Sizing::within_cache ? CacheState::hot : CacheState::cold;
+  settings.timer = probe.site == Site::host_and_gpu ? Timer::wall : settings.timer;
+  return session.run(planned, settings, label);
+}
+
+}  // namespace
+
+void run_ceilings(Session& session, CeilingsRecord& record,
+                  const std::function<void()>& on_update) {
+  for (const Probe& probe : probes) {
+    std::vector<Result> rows = run_probe(
+        session, probe, fmt::format("[{}/{}]", record.ceilings.size() + 1, probes.size()));
+    record.ceilings.push_back(ceiling_of(probe, rows, session.device()));
+    for (Result& row : rows) {
+      row.case_number = record.ceilings.size();
+      record.results.push_back(std::move(row));
+    }
+    on_update();
+  }
+  record.roofs = hardware::Roofline(session.device(), record.ceilings).roofs_for(record.results);
+  record.complete = true;
+  keep_ceilings(record);
+}
+
+void keep_ceilings(const CeilingsRecord& record) {
+  // Later runs are measured in bursts unless they say otherwise.
+  const bool is_typical = record.settings.load == Load::burst && !record.settings.timer;
+  if (!is_typical || std::ranges::any_of(record.results, [](const Result& row) {
+        return row.has_flag(FlagKind::shared_device);
+      })) {
+    return;
+  }
+  if (record.ranking.empty() && record.complete) {
+    store_ceilings(record.environment.devices.at(0), record.ceilings);
+  }
+  std::set<std::string> models;
+  for (const RankedDevice& ranked : record.ranking) {
+    if (const DeviceInfo* const device = record.environment.device_of(ranked.node, ranked.device);
+        device != nullptr && models.insert(ranked.name).second) {
+      store_ceilings(*device, ranked.ceilings);
+    }
+  }
+}
+
+}  // namespace assay

@@ -1,0 +1,184 @@
+#include "workflows/bench/lane_checks.hpp"
+
+#include "base/collect.hpp"
+#include "base/error.hpp"
+#include "base/layout.hpp"
+#include "base/text.hpp"
+#include "workflows/bench/odd_shapes.hpp"
+
+#include <fmt/core.h>
+
+namespace assay {
+namespace {
+
+/// The line of a compiler's output that says the most.
+std::string first_error_in(const std::string& message) {
+  const std::vector<std::string> lines = split(message, "\n");
+  const auto error = std::ranges::find_if(
+      lines, [](const std::string& line) { return contains(line, "error: "); });
+  return error != lines.end() ? "it does not compile: " + *error : message;
+}
+
+/// A failure at either wave size fails the row; else a pass at either passes it.
+void add_outcome(Result& row, const Result& outcome, int wave_size) {
+  const std::string reason = outcome.failure ? outcome.failure->message : outcome.skip_reason;
+  if (outcome.status == Status::skipped && row.status == Status::skipped &&
+      !contains(row.skip_reason, reason)) {
+    row.skip_reason += fmt::format(
+        "; {}{}", row.lane_checks.empty() ? "" : fmt::format("at wave {}, ", wave_size), reason);
+  }
+  row.lane_checks.push_back({wave_size, outcome.dims, outcome.status, reason, outcome.error});
+  if (outcome.status == Status::skipped || row.status == Status::fail) {
+    return;
+  }
+  row.device = "lanes";
+  row.status = outcome.status;
+  row.skip_reason.clear();
+  row.error = outcome.failure ? outcome.error : std::max(row.error, outcome.error);
+  if (outcome.failure || !row.has_flag(FlagKind::value_dependent)) {
+    row.check = outcome.check;
+  }
+  if (outcome.failure) {
+    Failure failure = *outcome.failure;
+    failure.message =
+        fmt::format("at wave {} on {}, {}", wave_size, shape_text(outcome.dims), reason);
+    row.fail(std::move(failure));
+  }
+  for (const Flag& flag : outcome.flags) {
+    if (flag.kind != FlagKind::unlike_baseline && !row.has_flag(flag.kind)) {
+      row.flags.push_back(
+          {flag.kind, fmt::format("at wave {}, {}", wave_size, flag.message), flag.input});
+    }
+  }
+}
+
+/// Whether the row already says what this outcome would add.
+bool is_known_from_other_wave(const Result& outcome, const Case& planned,
+                              const std::vector<Result>& rows) {
+  return std::ranges::any_of(rows, [&](const Result& row) {
+    const auto name = planned.gpu_variants.find(row.variant);
+    return name != planned.gpu_variants.end() && name->second == outcome.variant &&
+           (row.failure || (!outcome.failure && row.has_flag(FlagKind::value_dependent)));
+  });
+}
+
+}  // namespace
+
+UserModule LaneChecker::module_of(const std::string& source) {
+  const fs::path path = folder_.path() / (sha256(source) + ".so");
+  if (!compile_errors_.contains(source)) {
+    observer_.progress(fmt::format("compiling {} for wave {}", source, wave_size_));
+    try {
+      lanes::compile(files_.at(source).lane_job(wave_size_, lanes::Product::module), path,
+                     layout::cache_folder());
+      compile_errors_[source] = nullptr;
+    } catch (const Error&) {
+      compile_errors_[source] = std::current_exception();
+    }
+  }
+  if (const std::exception_ptr error = compile_errors_.at(source)) {
+    std::rethrow_exception(error);
+  }
+  return {path, source};
+}
+
+Plan LaneChecker::plan_like(const Case& planned) {
+  std::vector<Sweep> dims;
+  if (!planned.dims.empty()) {
+    dims.push_back(collect<std::vector<std::size_t>>(
+        planned.dims, [](std::size_t size) { return std::vector{size}; }));
+  }
+  Selection selection{.variants = {"*"}, .problem = planned.subject.problem};
+  for (const UserModule& module : planned.subject.modules) {
+    // The GPU variants of a .cpp file call code that was compiled for a real GPU.
+    if (files_.contains(module.source)) {
+      selection.targets.push_back({module.source, module_of(module.source), dims});
+    }
+  }
+  if (selection.targets.empty() && !planned.subject.is_built_in) {
+    return {};
+  }
+  if (selection.targets.empty()) {
+    selection.targets.push_back({planned.subject.problem, std::nullopt, dims});
+  }
+  if (!worker_) {
+    worker_ = std::make_unique<Worker>(
+        fmt::format("lanes:{}", wave_size_), settings_.time_limit_seconds,
+        [this](const std::string& activity) {
+          observer_.progress(fmt::format("wave {}: {}", wave_size_, activity));
+        });
+  }
+  return worker_->plan(selection);
+}
+
+std::vector<Result> LaneChecker::run(const Case& small) {
+  const auto key_of = [&](const Result& row) {
+    return std::tuple(row.kernel_name(), small.dims, small.scrutiny);
+  };
+  Case fresh = small;
+  std::erase_if(fresh.rows, [&](const Result& row) { return outcomes_.contains(key_of(row)); });
+  for (const Result& row : worker_->run(fresh, settings_)) {
+    outcomes_[key_of(row)] = row;
+  }
+  return collect<Result>(small.rows, [&](const Result& row) { return outcomes_.at(key_of(row)); });
+}
+
+std::vector<Result> LaneChecker::check_variants(const Case& planned,
+                                                const std::vector<Result>& rows,
+                                                FaultyInputs& faulty_inputs) {
+  Plan plan = plan_like(planned);
+  if (plan.subjects.empty()) {
+    return {};
+  }
+  Case& small = plan.subjects.front().cases.front();
+  std::erase_if(small.rows, [&](const Result& row) {
+    return std::ranges::none_of(planned.gpu_variants,
+                                [&](const auto& names) { return names.second == row.variant; });
+  });
+  std::vector<Result> outcomes = run(small);
+  const auto run_in_model = [&](const Case& repeated, const Settings& settings) {
+    return worker_->run(repeated, settings);
+  };
+  for (Result& outcome : outcomes) {
+    if (!is_known_from_other_wave(outcome, planned, rows)) {
+      faulty_inputs.save_for(
+          outcome, small, {"--device", "cpu", "--wave", std::to_string(wave_size_)}, run_in_model);
+    }
+  }
+  if (settings_.input_set) {
+    return outcomes;
+  }
+  for (const Case& odd : plan.subjects.front().odd_cases) {
+    check_odd_case(odd, outcomes, [&](const Case& rest) { return run(rest); });
+  }
+  return outcomes;
+}
+
+void LaneChecker::check(const Case& planned, std::vector<Result>& rows,
+                        FaultyInputs& faulty_inputs) {
+  if (planned.gpu_variants.empty()) {
+    return;
+  }
+  std::vector<Result> outcomes;
+  Result absent;
+  absent.skip("it is not compiled for the lane model");
+  try {
+    outcomes = check_variants(planned, rows, faulty_inputs);
+  } catch (const Error& error) {
+    // With --inputs the file has compiled before, and it is those files that are at fault.
+    if (error.verdict() == Verdict::interrupted ||
+        (settings_.inputs && error.verdict() == Verdict::bad_input)) {
+      throw;
+    }
+    absent.skip_reason = first_error_in(error.what());
+  }
+  for (Result& row : rows) {
+    if (const auto name = planned.gpu_variants.find(row.variant);
+        name != planned.gpu_variants.end()) {
+      const auto outcome = std::ranges::find(outcomes, name->second, &Result::variant);
+      add_outcome(row, outcome != outcomes.end() ? *outcome : absent, wave_size_);
+    }
+  }
+}
+
+}  // namespace assay

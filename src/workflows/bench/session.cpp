@@ -1,0 +1,210 @@
+#include "workflows/bench/session.hpp"
+
+#include "base/error.hpp"
+#include "base/layout.hpp"
+#include "base/text.hpp"
+#include "hardware/peaks.hpp"
+#include "harness/sanitize/sanitizer.hpp"
+#include "workflows/bench/ceiling_cache.hpp"
+#include "workflows/bench/earlier.hpp"
+#include "workflows/job/provenance.hpp"
+
+#include <algorithm>
+
+namespace assay {
+namespace {
+
+// A CPU's times seldom settle to 0.5%, so a larger budget would only be spent.
+constexpr double cpu_budget_seconds = 0.75;
+constexpr double gpu_budget_seconds = 2;
+constexpr double sustained_budget_seconds = 15;
+
+double default_budget_seconds(const DeviceInfo& device, Load load) {
+  if (load == Load::sustained) {
+    return sustained_budget_seconds;
+  }
+  return device.is_gpu() ? gpu_budget_seconds : cpu_budget_seconds;
+}
+
+std::size_t count_comparisons(const Plan& plan) {
+  std::size_t comparisons = 0;
+  for (const SubjectPlan& subject : plan.subjects) {
+    for (const Case& planned : subject.cases) {
+      comparisons += std::ranges::count_if(
+          planned.rows, [](const Result& row) { return is_pending(row) && !row.is_baseline; });
+    }
+  }
+  return std::max<std::size_t>(comparisons, 1);
+}
+
+}  // namespace
+
+Session::Session(SessionOptions options, Observer observer)
+    : options_(std::move(options)), observer_(std::move(observer)) {
+  std::vector<ProblemChoice>& targets = options_.selection.targets;
+  if ((options_.compile.project_build || !options_.compile.flags.empty()) &&
+      std::ranges::none_of(targets, names_file)) {
+    throw bad_input("-p and flags after -- apply to a kernel file, and none was named");
+  }
+  if (options_.against &&
+      (std::ranges::none_of(targets, names_file) || options_.selection.baseline)) {
+    throw bad_input(
+        "--against makes a kernel file's earlier revision the baseline; name a file, and leave out "
+        "--baseline");
+  }
+  if (lower_case(options_.device.value_or("")).starts_with("lanes")) {
+    throw bad_input("the lane model is not a device; use --device cpu, and --wave to choose");
+  }
+  open(options_.device);
+  decide_on_sanitizer();
+  for (ProblemChoice& target : targets) {
+    if (names_file(target)) {
+      compile(target);
+    }
+  }
+  plan_ = worker_->plan(options_.selection);
+  if (const auto& reason = worker_->no_gpu_reason()) {
+    notify(fmt::format(
+        "no GPU was found: {}. Host variants run on the CPU, and GPU variants are {}", *reason,
+        options_.wave_sizes.empty() ? "skipped" : "checked in the lane model or skipped"));
+  } else if (plan_.subjects.empty() && !targets.empty() && !options_.device) {
+    notify("there are only host variants to run, so they run on the CPU");
+    open("cpu");
+    decide_on_sanitizer();
+    plan_ = worker_->plan(options_.selection);
+  }
+
+  device_ = hardware::derive_peaks(hardware::load_catalogue(), worker_->device());
+  ceilings_ = load_ceilings(device_.info);
+  environment_ = describe_environment(worker_->device(), options_.command);
+  environment_.devices.front().node = environment_variable("SLURMD_NODENAME");
+  for (Source& source : sources_) {
+    for (const fs::path file : plan_.data_files[source.path]) {
+      source.data.push_back({file.lexically_normal(), sha256_of_file(file)});
+    }
+  }
+  environment_.sources.insert(environment_.sources.end(), sources_.begin(), sources_.end());
+  options_.settings.comparisons = count_comparisons(plan_);
+  options_.settings.budget_seconds = options_.budget_seconds.value_or(
+      default_budget_seconds(worker_->device(), options_.settings.load));
+  for (const int wave_size : options_.wave_sizes) {
+    if (!device_.info.is_gpu()) {
+      LaneChecker& checker = lane_checkers_.emplace_back(wave_size, options_.settings, observer_);
+      std::ranges::for_each(gpu_files_, [&](const KernelFile& file) { checker.add_file(file); });
+    }
+  }
+}
+
+void Session::check_in_lanes(const Case& planned, std::vector<Result>& rows,
+                             FaultyInputs& faulty_inputs) {
+  for (LaneChecker& checker : lane_checkers_) {
+    checker.check(planned, rows, faulty_inputs);
+  }
+}
+
+void Session::open(const std::optional<std::string>& device) {
+  worker_.reset();
+  worker_ = std::make_unique<Worker>(
+      device, options_.settings.time_limit_seconds,
+      [this](const std::string& activity) { observer_.progress(label_ + ": " + activity); });
+}
+
+void Session::decide_on_sanitizer() {
+  const std::optional<std::string> obstacle = sanitizer_obstacle(worker_->device());
+  Settings& settings = options_.settings;
+  if (settings.sanitize && obstacle && worker_->device().is_nvidia()) {
+    throw missing("--sanitize cannot be done: {}", *obstacle);
+  }
+  if (settings.sanitize && obstacle) {
+    notify(fmt::format("--sanitize adds nothing on {}: {}", worker_->device().id, *obstacle));
+  }
+  settings.sanitize = !obstacle && (settings.sanitize || options_.sanitizes_if_it_can);
+  options_.selection.needs_sanitizer_shapes = settings.sanitize;
+}
+
+void Session::notify(const std::string& notice) {
+  notices_.push_back(notice);
+  observer_.message(notice);
+}
+
+/// Its host variants can then still run, and its GPU variants be listed. Code for one vendor alone
+/// compiles at only one wave size.
+UserModule Session::compile_without_toolkit(const KernelFile& file) {
+  if (!module_folder_) {
+    module_folder_.emplace();
+  }
+  const fs::path path = module_folder_->path() / (sha256(file.path.string()) + ".so");
+  const auto compile_at = [&](int wave_size) {
+    return lanes::compile(file.lane_job(wave_size, lanes::Product::host_module), path,
+                          layout::cache_folder());
+  };
+  try {
+    sources_.push_back(compile_at(32));
+  } catch (const Error& first) {
+    try {
+      sources_.push_back(compile_at(64));
+    } catch (const Error&) {
+      throw first;
+    }
+  }
+  add_git_state(sources_.back());
+  return {path, file.path};
+}
+
+void Session::compile(ProblemChoice& target) {
+  const KernelFile file(target.name, options_.compile);
+  if (file.language != compile::Language::cxx) {
+    gpu_files_.push_back(file);
+  }
+  UserModule& module = target.module.emplace(compile_file(file, target.name));
+  if (options_.against) {
+    const EarlierFile earlier = earlier_file(file, *options_.against);
+    module.revision = earlier.label;
+    module.earlier_path =
+        compile_file(earlier.file, fmt::format("{} at {}", target.name, earlier.label)).path;
+    sources_.back().revision = earlier.label;
+    if (earlier.commit) {
+      sources_.back().git_commit = earlier.commit;
+      sources_.back().git_dirty = false;
+    }
+  }
+}
+
+UserModule Session::compile_file(const KernelFile& file, const std::string& name) {
+  const DeviceInfo& device = worker_->device();
+  if (file.language != compile::Language::cxx && !device.is_gpu() &&
+      (file.language == compile::Language::hip || !compile::has_nvcc())) {
+    return compile_without_toolkit(file);
+  }
+  compile::Compilation job = file.job_for(device.is_gpu() ? device.architecture : "");
+  if (options_.settings.sanitize && file.language != compile::Language::cxx) {
+    job.recipe.flags.emplace_back("-lineinfo");  // It changes no instruction.
+  }
+  if (job.recipe.is_unoptimised && !options_.settings.check_only) {
+    notify(fmt::format("{} is compiled without optimisation, so its times say little", name));
+  }
+
+  const compile::CompiledModule module = compile::compile_module(
+      job, layout::cache_folder(), [&] { observer_.message("compiling " + name); });
+  if (const std::string warnings = trim(module.warnings); !warnings.empty()) {
+    observer_.message(warnings);
+  }
+  sources_.push_back(describe_source(job, module));
+  return {module.path, job.source};
+}
+
+std::vector<Result> Session::run(const Case& planned, const Settings& settings,
+                                 const std::string& label) {
+  label_ = fmt::format("{} {} {}", label, planned.subject.problem, shape_text(planned.dims));
+  observer_.progress(label_);
+  std::vector<Result> rows = worker_->run(planned, settings);
+  const hardware::Roofline roofline(device_, ceilings_);
+  for (Result& row : rows) {
+    roofline.apply(row);
+    row.node = environment_.devices.front().node;
+    row.pci_bus_id = device_.info.pci_bus_id;
+  }
+  return rows;
+}
+
+}  // namespace assay
