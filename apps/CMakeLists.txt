@@ -26,4 +26,5 @@ target_compile_options(sgemm_benchmark PRIVATE ${ASSAY_COLD_FLAGS})
 add_executable(compile_lane_module)
 assay_add_cold_unit(compile_lane_module compile_lane_module.cpp compile_lane_module.cpp)
 assay_link_folders(compile_lane_module base stats record compile lanes)
-set_target_properties(compile_lane_module PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)
+set_target_properties(compile_lane_module PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools
+  INSTALL_RPATH $ORIGIN/../lib/assay)

@@ -1,3 +1,7 @@
+set(CMAKE_BUILD_WITH_INSTALL_RPATH OFF)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_BUILD_RPATH $ORIGIN/../lib/assay)
+
 if(ASSAY_FUZZ)
   add_executable(assay_fuzz fuzz/readers.cpp)
   target_link_libraries(assay_fuzz PRIVATE tools)
