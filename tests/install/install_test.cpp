@@ -57,6 +57,12 @@ TEST_F(Installed, APrefixWorksOnceMovedAndServesFindPackage) {
                        cmake --build consumer && ctest --test-dir consumer --no-tests=error
                        consumer/halves_bench --dims 77)"),
       testing::ContainsRegex("halves/library +77 .* pass"));
+  EXPECT_THAT(
+      shell(
+          R"(cmake -S 'a prefix/share/assay/examples/client' -B client -DCMAKE_PREFIX_PATH="$PWD/a prefix"
+                       cmake --build client
+                       client/client 'a prefix/share/assay/examples/host_only.cpp' 77)"),
+      testing::ContainsRegex("dot/eight-sums +77 .* pass"));
   if (fs::exists(layout::module("kernels-cuda"))) {
     EXPECT_THAT(shell("consumer/workspace"), HasSubstr("workspace: "));
   }
