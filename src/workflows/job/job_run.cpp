@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "base/interrupt.hpp"
 #include "base/job_scope.hpp"
 #include "record/job.hpp"
 #include "record/sources.hpp"
@@ -57,6 +58,8 @@ JobRun::JobRun(const Job& job, const Context& context, Outcome& outcome)
   working_folder_ = fs::current_path(ignored);
 }
 
+JobRun::~JobRun() { hashing_stop_.request_stop(); }
+
 void JobRun::record_as(const Job& job, const std::string& working_folder) {
   earlier_job_ = std::make_shared<const Job>(job);
   recorded_job_ = earlier_job_.get();
@@ -76,15 +79,22 @@ void JobRun::hash_inputs(const std::vector<fs::path>& paths) {
       }
     }
   }
-  coming_hashes_.push_back(std::async(std::launch::async, [files, &job = current_job()] {
-    const JobScope scope(job);
-    return hashes_of(files);
-  }));
+  coming_hashes_.push_back(
+      std::async(std::launch::async, [files, stop = hashing_stop_.get_token()] {
+        JobState hashing{{.stop = stop}};
+        const JobScope scope(hashing);
+        return hashes_of(files);
+      }));
 }
 
 Json JobRun::job_field_with(const std::vector<Source>& sources) {
-  for (auto& coming : std::exchange(coming_hashes_, {})) {
-    const std::vector<FileHash> hashes = coming.get();
+  while (!coming_hashes_.empty()) {
+    while (coming_hashes_.front().wait_for(std::chrono::milliseconds(20)) !=
+           std::future_status::ready) {
+      throw_if_interrupted();
+    }
+    const std::vector<FileHash> hashes = coming_hashes_.front().get();
+    coming_hashes_.pop_front();
     inputs_.insert(inputs_.end(), hashes.begin(), hashes.end());
   }
   std::vector<FileHash> inputs = inputs_;

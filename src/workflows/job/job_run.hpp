@@ -3,6 +3,7 @@
 #include <assay/api/context.hpp>
 #include <assay/api/job.hpp>
 #include <assay/api/outcome.hpp>
+#include <deque>
 #include <future>
 #include <set>
 
@@ -18,6 +19,9 @@ class JobRun {
  public:
   /// The context's observer and command must be filled in. All three must outlive this.
   JobRun(const Job& job, const Context& context, Outcome& outcome);
+  JobRun(const JobRun&) = delete;
+  JobRun& operator=(const JobRun&) = delete;
+  ~JobRun();
 
   [[nodiscard]] const Job& job() const { return job_; }
   [[nodiscard]] const Observer& observer() const { return context_.observer; }
@@ -72,7 +76,8 @@ class JobRun {
   std::shared_ptr<const Job> earlier_job_;
   std::string working_folder_;
   std::set<fs::path> named_inputs_;
-  std::vector<std::future<std::vector<FileHash>>> coming_hashes_;
+  std::stop_source hashing_stop_;  ///< A job that has failed does not wait for a large file.
+  std::deque<std::future<std::vector<FileHash>>> coming_hashes_;
   std::vector<FileHash> inputs_;
 };
 
