@@ -22,8 +22,8 @@ struct WorkerLauncher {
   std::vector<std::string> command;
 };
 
-/// How a job keeps its user informed. Either may be empty. They are called from the thread that
-/// runs the job.
+/// How a job keeps its user informed. Either may be empty, and neither may throw. They are called
+/// from the thread that runs the job.
 struct Observer {
   /// Something that the user should read.
   std::function<void(const std::string&)> message;
