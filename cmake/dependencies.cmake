@@ -13,7 +13,6 @@ include_directories(SYSTEM ${ASSAY_RAPIDJSON_HEADERS})
 
 find_library(ASSAY_ARCHIVE NAMES libarchive.a archive REQUIRED)
 find_library(ASSAY_BOOST_CONTEXT NAMES libboost_context.a boost_context REQUIRED)
-find_library(ASSAY_CSV NAMES libcsv.a csv REQUIRED)
 find_library(ASSAY_SQLITE NAMES libsqlite3.a sqlite3 REQUIRED)
 find_library(ASSAY_ZLIB NAMES libz.a z REQUIRED)
 

@@ -116,7 +116,7 @@ function(assay_link_folders target)
     target_link_libraries(${target} PUBLIC $<BUILD_INTERFACE:assay_${name}_headers>)
   endforeach()
   target_link_libraries(${target} PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS} OpenSSL::Crypto
-    PkgConfig::RE2 ${ASSAY_CSV})
+    PkgConfig::RE2)
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
 endfunction()
 

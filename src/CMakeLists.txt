@@ -15,7 +15,7 @@ add_custom_target(assay_build_info BYPRODUCTS ${build_info} VERBATIM
 # The folders, from the bottom up. None needs a GPU toolkit.
 assay_add_folder(base GENERATED ${build_info}
   HOT cells.cpp database.cpp input.cpp json.cpp json_stream.cpp numbers.cpp text.cpp
-  ON_DEMAND cells.cpp database.cpp input.cpp json_stream.cpp numbers.cpp outputs.cpp)
+  ON_DEMAND database.cpp input.cpp json_stream.cpp numbers.cpp outputs.cpp)
 add_dependencies(assay_base assay_build_info)
 target_link_libraries(assay_base_headers INTERFACE fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 assay_add_folder(stats USES base)

@@ -1,9 +1,8 @@
 #include "base/delimited.hpp"
 
+#include "base/cells.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
-
-#include <csv.h>
 
 #include <algorithm>
 
@@ -14,27 +13,40 @@ std::string column_name(std::string_view cell) {
   return join(split(lower_case(trim(cell)), " -"), "_");
 }
 
+std::size_t end_of_line(std::string_view text, std::size_t start) {
+  return std::min(text.find_first_of("\r\n", start), text.size());
+}
+
+/// Up to the first line end that is outside quotes.
+std::string_view first_row(std::string_view text, char separator) {
+  Cells cells;
+  std::size_t end = end_of_line(text, 0);
+  bool is_closed = cells.split(text.substr(0, end), separator);
+  while (!is_closed && end < text.size()) {
+    const std::size_t start = end + 1;
+    end = end_of_line(text, start);
+    // This line begins inside quotes. Splitting the whole row again would take quadratic time.
+    is_closed = cells.split('"' + std::string(text.substr(start, end - start)), separator);
+  }
+  return text.substr(0, end);
+}
+
 std::vector<DelimitedRow> split_rows(std::string_view text, char separator) {
-  std::vector<DelimitedRow> rows{{.number = 1}};
-  const auto on_cell = [](void* cell, std::size_t length, void* state) {
-    static_cast<decltype(rows)*>(state)->back().cells.push_back(
-        trim({static_cast<const char*>(cell), length}));
-  };
-  const auto on_row_end = [](int, void* state) {
-    auto& all = *static_cast<decltype(rows)*>(state);
-    all.push_back({.number = all.size() + 1});
-  };
-  csv_parser parser{};
-  csv_init(&parser, CSV_REPALL_NL);
-  csv_set_delim(&parser, separator);
-  csv_set_space_func(&parser, [](unsigned char c) { return c == ' ' ? 1 : 0; });
-  csv_parse(&parser, text.data(), text.size(), on_cell, on_row_end, &rows);
-  csv_fini(&parser, on_cell, on_row_end, &rows);
-  csv_free(&parser);
-  for (DelimitedRow& row : rows) {
+  std::vector<DelimitedRow> rows;
+  Cells cells;
+  while (!text.empty()) {
+    const std::string_view row_text = first_row(text, separator);
+    text.remove_prefix(std::min(row_text.size() + 1, text.size()));
+    cells.split(row_text, separator);
+
+    DelimitedRow row{.number = rows.size() + 1};
+    for (const std::string_view cell : cells) {
+      row.cells.push_back(trim(cell));
+    }
     while (!row.cells.empty() && row.cells.back().empty()) {
       row.cells.pop_back();
     }
+    rows.push_back(std::move(row));
   }
   return rows;
 }

@@ -2,8 +2,6 @@
 #include "base/text.hpp"
 #include "pages/page.hpp"
 
-#include <csv.h>
-
 namespace assay::report {
 namespace {
 
@@ -19,9 +17,7 @@ std::string csv_field(const PageCell& cell) {
   if (text.find_first_of(",;\"") == std::string::npos) {
     return text;
   }
-  std::string quoted(2 * text.size() + 2, '\0');
-  quoted.resize(csv_write(quoted.data(), quoted.size(), text.data(), text.size()));
-  return quoted;
+  return '"' + replace_all(text, "\"", "\"\"") + '"';
 }
 
 /// A table has no footer, so each row says which checks it got.
