@@ -94,7 +94,7 @@ EqualTerms compare(const Finding& first, const Finding& second) {
     return !finding.leading.precision.empty();
   };
   if (is_arithmetic(first) != is_arithmetic(second) ||
-      (!is_arithmetic(first) && first.leading.peak_key != second.leading.peak_key)) {
+      (!is_arithmetic(first) && first.leading.peak != second.leading.peak)) {
     throw bad_input(
         "the claims are about different things, so they have no equal terms; give them one at a "
         "time");
@@ -103,15 +103,15 @@ EqualTerms compare(const Finding& first, const Finding& second) {
       first.text.value * first.text.unit_size / (second.text.value * second.text.unit_size);
   const DeviceReport one = derive_peaks(*first.leading.part);
   const DeviceReport other = derive_peaks(*second.leading.part);
-  if (first.leading.peak_key.empty()) {
+  if (!first.leading.peak || !second.leading.peak) {
     const double mine = static_cast<double>(one.info.memory_bytes) / 0x1p30;
     const double theirs = static_cast<double>(other.info.memory_bytes) / 0x1p30;
     return {"memory, one device each", "GB", {mine, theirs}, mine / theirs, claimed_ratio};
   }
-  for (const std::string& key : {first.leading.peak_key, second.leading.peak_key,
-                                 std::string("fp16_matrix_tflops"), std::string("fp32_tflops")}) {
-    const Peak& mine = one.peak(key);
-    const Peak& theirs = other.peak(key);
+  for (const PeakKind kind :
+       {*first.leading.peak, *second.leading.peak, PeakKind::fp16_matrix, PeakKind::fp32}) {
+    const Peak& mine = one.peak(kind);
+    const Peak& theirs = other.peak(kind);
     if (mine.value && theirs.value) {
       return {fmt::format("{} peak{}, one device each", mine.label,
                           is_arithmetic(first) ? ", dense" : ""),

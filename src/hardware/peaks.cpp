@@ -12,19 +12,20 @@
 namespace assay::hardware {
 namespace {
 
+// In the order of PeakKind.
 constexpr std::array<Engine, 12> all_engines{{
-    {"fp64_tflops", "FP64", "fp64", Unit::vector},
-    {"fp32_tflops", "FP32", "fp32", Unit::vector},
-    {"fp32_packed_tflops", "FP32 packed", "fp32", Unit::packed},
-    {"fp16_tflops", "FP16", "fp16", Unit::vector},
-    {"fp64_matrix_tflops", "FP64 matrix", "fp64", Unit::matrix},
-    {"fp32_matrix_tflops", "FP32 matrix", "fp32", Unit::matrix},
-    {"tf32_matrix_tflops", "TF32 matrix", "tf32", Unit::matrix},
-    {"fp16_matrix_tflops", "FP16 matrix", "fp16", Unit::matrix},
-    {"bf16_matrix_tflops", "BF16 matrix", "bf16", Unit::matrix},
-    {"fp8_matrix_tflops", "FP8 matrix", "fp8", Unit::matrix},
-    {"int8_matrix_tops", "INT8 matrix", "int8", Unit::matrix},
-    {"fp4_matrix_tflops", "FP4 matrix", "fp4", Unit::matrix},
+    {PeakKind::fp64, "FP64", "fp64", Unit::vector},
+    {PeakKind::fp32, "FP32", "fp32", Unit::vector},
+    {PeakKind::fp32_packed, "FP32 packed", "fp32", Unit::packed},
+    {PeakKind::fp16, "FP16", "fp16", Unit::vector},
+    {PeakKind::fp64_matrix, "FP64 matrix", "fp64", Unit::matrix},
+    {PeakKind::fp32_matrix, "FP32 matrix", "fp32", Unit::matrix},
+    {PeakKind::tf32_matrix, "TF32 matrix", "tf32", Unit::matrix},
+    {PeakKind::fp16_matrix, "FP16 matrix", "fp16", Unit::matrix},
+    {PeakKind::bf16_matrix, "BF16 matrix", "bf16", Unit::matrix},
+    {PeakKind::fp8_matrix, "FP8 matrix", "fp8", Unit::matrix},
+    {PeakKind::int8_matrix, "INT8 matrix", "int8", Unit::matrix},
+    {PeakKind::fp4_matrix, "FP4 matrix", "fp4", Unit::matrix},
 }};
 
 /// Architectures that do two FP32 operations a lane, by packing or dual issue, and the multiples of
@@ -121,7 +122,7 @@ class Deriver {
   }
 
   [[nodiscard]] Peak bandwidth() const {
-    Peak peak{"bandwidth_gbs", "DRAM", "GB/s"};
+    Peak peak{PeakKind::dram, "DRAM", "GB/s"};
     if (is_real_ && device_.memory_bus_bits && !device_.memory_clock_mhz) {
       return without_value(peak, "the driver reports no memory clock");
     }
@@ -136,7 +137,7 @@ class Deriver {
       }
     }
     if (is_whole_) {
-      return catalogue_bandwidth({peak.key, peak.label, peak.unit});
+      return catalogue_bandwidth({peak.kind, peak.label, peak.unit});
     }
     return without_value(
         peak, part_ != nullptr ? "the device is a partition of its part" : unknown_part());
@@ -155,7 +156,7 @@ class Deriver {
   }
 
   [[nodiscard]] Peak rate(const Engine& engine) const {
-    const Peak blank{std::string(engine.key), std::string(engine.label),
+    const Peak blank{engine.peak, std::string(engine.label),
                      engine.precision == "int8" ? "TOP/s" : "TFLOP/s"};
     // Products of one architecture differ in every rate but FP32's.
     const bool is_architectural = engine.precision == "fp32" && engine.unit != Unit::matrix;
@@ -186,7 +187,7 @@ class Deriver {
   }
 
   [[nodiscard]] Peak shared_memory() const {
-    const Peak peak{"shared_gbs", "Shared memory", "GB/s"};
+    const Peak peak{PeakKind::shared_memory, "Shared memory", "GB/s"};
     // 32 banks of four bytes a clock; Turing is the exception.
     if (!device_.is_nvidia() || device_.architecture == "sm_75" || !device_.clock_mhz ||
         device_.multiprocessors == 0) {
@@ -198,7 +199,7 @@ class Deriver {
   }
 
   [[nodiscard]] Peak host_link() const {
-    const Peak peak{"pcie_gbs", "PCIe, one way", "GB/s"};
+    const Peak peak{PeakKind::host_link, "PCIe, one way", "GB/s"};
     if (!device_.pcie_generation || !device_.pcie_lanes || *device_.pcie_generation < 3 ||
         *device_.pcie_generation > 5) {
       return without_value(peak, "the driver reports no PCIe link of generation 3 to 5");
@@ -210,7 +211,7 @@ class Deriver {
   }
 
   [[nodiscard]] Peak peer_link() const {
-    Peak peak{"link_gbs", "To one peer, one way", "GB/s"};
+    Peak peak{PeakKind::peer_link, "To one peer, one way", "GB/s"};
     const auto gbs = is_whole_ ? link_one_way_gbs(*part_) : std::nullopt;
     if (!gbs) {
       return without_value(peak, "the catalogue has no link for this part");

@@ -13,7 +13,7 @@ enum class Unit : std::uint8_t { vector, packed, matrix };
 
 /// One precision on one kind of unit.
 struct Engine {
-  std::string_view key;
+  PeakKind peak;
   std::string_view label;
   std::string_view precision;
   Unit unit;

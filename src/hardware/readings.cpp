@@ -90,16 +90,16 @@ class Enumerator {
     for (const Unit unit : {is_wide && !claim_.says_matrix ? Unit::vector : engine.unit,
                             Unit::matrix, Unit::vector}) {
       for (const Engine& other : engines()) {
-        if (other.precision == precision && other.unit == unit && die_.peak(other.key).value) {
-          return die_.peak(other.key);
+        if (other.precision == precision && other.unit == unit && die_.peak(other.peak).value) {
+          return die_.peak(other.peak);
         }
       }
     }
-    return die_.peak(engine.key);
+    return die_.peak(engine.peak);
   }
 
   void add_engine(const Engine& engine) {
-    const Peak& peak = die_.peak(engine.key);
+    const Peak& peak = die_.peak(engine.peak);
     const Peak& usable = usable_peak(engine);
     if (!peak.value || !usable.value) {
       return;
@@ -110,7 +110,7 @@ class Enumerator {
     Candidate dense =
         start(peak.label, *peak.value, is_quoted ? quoted : std::nullopt, {Trap::peak});
     dense.precision = engine.precision;
-    dense.peak_key = usable.key;
+    dense.peak = usable.kind;
     dense.suits_words = claim_.precision.empty()
                             ? (engine.precision == "int8") == (claim_.quantity == Quantity::ops) ||
                                   engine.precision == "fp4"
@@ -158,12 +158,12 @@ class Enumerator {
   }
 
   void add_memory() {
-    const Peak& peak = die_.peak("bandwidth_gbs");
+    const Peak& peak = die_.peak(PeakKind::dram);
     if (!peak.value) {
       return;
     }
     Candidate dram = start("DRAM bandwidth", *peak.value, quoted_per_die("bw_gbs"), {Trap::peak});
-    dram.peak_key = peak.key;
+    dram.peak = peak.kind;
     dram.suits_words = !claim_.says_link;
     dram.reading.unverified = peak.unverified;
     dram.reading.usable = figure(
@@ -175,7 +175,7 @@ class Enumerator {
       if (const auto gbs = quoted_per_die(column)) {
         Candidate cache =
             start("the last-level cache, not DRAM", *gbs, gbs, {Trap::engine, Trap::peak});
-        cache.peak_key = peak.key;
+        cache.peak = peak.kind;
         cache.suits_words = !claim_.says_link;
         cache.reading.usable =
             figure(*peak.value, peak.basis, "the DRAM peak, for data that does not fit the cache");
@@ -185,7 +185,7 @@ class Enumerator {
   }
 
   void add_links() {
-    const Peak& peak = die_.peak("link_gbs");
+    const Peak& peak = die_.peak(PeakKind::peer_link);
     if (!peak.value) {
       return;
     }
@@ -194,7 +194,7 @@ class Enumerator {
         Candidate link = start(fmt::format("{}, {}, {}", part_.text("link"), links,
                                            is_two_way ? "both directions added" : "one way"),
                                is_two_way ? both_ways : both_ways / 2, std::nullopt, {Trap::peak});
-        link.peak_key = peak.key;
+        link.peak = peak.kind;
         link.suits_words = claim_.says_link;
         link.reading.unverified = peak.unverified;
         link.reading.usable = figure(*peak.value, peak.basis, "the peak to one peer, one way");

@@ -4,6 +4,7 @@
 #include "hardware/claim_text.hpp"
 #include "record/hardware.hpp"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,9 +13,9 @@ namespace assay::hardware {
 /// A figure that a vendor could quote for a part.
 struct Candidate {
   Reading reading;
-  double quoted = 0;      ///< The vendor's own rounding of the reading's value.
-  std::string peak_key;   ///< The peak behind the usable figure; empty for a capacity.
-  std::string precision;  ///< Empty unless it is a rate of arithmetic.
+  double quoted = 0;             ///< The vendor's own rounding of the reading's value.
+  std::optional<PeakKind> peak;  ///< The peak behind the usable figure; none for a capacity.
+  std::string precision;         ///< Empty unless it is a rate of arithmetic.
   const Part* part = nullptr;
   bool is_server = false;
   bool suits_words = true;  ///< Whether it is the kind of figure that the claim's words speak of.

@@ -19,33 +19,37 @@ constexpr double port_bytes_per_clock = 64;
 // The measured ceiling is of reads alone, and writes travel beside them.
 constexpr double cache_write_allowance = 1.5;
 
+/// What bounds the arithmetic of one precision.
 struct Limits {
-  const char* peak;
-  const char* ceiling;
-  std::array<const char*, 2> faster_peaks;  ///< Other engines that could serve the precision.
+  PeakKind peak;
+  std::optional<CeilingName> ceiling;  ///< None is measured for FP8 or FP4.
+  std::vector<PeakKind> other_peaks;   ///< Other engines that could serve the precision.
 };
 
 Limits limits_for(Precision precision) {
+  using enum PeakKind;
   switch (precision) {
     case Precision::fp64:
-    case Precision::fp64_approximate:
-      return {"fp64_tflops", "fp64", {"fp64_matrix_tflops", "fp64_tflops"}};
+    case Precision::fp64_approximate: return {fp64, CeilingName::fp64, {fp64_matrix}};
     case Precision::integer:
-    case Precision::fp32:
-      return {"fp32_tflops", "fp32", {"fp32_packed_tflops", "fp32_matrix_tflops"}};
-    case Precision::tf32:
-      return {"tf32_matrix_tflops", "tf32-matrix", {"tf32_matrix_tflops", "fp32_tflops"}};
-    case Precision::bf16:
-      return {"bf16_matrix_tflops", "bf16-matrix", {"bf16_matrix_tflops", "fp32_tflops"}};
+    case Precision::fp32: return {fp32, CeilingName::fp32, {fp32_packed, fp32_matrix}};
+    case Precision::tf32: return {tf32_matrix, CeilingName::tf32_matrix, {fp32}};
+    case Precision::bf16: return {bf16_matrix, CeilingName::bf16_matrix, {fp32}};
     case Precision::fp8_e4m3:
-    case Precision::fp8_e5m2:
-      return {"fp8_matrix_tflops", "fp8-matrix", {"fp16_matrix_tflops", "fp32_tflops"}};
-    case Precision::fp4:
-      return {"fp4_matrix_tflops", "fp4-matrix", {"fp8_matrix_tflops", "fp32_tflops"}};
+    case Precision::fp8_e5m2: return {fp8_matrix, std::nullopt, {fp16_matrix, fp32}};
+    case Precision::fp4: return {fp4_matrix, std::nullopt, {fp8_matrix, fp32}};
     case Precision::fp32_emulated:
     case Precision::fp16: break;
   }
-  return {"fp16_matrix_tflops", "fp16-matrix", {"fp16_tflops", "fp32_tflops"}};
+  return {fp16_matrix, CeilingName::fp16_matrix, {fp16, fp32}};
+}
+
+bool is_higher(const Ceiling& ceiling, const Ceiling* best) {
+  return ceiling.value > 0.0 && (best == nullptr || ceiling.value > best->value);
+}
+
+std::optional<double> figure_or_none(const Ceiling* ceiling) {
+  return ceiling != nullptr ? ceiling->value : std::nullopt;
 }
 
 bool fits_cache(const Work& work, const DeviceInfo& device) {
@@ -54,12 +58,20 @@ bool fits_cache(const Work& work, const DeviceInfo& device) {
 
 }  // namespace
 
-const Ceiling* Roofline::best_measured(std::string_view name) const {
+const Ceiling* Roofline::best_measured(std::optional<CeilingName> name) const {
   const Ceiling* best = nullptr;
   for (const Ceiling& ceiling : measured_) {
-    const bool matches =
-        name.ends_with('-') ? ceiling.name.starts_with(name) : ceiling.name == name;
-    if (matches && ceiling.value > 0.0 && (best == nullptr || ceiling.value > best->value)) {
+    if (ceiling.name == name && is_higher(ceiling, best)) {
+      best = &ceiling;
+    }
+  }
+  return best;
+}
+
+const Ceiling* Roofline::best_measured_of_dram() const {
+  const Ceiling* best = nullptr;
+  for (const Ceiling& ceiling : measured_) {
+    if (is_of_dram(ceiling.name) && is_higher(ceiling, best)) {
       best = &ceiling;
     }
   }
@@ -75,7 +87,7 @@ Rate Roofline::rate_of(const Work& work, double time_ns, Precision precision) co
   const Limits limits = limits_for(precision);
   const Peak& compute_peak = device_.peak(limits.peak);
   const Ceiling* compute = best_measured(limits.ceiling);
-  const Ceiling* memory = best_measured("dram-");
+  const Ceiling* memory = best_measured_of_dram();
   std::optional<double> ridge = compute_peak.ridge_ops_per_byte;
   if (compute != nullptr && memory != nullptr) {
     ridge = 1000 * compute->value.value_or(0) / memory->value.value_or(1);
@@ -95,7 +107,7 @@ Rate Roofline::rate_of(const Work& work, double time_ns, Precision precision) co
   }
 
   const double achieved = rate.compute_bound ? tflops : rate.gbs;
-  const Peak& peak = rate.compute_bound ? compute_peak : device_.peak("bandwidth_gbs");
+  const Peak& peak = rate.compute_bound ? compute_peak : device_.peak(PeakKind::dram);
   rate.peak = peak.derivation;
   if (peak.value) {
     rate.percent_of_peak = 100 * achieved / *peak.value;
@@ -104,8 +116,8 @@ Rate Roofline::rate_of(const Work& work, double time_ns, Precision precision) co
   if (const Ceiling* ceiling = rate.compute_bound ? compute : memory;
       ceiling != nullptr && ceiling->value) {
     rate.percent_of_ceiling = 100 * achieved / *ceiling->value;
-    rate.ceiling = fmt::format("{}, measured: {} {}", ceiling->name, format_figure(*ceiling->value),
-                               ceiling->unit);
+    rate.ceiling = fmt::format("{}, measured: {} {}", name_of(ceiling->name),
+                               format_figure(*ceiling->value), ceiling->unit);
   }
   return rate;
 }
@@ -117,8 +129,8 @@ std::optional<std::string> Roofline::violation(const Work& work, double time_ns,
   if (const auto usual = device_.peak(limits.peak).value;
       usual && precision != Precision::integer) {
     double ceiling = *usual;
-    for (const char* key : limits.faster_peaks) {
-      ceiling = std::max(ceiling, device_.peak(key).value.value_or(0));
+    for (const PeakKind other : limits.other_peaks) {
+      ceiling = std::max(ceiling, device_.peak(other).value.value_or(0));
     }
     if (const double tflops = work.flops / time_ns / 1000; tflops > boost_allowance * ceiling) {
       return fmt::format("{} TFLOP/s is above the device's {} ceiling of {}: {}",
@@ -127,7 +139,7 @@ std::optional<std::string> Roofline::violation(const Work& work, double time_ns,
   }
   // A cacheful of reads may hit, and a cacheful of writes may still be there at the end.
   const double through_dram = work.bytes - 2 * static_cast<double>(device_.info.cache_bytes);
-  if (const auto ceiling = device_.peak("bandwidth_gbs").value;
+  if (const auto ceiling = device_.peak(PeakKind::dram).value;
       ceiling && !fits_cache(work, device_.info) && through_dram / time_ns > *ceiling) {
     return fmt::format("{} GB/s is above the device's DRAM ceiling of {}: {}",
                        format_figure(work.bytes / time_ns), format_figure(*ceiling), causes);
@@ -146,7 +158,7 @@ std::optional<double> Roofline::cache_limit_gbs() const {
   if (!device_.info.is_gpu()) {
     return std::nullopt;
   }
-  if (const Ceiling* const measured = best_measured("last-level-cache")) {
+  if (const Ceiling* const measured = best_measured(CeilingName::last_level_cache)) {
     return cache_write_allowance * measured->value.value_or(0);
   }
   if (!device_.info.clock_mhz) {
@@ -156,17 +168,14 @@ std::optional<double> Roofline::cache_limit_gbs() const {
 }
 
 std::vector<Roof> Roofline::roofs_for(const std::vector<Result>& rows) const {
-  const auto roof = [&](std::optional<Precision> precision, const char* ceiling, const char* peak) {
-    const Ceiling* const measured = best_measured(ceiling);
-    return Roof{precision, measured != nullptr ? measured->value : std::nullopt,
-                device_.peak(peak).value};
-  };
-  std::vector<Roof> roofs{roof(std::nullopt, "dram-", "bandwidth_gbs")};
+  std::vector<Roof> roofs{
+      {std::nullopt, figure_or_none(best_measured_of_dram()), device_.peak(PeakKind::dram).value}};
   for (const Result& row : rows) {
     if (row.precision != Precision::integer &&
         std::ranges::count(roofs, row.precision, &Roof::precision) == 0) {
-      roofs.push_back(
-          roof(row.precision, limits_for(row.precision).ceiling, limits_for(row.precision).peak));
+      const Limits limits = limits_for(row.precision);
+      roofs.push_back({row.precision, figure_or_none(best_measured(limits.ceiling)),
+                       device_.peak(limits.peak).value});
     }
   }
   return roofs;

@@ -27,8 +27,9 @@ class Roofline {
 
   [[nodiscard]] std::optional<double> cache_limit_gbs() const;
 
-  /// The measured ceiling of this name, or the highest of a family such as "dram-"; else null.
-  [[nodiscard]] const Ceiling* best_measured(std::string_view name) const;
+  /// Null if it was not measured.
+  [[nodiscard]] const Ceiling* best_measured(std::optional<CeilingName> name) const;
+  [[nodiscard]] const Ceiling* best_measured_of_dram() const;
 
   DeviceReport device_;
   std::vector<Ceiling> measured_;

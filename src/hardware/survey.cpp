@@ -20,7 +20,7 @@ void rate_link(Link& link, const Part* part, const DeviceReport* sender) {
     link.one_way_peak_gbs =
         is_its_link ? link_one_way_gbs(*part, is_nvlink ? nvlinks : 1) : std::nullopt;
   } else if (sender != nullptr) {
-    link.one_way_peak_gbs = sender->peak("pcie_gbs").value;
+    link.one_way_peak_gbs = sender->peak(PeakKind::host_link).value;
   }
   if (link.one_way_gbs && link.one_way_peak_gbs) {
     link.percent_of_peak = 100 * *link.one_way_gbs / *link.one_way_peak_gbs;

@@ -206,7 +206,7 @@ std::vector<PageTable> tables_of(const CeilingsRecord& record) {
                                  {"Ceiling", "Measured", "Unit", "Of peak", "Health", "Peak"},
                                  collect<PageRow>(record.ceilings, [](const Ceiling& ceiling) {
                                    return PageRow{
-                                       {ceiling.name},
+                                       {std::string(name_of(ceiling.name))},
                                        figure_cell(ceiling.value),
                                        {ceiling.unit},
                                        figure_cell(ceiling.percent_of_peak, "%"),

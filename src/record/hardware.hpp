@@ -15,8 +15,35 @@ constexpr auto enum_names(Basis) {
   return std::array{"unavailable", "derived", "quoted", "predicted"};
 }
 
+/// A limit that follows from a device's specification. A precision alone means its vector unit.
+enum class PeakKind : std::uint8_t {
+  dram,
+  fp64,
+  fp32,
+  fp32_packed,
+  fp16,
+  fp64_matrix,
+  fp32_matrix,
+  tf32_matrix,
+  fp16_matrix,
+  bf16_matrix,
+  fp8_matrix,
+  int8_matrix,
+  fp4_matrix,
+  shared_memory,
+  host_link,
+  peer_link
+};
+constexpr auto enum_names(PeakKind) {
+  return std::array{
+      "bandwidth_gbs",      "fp64_tflops",        "fp32_tflops",        "fp32_packed_tflops",
+      "fp16_tflops",        "fp64_matrix_tflops", "fp32_matrix_tflops", "tf32_matrix_tflops",
+      "fp16_matrix_tflops", "bf16_matrix_tflops", "fp8_matrix_tflops",  "int8_matrix_tops",
+      "fp4_matrix_tflops",  "shared_gbs",         "pcie_gbs",           "link_gbs"};
+}
+
 struct Peak {
-  std::string key;  ///< Such as "fp32_tflops".
+  PeakKind kind = PeakKind::dram;
   std::string label;
   std::string unit;
   std::optional<double> value;
@@ -29,11 +56,10 @@ struct Peak {
 struct DeviceReport {
   DeviceInfo info;
   std::optional<std::string> part;
-  std::vector<Peak> peaks;
+  std::vector<Peak> peaks;  ///< One of each kind in order, or none if they were not derived.
 
-  /// `key` must be one that every report has.
-  [[nodiscard]] const Peak& peak(std::string_view key) const {
-    return *std::ranges::find(peaks, key, &Peak::key);
+  [[nodiscard]] const Peak& peak(PeakKind kind) const {
+    return peaks.at(static_cast<std::size_t>(kind));
   }
 };
 
@@ -64,8 +90,53 @@ struct DeviceRecord {
 enum class Health : std::uint8_t { healthy, low, above_peak };
 constexpr auto enum_names(Health) { return std::array{"healthy", "low", "above-peak"}; }
 
+/// A limit that is measured.
+enum class CeilingName : std::uint8_t {
+  dram_copy,
+  dram_read,
+  dram_write,
+  dram_triad,
+  last_level_cache,
+  shared_memory,
+  fp32,
+  fp64,
+  tf32_matrix,
+  fp16_matrix,
+  bf16_matrix,
+  fp64_sqrt,
+  launch_latency,
+  host_to_device_pinned,
+  device_to_host_pinned,
+  host_to_device_pageable,
+  device_to_host_pageable
+};
+constexpr auto enum_names(CeilingName) {
+  return std::array{"dram-copy",
+                    "dram-read",
+                    "dram-write",
+                    "dram-triad",
+                    "last-level-cache",
+                    "shared-memory",
+                    "fp32",
+                    "fp64",
+                    "tf32-matrix",
+                    "fp16-matrix",
+                    "bf16-matrix",
+                    "fp64-sqrt",
+                    "launch-latency",
+                    "host-to-device-pinned",
+                    "device-to-host-pinned",
+                    "host-to-device-pageable",
+                    "device-to-host-pageable"};
+}
+
+constexpr bool is_of_dram(CeilingName name) {
+  using enum CeilingName;
+  return name == dram_copy || name == dram_read || name == dram_write || name == dram_triad;
+}
+
 struct Ceiling {
-  std::string name;
+  CeilingName name = CeilingName::dram_copy;
   std::optional<double> value;
   std::string unit;
   std::optional<double> percent_of_peak;

@@ -24,8 +24,8 @@ void to_json(Json& json, const DeviceReport& report) {
   Json values;
   Json derivations;
   for (const Peak& peak : report.peaks) {
-    write_field(values, peak.key, peak.value);
-    write_field(derivations, peak.key, peak);
+    write_field(values, name_of(peak.kind), peak.value);
+    write_field(derivations, name_of(peak.kind), peak);
   }
   write_field(json, "peaks", values);
   write_field(json, "derivations", derivations);

@@ -11,28 +11,37 @@ constexpr double least_percent = 95;
 // it is often far from its peak.
 constexpr double least_link_percent = 80;
 
-bool is_of_the_device(const Ceiling& ceiling) {
-  return ceiling.name.starts_with("dram-") || ceiling.name == "shared-memory" ||
-         ceiling.unit == "TFLOP/s";
+/// The rates of the device's own memories and arithmetic, which vary little within a model.
+bool is_of_the_device(CeilingName name) {
+  using enum CeilingName;
+  const bool is_of_memory = is_of_dram(name) || name == shared_memory;
+  const bool is_of_vector_unit = name == fp32 || name == fp64;
+  const bool is_of_matrix_unit = name == tf32_matrix || name == fp16_matrix || name == bf16_matrix;
+  return is_of_memory || is_of_vector_unit || is_of_matrix_unit;
+}
+
+/// A pageable copy is left out: the host limits it.
+bool is_of_the_link(CeilingName name) {
+  return name == CeilingName::host_to_device_pinned || name == CeilingName::device_to_host_pinned;
 }
 
 /// In rising order, by the names of the model and of the ceiling.
-using PeerValues = std::map<std::pair<std::string, std::string>, std::vector<double>>;
+using PeerValues = std::map<std::pair<std::string, CeilingName>, std::vector<double>>;
 
 void hold_to_peers(RankedDevice& device, PeerValues& values) {
   device.percent_of_peers.reset();
   device.slow.clear();
   for (const Ceiling& ceiling : device.ceilings) {
     const std::vector<double>& peers = values[{device.name, ceiling.name}];
-    const bool is_link = ceiling.name.ends_with("-pinned");
-    if (peers.empty() || (!is_link && !is_of_the_device(ceiling))) {
+    const bool is_link = is_of_the_link(ceiling.name);
+    if (peers.empty() || (!is_link && !is_of_the_device(ceiling.name))) {
       continue;
     }
     // The upper median, so that one slow device of two does not lower its own mark.
     const double percent = 100 * ceiling.value.value_or(0) / peers[peers.size() / 2];
     if (percent < (is_link ? least_link_percent : least_percent) ||
         (!is_link && ceiling.health == Health::low)) {
-      device.slow.push_back(ceiling.name);
+      device.slow.emplace_back(name_of(ceiling.name));
     }
     if (!is_link) {
       device.percent_of_peers = std::min(percent, device.percent_of_peers.value_or(percent));

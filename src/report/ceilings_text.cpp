@@ -10,11 +10,12 @@ namespace assay::report {
 namespace {
 
 std::string ranking_text(const CeilingsRecord& record) {
-  const std::array shown{"dram-copy", "dram-read", "fp32", "fp16-matrix"};
+  const std::array shown{CeilingName::dram_copy, CeilingName::dram_read, CeilingName::fp32,
+                         CeilingName::fp16_matrix};
   std::vector<Column> columns{
       {"Rank", Align::right}, {"Device"}, {"Name"}, {"PCI"}, {"Of peers", Align::right}};
-  for (const char* const name : shown) {
-    columns.push_back({name, Align::right});
+  for (const CeilingName name : shown) {
+    columns.push_back({std::string(name_of(name)), Align::right});
   }
   columns.push_back({"Slow in"});
   std::vector<Cells> lines;
@@ -23,7 +24,7 @@ std::string ranking_text(const CeilingsRecord& record) {
     Cells cells{std::to_string(lines.size() + 1), place_text(device.node, device.device),
                 device.name, device.pci_bus_id.value_or("-"),
                 device.percent_of_peers ? fmt::format("{:.1f}%", *device.percent_of_peers) : "-"};
-    for (const char* const name : shown) {
+    for (const CeilingName name : shown) {
       const auto found = std::ranges::find(device.ceilings, name, &Ceiling::name);
       cells.push_back(found != device.ceilings.end() && found->value
                           ? format_figure(found->value.value()) + " " + found->unit
@@ -49,12 +50,13 @@ std::string ceilings_text(const CeilingsRecord& record) {
   }
   std::vector<Cells> lines;
   for (const Ceiling& ceiling : record.ceilings) {
+    const std::string name(name_of(ceiling.name));
     if (!ceiling.value) {
-      lines.push_back({ceiling.name, "unavailable", "", "", "", ceiling.unavailable});
+      lines.push_back({name, "unavailable", "", "", "", ceiling.unavailable});
       continue;
     }
     lines.push_back(
-        {ceiling.name, format_figure(*ceiling.value) + " " + ceiling.unit,
+        {name, format_figure(*ceiling.value) + " " + ceiling.unit,
          ceiling.percent_of_peak ? fmt::format("{:.1f}%", *ceiling.percent_of_peak) : "-",
          ceiling.health ? fmt::format("{} (from {:g}%)", name_of(*ceiling.health),
                                       ceiling.healthy_from_percent.value_or(0))

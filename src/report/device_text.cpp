@@ -47,14 +47,18 @@ std::string properties(const DeviceInfo& device) {
   return text;
 }
 
+/// Most parts lack most engines, so the table says "unavailable" only of what a reader expects.
+bool is_worth_missing(PeakKind kind, const DeviceReport& report) {
+  if (kind == PeakKind::fp16_matrix) {
+    return !report.part;  // A part in the catalogue is known to have no such unit.
+  }
+  return kind == PeakKind::dram || kind == PeakKind::fp32 || kind == PeakKind::fp64;
+}
+
 std::string peak_table(const DeviceReport& report) {
   std::vector<Cells> lines;
   for (const Peak& peak : report.peaks) {
-    // Most parts lack most engines; only what every GPU has is missed aloud.
-    const bool is_expected = peak.key == "bandwidth_gbs" || peak.key == "fp32_tflops" ||
-                             peak.key == "fp64_tflops" ||
-                             (peak.key == "fp16_matrix_tflops" && !report.part);
-    if (peak.value || is_expected) {
+    if (peak.value || is_worth_missing(peak.kind, report)) {
       lines.push_back(
           {"  " + peak.label,
            peak.value ? fmt::format("{:.1f} {}", *peak.value, peak.unit) : "unavailable",

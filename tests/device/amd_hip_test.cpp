@@ -26,7 +26,7 @@ TEST(AmdParts, TheFlushAllowsForTheInfinityCacheAndThePeaksComeOutRight) {
   gpu::correct_for_amd(mi300x, true);
   EXPECT_EQ(mi300x.architecture, "gfx942");
   EXPECT_EQ(mi300x.cache_bytes, 256 << 20);
-  EXPECT_NEAR(hardware::derive_peaks(catalogue, mi300x).peak("bandwidth_gbs").value.value(), 5324.8,
+  EXPECT_NEAR(hardware::derive_peaks(catalogue, mi300x).peak(PeakKind::dram).value.value(), 5324.8,
               0.1);
 
   DeviceInfo mi210{.architecture = "gfx90a", .cache_bytes = 8 << 20, .wave_size = 64};

@@ -18,71 +18,79 @@ DeviceReport model(const std::string& name) {
   return survey_model(catalogue, name).devices.front();
 }
 
-double peak_of(const DeviceReport& report, const char* key) {
-  return report.peak(key).value.value();
+double peak_of(const DeviceReport& report, PeakKind kind) {
+  return report.peak(kind).value.value();
 }
 
 TEST(Peaks, TheMemoryMultiplierDependsOnTheVendorAndTheType) {
-  EXPECT_EQ(model("H100").peak("bandwidth_gbs").derivation,
+  EXPECT_EQ(model("H100").peak(PeakKind::dram).derivation,
             "2 x 2619 MHz x 5120 bits / 8 = 3352.3 GB/s");
-  EXPECT_EQ(model("MI300X").peak("bandwidth_gbs").derivation,
+  EXPECT_EQ(model("MI300X").peak(PeakKind::dram).derivation,
             "4 x 1300 MHz x 8192 bits / 8 = 5324.8 GB/s");
-  EXPECT_NEAR(peak_of(model("7900 XTX"), "bandwidth_gbs"), 960, 1);
-  EXPECT_EQ(model("MI355X").peak("bandwidth_gbs").basis, Basis::quoted);
+  EXPECT_NEAR(peak_of(model("7900 XTX"), PeakKind::dram), 960, 1);
+  EXPECT_EQ(model("MI355X").peak(PeakKind::dram).basis, Basis::quoted);
 }
 
 TEST(Peaks, PackedFp32IsAPeakOfItsOwn) {
-  EXPECT_NEAR(peak_of(model("MI300X"), "fp32_tflops"), 81.7, 0.05);
-  EXPECT_NEAR(peak_of(model("MI300X"), "fp32_packed_tflops"), 163.4, 0.05);
-  EXPECT_NEAR(peak_of(model("MI210"), "fp32_tflops"), 22.6, 0.05);
-  EXPECT_NEAR(peak_of(model("MI210"), "fp32_packed_tflops"), 45.3, 0.05);
-  EXPECT_FALSE(model("H100").peak("fp32_packed_tflops").value);
+  EXPECT_NEAR(peak_of(model("MI300X"), PeakKind::fp32), 81.7, 0.05);
+  EXPECT_NEAR(peak_of(model("MI300X"), PeakKind::fp32_packed), 163.4, 0.05);
+  EXPECT_NEAR(peak_of(model("MI210"), PeakKind::fp32), 22.6, 0.05);
+  EXPECT_NEAR(peak_of(model("MI210"), PeakKind::fp32_packed), 45.3, 0.05);
+  EXPECT_FALSE(model("H100").peak(PeakKind::fp32_packed).value);
 }
 
 TEST(Peaks, MatrixRatesUseTheClockTheyAreQuotedAt) {
   const DeviceReport real = derive_peaks(catalogue, h100());
-  EXPECT_NEAR(peak_of(real, "fp16_matrix_tflops"), 989.4, 0.05);
-  EXPECT_NEAR(peak_of(real, "fp64_matrix_tflops"), 66.9, 0.05);
-  EXPECT_NEAR(real.peak("fp32_tflops").ridge_ops_per_byte.value(), 19.96, 0.01);
-  EXPECT_EQ(model("B200").peak("fp16_matrix_tflops").basis, Basis::quoted);
+  EXPECT_NEAR(peak_of(real, PeakKind::fp16_matrix), 989.4, 0.05);
+  EXPECT_NEAR(peak_of(real, PeakKind::fp64_matrix), 66.9, 0.05);
+  EXPECT_NEAR(real.peak(PeakKind::fp32).ridge_ops_per_byte.value(), 19.96, 0.01);
+  EXPECT_EQ(model("B200").peak(PeakKind::fp16_matrix).basis, Basis::quoted);
 }
 
 TEST(Peaks, AnMi250xIsTwoDevices) {
   const DeviceRecord record = survey_model(catalogue, "MI250X");
   ASSERT_EQ(record.devices.size(), 2);
   EXPECT_EQ(record.devices[1].info.multiprocessors, 110);
-  EXPECT_NEAR(peak_of(record.devices[1], "bandwidth_gbs"), 1638.4, 0.05);
-  EXPECT_THAT(record.devices[1].peak("bandwidth_gbs").unverified,
+  EXPECT_NEAR(peak_of(record.devices[1], PeakKind::dram), 1638.4, 0.05);
+  EXPECT_THAT(record.devices[1].peak(PeakKind::dram).unverified,
               ElementsAre("api_clock_factor", "api_mem_clock_mhz"));
 }
 
 TEST(Peaks, EveryDerivedPeakAgreesWithTheVendorsFigure) {
   for (const Part& part : catalogue) {
     const DeviceReport report = derive_peaks(part);
-    EXPECT_NEAR(peak_of(report, "bandwidth_gbs") * part.dies() / part.number("bw_gbs").value(), 1,
+    EXPECT_NEAR(peak_of(report, PeakKind::dram) * part.dies() / part.number("bw_gbs").value(), 1,
                 0.025)
         << part.name;
     for (const Engine& engine : engines()) {
       if (const auto quoted = part.number(engine.column());
           quoted && engine.column() != "fp32_vec") {
-        EXPECT_NEAR(report.peak(engine.key).value.value() * part.dies() / *quoted, 1, 0.02)
-            << part.name << engine.key;
+        EXPECT_NEAR(report.peak(engine.peak).value.value() * part.dies() / *quoted, 1, 0.02)
+            << part.name << name_of(engine.peak);
       }
     }
+  }
+}
+
+TEST(Peaks, AReportHasOneOfEachKindInOrder) {
+  const DeviceReport report = model("H100");
+  ASSERT_EQ(report.peaks.size(), enum_names(PeakKind{}).size());
+  for (const Peak& peak : report.peaks) {
+    EXPECT_EQ(&report.peak(peak.kind), &peak) << name_of(peak.kind);
   }
 }
 
 TEST(Peaks, AreNeverGuessed) {
   DeviceInfo device = h100();
   device.name = "NVIDIA H800";
-  EXPECT_FALSE(derive_peaks(catalogue, device).peak("fp64_tflops").value);
-  EXPECT_NEAR(peak_of(derive_peaks(catalogue, device), "fp32_tflops"), 66.9, 0.05);
+  EXPECT_FALSE(derive_peaks(catalogue, device).peak(PeakKind::fp64).value);
+  EXPECT_NEAR(peak_of(derive_peaks(catalogue, device), PeakKind::fp32), 66.9, 0.05);
   device = h100();
   device.clock_mhz.reset();
   device.memory_clock_mhz.reset();
-  EXPECT_EQ(derive_peaks(catalogue, device).peak("fp32_tflops").derivation,
+  EXPECT_EQ(derive_peaks(catalogue, device).peak(PeakKind::fp32).derivation,
             "the driver reports no clock");
-  EXPECT_EQ(derive_peaks(catalogue, device).peak("bandwidth_gbs").derivation,
+  EXPECT_EQ(derive_peaks(catalogue, device).peak(PeakKind::dram).derivation,
             "the driver reports no memory clock");
 
   const DeviceInfo stranger{.kind = DeviceKind::hip,
@@ -90,14 +98,14 @@ TEST(Peaks, AreNeverGuessed) {
                             .multiprocessors = 304,
                             .memory_clock_mhz = 1300,
                             .memory_bus_bits = 8192};
-  EXPECT_FALSE(derive_peaks(catalogue, stranger).peak("bandwidth_gbs").value);
+  EXPECT_FALSE(derive_peaks(catalogue, stranger).peak(PeakKind::dram).value);
   const DeviceInfo partition{.kind = DeviceKind::hip,
                              .name = "AMD Instinct MI300X",
                              .multiprocessors = 38,
                              .clock_mhz = 2100};
-  EXPECT_THAT(derive_peaks(catalogue, partition).peak("bandwidth_gbs").derivation,
+  EXPECT_THAT(derive_peaks(catalogue, partition).peak(PeakKind::dram).derivation,
               HasSubstr("partition"));
-  EXPECT_NEAR(peak_of(derive_peaks(catalogue, partition), "fp64_tflops"), 81.7 / 8, 0.01);
+  EXPECT_NEAR(peak_of(derive_peaks(catalogue, partition), PeakKind::fp64), 81.7 / 8, 0.01);
 }
 
 TEST(Names, AreTakenAsPeopleTypeThem) {

@@ -39,9 +39,9 @@ TEST(Listing, RocminfoIsIdentifiedEvenWithoutAName) {
     EXPECT_EQ(gpu.part, "MI300X");
     EXPECT_EQ(gpu.info.cache_bytes, 256 << 20);
     EXPECT_EQ(gpu.info.shared_bytes_per_block, 64 << 10);
-    EXPECT_NEAR(gpu.peak("bandwidth_gbs").value.value(), 5324.8, 0.05);
+    EXPECT_NEAR(gpu.peak(PeakKind::dram).value.value(), 5324.8, 0.05);
   }
-  EXPECT_FALSE(read(replace_all(text, "2100", "0")).devices.at(0).peak("fp32_tflops").value);
+  EXPECT_FALSE(read(replace_all(text, "2100", "0")).devices.at(0).peak(PeakKind::fp32).value);
   EXPECT_THAT([&] { read(text.substr(0, text.find("Compute Unit:            304"))); },
               refuses_with("save the whole output"));
 }
@@ -58,8 +58,8 @@ TEST(Listing, DeviceQueryGivesEitherVendorsBandwidth) {
   const DeviceRecord record = read(query("NVIDIA H100 PCIe", 114, 1593, 5120) +
                                    query("AMD Instinct MI300X", 304, 1300, 8192));
   EXPECT_EQ(record.devices.at(0).part, "H100 PCIe");
-  EXPECT_NEAR(record.devices.at(0).peak("bandwidth_gbs").value.value(), 2039, 0.1);
-  EXPECT_NEAR(record.devices.at(1).peak("bandwidth_gbs").value.value(), 5324.8, 0.1);
+  EXPECT_NEAR(record.devices.at(0).peak(PeakKind::dram).value.value(), 2039, 0.1);
+  EXPECT_NEAR(record.devices.at(1).peak(PeakKind::dram).value.value(), 5324.8, 0.1);
 }
 
 TEST(Listing, ATopologyGivesEachLinksOneWayFigure) {

@@ -32,8 +32,9 @@ TEST(Roofline, TheBindingPeakGivesThePercentage) {
 }
 
 TEST(Roofline, MeasuredCeilingsSetTheRidgeAndTheirOwnPercentage) {
-  const std::vector<Ceiling> measured{
-      {"dram-copy", 3000, "GB/s"}, {"dram-read", 3200, "GB/s"}, {"fp32", 32, "TFLOP/s"}};
+  const std::vector<Ceiling> measured{{CeilingName::dram_copy, 3000, "GB/s"},
+                                      {CeilingName::dram_read, 3200, "GB/s"},
+                                      {CeilingName::fp32, 32, "TFLOP/s"}};
   EXPECT_DOUBLE_EQ(timed(copy, 1e6, measured).rate->percent_of_ceiling.value(), 93.75);
   const Work between_ridges{.flops = 15e9, .bytes = 1e9, .working_set_bytes = 1e9};
   EXPECT_FALSE(timed(between_ridges, 1e6).rate->compute_bound);
@@ -43,7 +44,7 @@ TEST(Roofline, MeasuredCeilingsSetTheRidgeAndTheirOwnPercentage) {
 
 TEST(Roofline, ARateAboveTheCachesOwnCeilingIsFlagged) {
   const Work cached{.bytes = 32e6, .working_set_bytes = 32e6};
-  const std::vector<Ceiling> measured{{"last-level-cache", 7000, "GB/s"}};
+  const std::vector<Ceiling> measured{{CeilingName::last_level_cache, 7000, "GB/s"}};
   EXPECT_TRUE(timed(cached, 4000, measured).flags.empty());
   EXPECT_THAT(timed(cached, 2500, measured).flags.at(0).message, HasSubstr("cache"));
   EXPECT_TRUE(timed(cached, 2500).flags.empty());

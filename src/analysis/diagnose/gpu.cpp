@@ -58,7 +58,7 @@ DeviceReport identify_gpu(trace::Gpu& gpu, const std::optional<std::string>& mod
       model ? take_model(gpu, *hardware::find_parts(catalogue, *model, true).front())
             : look_up(gpu, catalogue);
   gpu.dies = gpu.dies > 0 ? gpu.dies : dies_of(gpu.info);
-  gpu.peak_gbs = gpu.peak_gbs ? gpu.peak_gbs : report.peak("bandwidth_gbs").value;
+  gpu.peak_gbs = gpu.peak_gbs ? gpu.peak_gbs : report.peak(PeakKind::dram).value;
   return report;
 }
 

@@ -81,7 +81,7 @@ void relate_dram_to_peak(const trace::Gpu& gpu, Signals& signals) {
   // The lowest, which any mix of reads and writes can reach. Writes alone run up to 8% faster.
   double ceiling_gbs = 0;
   for (const Ceiling& ceiling : gpu.measured) {
-    if (ceiling.name.starts_with("dram-") && ceiling.value) {
+    if (is_of_dram(ceiling.name) && ceiling.value) {
       ceiling_gbs = ceiling_gbs > 0 ? std::min(ceiling_gbs, *ceiling.value) : *ceiling.value;
     }
   }

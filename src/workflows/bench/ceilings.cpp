@@ -24,40 +24,42 @@ enum class Site : std::uint8_t {
 };
 
 struct Probe {
-  const char* name;
+  CeilingName name;
   const char* problem;  ///< In kernels/.
   Measure measure;
   Sizing sizing = Sizing::own;
-  const char* peak = nullptr;
+  std::optional<PeakKind> peak;
   double healthy_from_percent = 0;
   Site site = Site::anywhere;
 };
 
 constexpr std::array<Probe, 17> probes{{
-    {"dram-copy", "copy", Measure::bytes, Sizing::past_cache, "bandwidth_gbs", 70},
-    {"dram-read", "reduce", Measure::bytes, Sizing::past_cache, "bandwidth_gbs", 70},
-    {"dram-write", "_write", Measure::bytes, Sizing::past_cache, "bandwidth_gbs", 70},
-    {"dram-triad", "triad", Measure::bytes, Sizing::past_cache, "bandwidth_gbs", 70},
-    {"last-level-cache", "_cache", Measure::bytes, Sizing::within_cache},
-    {"shared-memory", "_shared", Measure::bytes, Sizing::own, "shared_gbs", 80, Site::gpu},
-    {"fp32", "_fp32", Measure::flops, Sizing::own, "fp32_tflops", 85},
-    {"fp64", "_fp64", Measure::flops, Sizing::own, "fp64_tflops", 85},
-    {"tf32-matrix", "_tf32_matrix", Measure::flops, Sizing::own, "tf32_matrix_tflops", 60,
-     Site::gpu},
-    {"fp16-matrix", "_fp16_matrix", Measure::flops, Sizing::own, "fp16_matrix_tflops", 60,
-     Site::gpu},
-    {"bf16-matrix", "_bf16_matrix", Measure::flops, Sizing::own, "bf16_matrix_tflops", 60,
-     Site::gpu},
-    {"fp64-sqrt", "sqrt", Measure::items},
-    {"launch-latency", "_launch", Measure::time, Sizing::own, nullptr, 0, Site::host_and_gpu},
-    {"host-to-device-pinned", "_upload_pinned", Measure::bytes, Sizing::own, "pcie_gbs", 70,
+    {CeilingName::dram_copy, "copy", Measure::bytes, Sizing::past_cache, PeakKind::dram, 70},
+    {CeilingName::dram_read, "reduce", Measure::bytes, Sizing::past_cache, PeakKind::dram, 70},
+    {CeilingName::dram_write, "_write", Measure::bytes, Sizing::past_cache, PeakKind::dram, 70},
+    {CeilingName::dram_triad, "triad", Measure::bytes, Sizing::past_cache, PeakKind::dram, 70},
+    {CeilingName::last_level_cache, "_cache", Measure::bytes, Sizing::within_cache},
+    {CeilingName::shared_memory, "_shared", Measure::bytes, Sizing::own, PeakKind::shared_memory,
+     80, Site::gpu},
+    {CeilingName::fp32, "_fp32", Measure::flops, Sizing::own, PeakKind::fp32, 85},
+    {CeilingName::fp64, "_fp64", Measure::flops, Sizing::own, PeakKind::fp64, 85},
+    {CeilingName::tf32_matrix, "_tf32_matrix", Measure::flops, Sizing::own, PeakKind::tf32_matrix,
+     60, Site::gpu},
+    {CeilingName::fp16_matrix, "_fp16_matrix", Measure::flops, Sizing::own, PeakKind::fp16_matrix,
+     60, Site::gpu},
+    {CeilingName::bf16_matrix, "_bf16_matrix", Measure::flops, Sizing::own, PeakKind::bf16_matrix,
+     60, Site::gpu},
+    {CeilingName::fp64_sqrt, "sqrt", Measure::items},
+    {CeilingName::launch_latency, "_launch", Measure::time, Sizing::own, std::nullopt, 0,
      Site::host_and_gpu},
-    {"device-to-host-pinned", "_download_pinned", Measure::bytes, Sizing::own, "pcie_gbs", 70,
-     Site::host_and_gpu},
-    {"host-to-device-pageable", "_upload_pageable", Measure::bytes, Sizing::own, "pcie_gbs", 10,
-     Site::host_and_gpu},
-    {"device-to-host-pageable", "_download_pageable", Measure::bytes, Sizing::own, "pcie_gbs", 10,
-     Site::host_and_gpu},
+    {CeilingName::host_to_device_pinned, "_upload_pinned", Measure::bytes, Sizing::own,
+     PeakKind::host_link, 70, Site::host_and_gpu},
+    {CeilingName::device_to_host_pinned, "_download_pinned", Measure::bytes, Sizing::own,
+     PeakKind::host_link, 70, Site::host_and_gpu},
+    {CeilingName::host_to_device_pageable, "_upload_pageable", Measure::bytes, Sizing::own,
+     PeakKind::host_link, 10, Site::host_and_gpu},
+    {CeilingName::device_to_host_pageable, "_download_pageable", Measure::bytes, Sizing::own,
+     PeakKind::host_link, 10, Site::host_and_gpu},
 }};
 
 std::vector<Sweep> dims_for(const Probe& probe, const DeviceInfo& device) {
@@ -97,11 +99,11 @@ std::pair<double, const char*> figure_of(const Probe& probe, const Work& work, d
 }
 
 void compare_with_peak(Ceiling& ceiling, const Probe& probe, const DeviceReport& device) {
-  if (probe.peak == nullptr) {
+  if (!probe.peak) {
     ceiling.peak = "none is derived";
     return;
   }
-  const Peak& peak = device.peak(probe.peak);
+  const Peak& peak = device.peak(*probe.peak);
   ceiling.peak = peak.derivation;
   if (peak.value && ceiling.value) {
     const double percent = 100 * *ceiling.value / *peak.value;

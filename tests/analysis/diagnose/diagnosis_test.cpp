@@ -57,8 +57,8 @@ TEST(Diagnosis, AFasterWriteCeilingPromisesACopyNothing) {
     diagnose::explain(std::move(recording), {}, record);
     return kernel_named(record, "mystery_1").diagnosis.predicted_speedup.value();
   };
-  const Ceiling copy{.name = "dram-copy", .value = 3060};
-  const Ceiling write{.name = "dram-write", .value = 3300};
+  const Ceiling copy{.name = CeilingName::dram_copy, .value = 3060};
+  const Ceiling write{.name = CeilingName::dram_write, .value = 3300};
   EXPECT_EQ(predicted({write, copy}), predicted({copy}));
   EXPECT_GT(predicted({write}), 1.05 * predicted({copy}));
 }

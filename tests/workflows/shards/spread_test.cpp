@@ -39,10 +39,11 @@ TEST(ArrayRanges, NameEachShardOnce) {
 
 TEST(Ranking, FlagsAGpuThatIsSlowerThanItsOwnModel) {
   const auto gpu = [](const char* node, const char* name, double copy_gbs, double link_gbs = 50) {
-    return RankedDevice{.node = node,
-                        .name = name,
-                        .ceilings = {{.name = "dram-copy", .value = copy_gbs},
-                                     {.name = "host-to-device-pinned", .value = link_gbs}}};
+    return RankedDevice{
+        .node = node,
+        .name = name,
+        .ceilings = {{.name = CeilingName::dram_copy, .value = copy_gbs},
+                     {.name = CeilingName::host_to_device_pinned, .value = link_gbs}}};
   };
   std::vector devices{gpu("hot", "H100", 2700), gpu("a", "H100", 3000), gpu("b", "H100", 2970, 45),
                       gpu("narrow", "H100", 3000, 25), gpu("older", "A100", 1700)};

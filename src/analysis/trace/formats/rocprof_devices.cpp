@@ -48,16 +48,16 @@ void read_system(Table& table, Trace& trace) {
 void read_roofline(Table& table, Trace& trace) {
   struct Source {
     const char* key;
-    const char* ceiling;
+    CeilingName ceiling;
     const char* unit;
     double scale;
   };
   constexpr std::array sources{
-      Source{"hbmbw", "dram-read", "GB/s", 1},
-      Source{"fp32flops", "fp32", "TFLOP/s", 1e-3},
-      Source{"fp64flops", "fp64", "TFLOP/s", 1e-3},
-      Source{"mfmaf16flops", "fp16-matrix", "TFLOP/s", 1e-3},
-      Source{"mfmabf16flops", "bf16-matrix", "TFLOP/s", 1e-3},
+      Source{"hbmbw", CeilingName::dram_read, "GB/s", 1},
+      Source{"fp32flops", CeilingName::fp32, "TFLOP/s", 1e-3},
+      Source{"fp64flops", CeilingName::fp64, "TFLOP/s", 1e-3},
+      Source{"mfmaf16flops", CeilingName::fp16_matrix, "TFLOP/s", 1e-3},
+      Source{"mfmabf16flops", CeilingName::bf16_matrix, "TFLOP/s", 1e-3},
   };
   while (table.next()) {
     Gpu& gpu = trace.gpus.emplace_back(Gpu{.info = {.kind = DeviceKind::hip}});
