@@ -7,7 +7,7 @@
 #include <assay/problem.hpp>
 
 /// Defines the problem `name`. The body runs once for each shape, before any buffer exists.
-#define ASSAY_PROBLEM(name, problem) ASSAY_DETAIL_BLOCK(name, problem, true, __COUNTER__)
+#define ASSAY_PROBLEM(name, problem) ASSAY_DETAIL_BLOCK(name, problem, definition, __COUNTER__)
 
 /// Adds variants to the problem `name`, which is built in or defined in the same file.
-#define ASSAY_EXTEND(name, problem) ASSAY_DETAIL_BLOCK(name, problem, false, __COUNTER__)
+#define ASSAY_EXTEND(name, problem) ASSAY_DETAIL_BLOCK(name, problem, extension, __COUNTER__)

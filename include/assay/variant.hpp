@@ -9,7 +9,13 @@
 #include <utility>
 
 namespace assay {
+
+class Variant;
+
 namespace detail {
+
+/// For the built-in kernels only.
+inline void assign_duty(Variant variant, Duty duty);
 
 template <class Function>
 constexpr bool takes_stream = std::is_invocable_v<Function&, Stream>;
@@ -85,8 +91,12 @@ class Variant {
   }
 
  private:
+  friend void detail::assign_duty(Variant variant, detail::Duty duty);
+
   detail::Declarations* owner_;
   detail::VariantSpec* spec_;
 };
+
+inline void detail::assign_duty(Variant variant, Duty duty) { variant.spec_->duty = duty; }
 
 }  // namespace assay

@@ -1,5 +1,6 @@
 // Problems of known timing, for testing the measurement itself.
 #include "calibration/chain.hpp"
+#include "common/special_problems.hpp"
 
 #include <assay/problems.hpp>
 
@@ -28,7 +29,7 @@ ASSAY_PROBLEM(spin, p) {
 }
 
 // A little over 20 us of dependent arithmetic, its twin, and a copy that does 2% more.
-ASSAY_PROBLEM(_chain, p) {
+ASSAY_INTERNAL_PROBLEM(_chain, p) {
   const auto steps = p.parameter("steps", {p.device().is_gpu ? 2240U : 12'000U});
   const auto seed = p.input<std::uint32_t>("seed", 1).uniform(0, 1e9);
   const auto result = p.output<std::uint32_t>("result", 1);
@@ -43,12 +44,12 @@ ASSAY_PROBLEM(_chain, p) {
     };
   };
   p.baseline("original", with_extra(usual_extra(steps)));
-  p.variant("twin", with_extra(usual_extra(steps)));
-  p.variant("longer", with_extra(longer_extra(steps)));
+  detail::assign_duty(p.variant("twin", with_extra(usual_extra(steps))), detail::Duty::twin);
+  detail::assign_duty(p.variant("longer", with_extra(longer_extra(steps))), detail::Duty::slowdown);
 }
 
 // A copy and its twin: memory traffic is noisier than arithmetic.
-ASSAY_PROBLEM(_stream, p) {
+ASSAY_INTERNAL_PROBLEM(_stream, p) {
   const auto n = p.parameter("n", {p.device().is_gpu ? 1U << 23U : 1U << 17U});
   const auto in = p.input<std::uint32_t>("in", n).uniform(0, 1e9);
   const auto out = p.output<std::uint32_t>("out", n);
@@ -56,7 +57,7 @@ ASSAY_PROBLEM(_stream, p) {
 
   const auto copy = [=] { std::memcpy(out, in, n * sizeof(std::uint32_t)); };
   p.baseline("original", copy);
-  p.variant("twin", copy);
+  detail::assign_duty(p.variant("twin", copy), detail::Duty::twin);
 }
 
 }  // namespace

@@ -29,8 +29,8 @@ ASSAY_EXTEND(_chain, p) {
     return [=](Stream stream) { chain<<<1, 1, 0, stream>>>(seed, steps, extra, result, spare); };
   };
   p.baseline("original", with_extra(usual_extra(steps)));
-  p.variant("twin", with_extra(usual_extra(steps)));
-  p.variant("longer", with_extra(longer_extra(steps)));
+  detail::assign_duty(p.variant("twin", with_extra(usual_extra(steps))), detail::Duty::twin);
+  detail::assign_duty(p.variant("longer", with_extra(longer_extra(steps))), detail::Duty::slowdown);
 }
 
 ASSAY_EXTEND(_stream, p) {
@@ -40,7 +40,7 @@ ASSAY_EXTEND(_stream, p) {
     stream_copy<<<grid_for(in.size(), 512), 512, 0, stream>>>(in, out, in.size());
   };
   p.baseline("original", copy);
-  p.variant("twin", copy);
+  detail::assign_duty(p.variant("twin", copy), detail::Duty::twin);
 }
 
 }  // namespace

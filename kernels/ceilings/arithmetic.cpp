@@ -1,6 +1,7 @@
 // The FP32 and FP64 ceilings: x = x * 1 + 3, many times over, on whole numbers. The result is
 // exact, so one skipped operation shows. The 1 and the 3 are inputs, so no compiler can fold them.
 #include "common/all_cores.hpp"
+#include "common/special_problems.hpp"
 
 #include <assay/problems.hpp>
 
@@ -82,9 +83,9 @@ void declare_chains(Problem& p) {
   });
 }
 
-ASSAY_PROBLEM(_fp32, p) { declare_chains<float>(p); }
+ASSAY_INTERNAL_PROBLEM(_fp32, p) { declare_chains<float>(p); }
 
-ASSAY_PROBLEM(_fp64, p) { declare_chains<double>(p); }
+ASSAY_INTERNAL_PROBLEM(_fp64, p) { declare_chains<double>(p); }
 
 }  // namespace
 }  // namespace assay::kernels

@@ -1,4 +1,5 @@
 // What it costs to reach the GPU at all: a launch, and copies each way.
+#include "common/special_problems.hpp"
 #include "common/tabulate.cuh"
 
 #include <assay/problems.hpp>
@@ -12,7 +13,7 @@ namespace {
 
 __global__ void pass_on(const int* in, int* out) { *out = *in; }
 
-ASSAY_PROBLEM(_launch, p) {
+ASSAY_INTERNAL_PROBLEM(_launch, p) {
   const auto in = p.input<int>("in", 1);
   const auto out = p.output<int>("out", 1);
   p.expect(out, [=](std::size_t) { return in.host(0); });
@@ -82,13 +83,13 @@ void declare_transfer(Problem& p, bool times_upload, bool is_pinned) {
   }
 }
 
-ASSAY_PROBLEM(_upload_pinned, p) { declare_transfer(p, true, true); }
+ASSAY_INTERNAL_PROBLEM(_upload_pinned, p) { declare_transfer(p, true, true); }
 
-ASSAY_PROBLEM(_download_pinned, p) { declare_transfer(p, false, true); }
+ASSAY_INTERNAL_PROBLEM(_download_pinned, p) { declare_transfer(p, false, true); }
 
-ASSAY_PROBLEM(_upload_pageable, p) { declare_transfer(p, true, false); }
+ASSAY_INTERNAL_PROBLEM(_upload_pageable, p) { declare_transfer(p, true, false); }
 
-ASSAY_PROBLEM(_download_pageable, p) { declare_transfer(p, false, false); }
+ASSAY_INTERNAL_PROBLEM(_download_pageable, p) { declare_transfer(p, false, false); }
 
 }  // namespace
 }  // namespace assay::kernels

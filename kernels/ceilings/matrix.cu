@@ -1,6 +1,7 @@
 // The matrix ceilings: each multiprocessor adds up the same small product many times, with no
 // memory traffic. The operands are random, since zeros would draw less power and run faster than
 // any real product.
+#include "common/special_problems.hpp"
 #include "sgemm/library/rungs.cuh"
 #include "sgemm/library/warpgroup_mma.cuh"
 
@@ -150,11 +151,11 @@ void declare_products(Problem& p, Precision precision, int least_capability) {
       .skip_if(obstacle != nullptr, obstacle);
 }
 
-ASSAY_PROBLEM(_tf32_matrix, p) { declare_products<float>(p, Precision::tf32, 80); }
+ASSAY_INTERNAL_PROBLEM(_tf32_matrix, p) { declare_products<float>(p, Precision::tf32, 80); }
 
-ASSAY_PROBLEM(_fp16_matrix, p) { declare_products<__half>(p, Precision::fp16, 70); }
+ASSAY_INTERNAL_PROBLEM(_fp16_matrix, p) { declare_products<__half>(p, Precision::fp16, 70); }
 
-ASSAY_PROBLEM(_bf16_matrix, p) { declare_products<__nv_bfloat16>(p, Precision::bf16, 80); }
+ASSAY_INTERNAL_PROBLEM(_bf16_matrix, p) { declare_products<__nv_bfloat16>(p, Precision::bf16, 80); }
 
 }  // namespace
 }  // namespace assay::kernels

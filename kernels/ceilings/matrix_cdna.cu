@@ -2,6 +2,7 @@
 // memory traffic.
 #include "common/half.cuh"
 #include "common/mfma.cuh"
+#include "common/special_problems.hpp"
 
 namespace assay::kernels {
 namespace {
@@ -49,7 +50,7 @@ __global__ void __launch_bounds__(threads)
 #endif
 }
 
-ASSAY_PROBLEM(_fp16_matrix, p) {
+ASSAY_INTERNAL_PROBLEM(_fp16_matrix, p) {
   const auto repeats = static_cast<unsigned>(p.parameter("repeats", {4096}));
   const unsigned grid = blocks_per_multiprocessor * p.device().multiprocessors;
   const auto a = p.input<__half>("a", {mfma::side, depth});
@@ -79,9 +80,9 @@ void declare_unmeasured(Problem& p) {
   p.variant("mfma", [](Stream) {}).skip_if(true, "it is not measured through HIP yet");
 }
 
-ASSAY_PROBLEM(_tf32_matrix, p) { declare_unmeasured(p); }
+ASSAY_INTERNAL_PROBLEM(_tf32_matrix, p) { declare_unmeasured(p); }
 
-ASSAY_PROBLEM(_bf16_matrix, p) { declare_unmeasured(p); }
+ASSAY_INTERNAL_PROBLEM(_bf16_matrix, p) { declare_unmeasured(p); }
 
 }  // namespace
 }  // namespace assay::kernels

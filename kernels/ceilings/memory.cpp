@@ -1,6 +1,7 @@
 // The problems behind the ceilings for writing DRAM and for reading the last-level cache.
 #include "common/all_cores.hpp"
 #include "common/host_simd.hpp"
+#include "common/special_problems.hpp"
 
 #include <assay/problems.hpp>
 
@@ -12,7 +13,7 @@
 namespace assay::kernels {
 namespace {
 
-ASSAY_PROBLEM(_write, p) {
+ASSAY_INTERNAL_PROBLEM(_write, p) {
   const auto n = p.dim("n", {1 << 20});
   const auto value = p.input<float>("value", 1);
   const auto out = p.output<float>("out", n);
@@ -35,7 +36,7 @@ ASSAY_WIDE_VECTORS std::uint32_t sum_repeatedly(const std::uint32_t* first,
 }
 
 // Adds up the same words many times over, modulo 2^32.
-ASSAY_PROBLEM(_cache, p) {
+ASSAY_INTERNAL_PROBLEM(_cache, p) {
   const auto n = std::bit_floor(std::max<std::size_t>(p.dim("n", {1 << 20}), 4));
   const auto repeats = p.parameter("repeats", {p.device().is_gpu ? 255U : 63U});
   const auto in = p.input<std::uint32_t>("in", n).uniform(0, 0x1p32);

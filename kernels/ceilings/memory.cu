@@ -1,5 +1,6 @@
 // Ceilings for writing DRAM, and for reading the last-level cache and shared memory.
 #include "common/block_sum.cuh"
+#include "common/special_problems.hpp"
 #include "common/tabulate.cuh"
 
 #include <assay/problems.hpp>
@@ -96,7 +97,7 @@ __global__ void __launch_bounds__(threads)
   add_to_total(sum, total);
 }
 
-ASSAY_PROBLEM(_shared, p) {
+ASSAY_INTERNAL_PROBLEM(_shared, p) {
   const unsigned grid = blocks_per_multiprocessor * p.device().multiprocessors;
   const std::size_t passes = std::size_t{grid} * threads * shared_reads / tile_vectors;
   const auto in = p.input<std::uint32_t>("in", 4 * tile_vectors).uniform(0, 0x1p32);

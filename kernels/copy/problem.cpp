@@ -15,7 +15,9 @@ ASSAY_PROBLEM(copy, p) {
   const auto out = p.output<float>("out", n);
   p.expect(out, [=](std::size_t i) { return in.host(i); }).exact();
 
-  p.baseline("vendor", [=] { std::memcpy(out, in, n * sizeof(float)); }).note("memcpy");
+  const auto copy_whole = [=] { std::memcpy(out, in, n * sizeof(float)); };
+  const Variant vendor = p.baseline("vendor", copy_whole).note("memcpy");
+  detail::assign_duty(vendor, detail::Duty::ceiling);
   p.variant("plain", [=] {
      const float* from = in;
      float* to = out;
@@ -23,11 +25,13 @@ ASSAY_PROBLEM(copy, p) {
        to[i] = from[i];
      }
    }).note("a loop");
-  p.variant("all-cores", [=] {
-     on_all_cores(n, core_grain, [=](std::size_t begin, std::size_t end) {
-       std::memcpy(out + begin, in + begin, (end - begin) * sizeof(float));
-     });
-   }).note("memcpy on every core");
+  const auto copy_in_pieces = [=] {
+    on_all_cores(n, core_grain, [=](std::size_t begin, std::size_t end) {
+      std::memcpy(out + begin, in + begin, (end - begin) * sizeof(float));
+    });
+  };
+  const Variant all_cores = p.variant("all-cores", copy_in_pieces).note("memcpy on every core");
+  detail::assign_duty(all_cores, detail::Duty::ceiling);
 }
 
 }  // namespace

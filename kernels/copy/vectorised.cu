@@ -22,10 +22,12 @@ __global__ void __launch_bounds__(threads)
 
 ASSAY_EXTEND(copy, p) {
   const problems::Copy copy(p);
-  p.variant("vectorised", [=](Stream stream) {
-     copy_vectorised<<<grid_for(copy.n / 4, threads), threads, 0, stream>>>(copy.in, copy.out,
-                                                                            copy.n);
-   }).note("16 bytes a thread");
+  const auto launch = [=](Stream stream) {
+    copy_vectorised<<<grid_for(copy.n / 4, threads), threads, 0, stream>>>(copy.in, copy.out,
+                                                                           copy.n);
+  };
+  const Variant vectorised = p.variant("vectorised", launch).note("16 bytes a thread");
+  detail::assign_duty(vectorised, detail::Duty::ceiling);
 }
 
 }  // namespace

@@ -11,10 +11,12 @@ constexpr const char* note = "cudaMemcpyAsync";
 
 ASSAY_EXTEND(copy, p) {
   const problems::Copy copy(p);
-  p.baseline("vendor", [=](Stream stream) {
-     check(ASSAY_GPU(MemcpyAsync)(copy.out, copy.in, copy.n * sizeof(float),
-                                  ASSAY_GPU(MemcpyDeviceToDevice), stream));
-   }).note(note);
+  const auto launch = [=](Stream stream) {
+    check(ASSAY_GPU(MemcpyAsync)(copy.out, copy.in, copy.n * sizeof(float),
+                                 ASSAY_GPU(MemcpyDeviceToDevice), stream));
+  };
+  const Variant vendor = p.baseline("vendor", launch).note(note);
+  detail::assign_duty(vendor, detail::Duty::ceiling);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 // Kernels with one planted bottleneck each, for testing a diagnosis and for learning to make one.
+#include "common/special_problems.hpp"
 #include "mystery/answers.hpp"
 
 #include <assay/assay.hpp>
@@ -8,7 +9,8 @@ namespace {
 
 using namespace mystery;
 
-ASSAY_PROBLEM(mystery, p) {
+// Its wins are planted, so they have no place in a claim that nobody asked them into.
+ASSAY_PROBLEM_ON_REQUEST(mystery, p) {
   const auto number = p.parameter("case", {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11});
   p.require(number >= 1 && number <= case_count, "the cases are 1 to 11");
   const auto in = p.input<Word>("in", words).uniform(0, 4e9);

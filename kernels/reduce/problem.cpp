@@ -56,12 +56,14 @@ ASSAY_PROBLEM(reduce, p) {
      *sum = std::accumulate(in.data(), in.data() + n, 0.0F);
    }).note("one running sum");
   p.variant("lanes", [=] { *sum = sum_in_lanes(in, n); }).note("32 running sums, vectorised");
-  p.variant("all-cores", [=] {
-     *sum = 0;
-     on_all_cores(n, core_grain, [=](std::size_t begin, std::size_t end) {
-       std::atomic_ref(*sum) += sum_in_lanes(in + begin, end - begin);
-     });
-   }).note("those lanes on every core");
+  const auto sum_in_pieces = [=] {
+    *sum = 0;
+    on_all_cores(n, core_grain, [=](std::size_t begin, std::size_t end) {
+      std::atomic_ref(*sum) += sum_in_lanes(in + begin, end - begin);
+    });
+  };
+  const Variant all_cores = p.variant("all-cores", sum_in_pieces).note("those lanes on every core");
+  detail::assign_duty(all_cores, detail::Duty::ceiling);
 }
 
 }  // namespace

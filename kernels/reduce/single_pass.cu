@@ -71,10 +71,13 @@ ASSAY_EXTEND(reduce, p) {
       blocks(steps, ceil_div(steps, blocks_per_multiprocessor * p.device().multiprocessors));
   const auto block_sums = p.scratch<float>(grid);
   const auto finished = p.scratch<unsigned>(1);
-  p.variant("single-pass", [=](Stream stream) {
-     reduce_single_pass<<<grid, threads, 0, stream>>>(reduce.in, reduce.n, block_sums.data(),
-                                                      finished, reduce.sum);
-   }).note("vector loads, shuffles, last block finishes");
+  const auto launch = [=](Stream stream) {
+    reduce_single_pass<<<grid, threads, 0, stream>>>(reduce.in, reduce.n, block_sums.data(),
+                                                     finished, reduce.sum);
+  };
+  const Variant single_pass =
+      p.variant("single-pass", launch).note("vector loads, shuffles, last block finishes");
+  detail::assign_duty(single_pass, detail::Duty::ceiling);
 }
 
 }  // namespace

@@ -9,9 +9,9 @@ namespace {
 
 ASSAY_EXTEND(sqrt, p) {
   const problems::Sqrt problem(p);
-  p.variant("interleaved", [=](Stream stream) {
-     launch_chains<4, ExactRoot>(problem, stream);
-   }).note("four chains a thread");
+  const auto launch = [=](Stream stream) { launch_chains<4, ExactRoot>(problem, stream); };
+  const Variant interleaved = p.variant("interleaved", launch).note("four chains a thread");
+  detail::assign_duty(interleaved, detail::Duty::ceiling);
 }
 
 }  // namespace

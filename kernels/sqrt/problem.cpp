@@ -49,14 +49,18 @@ ASSAY_PROBLEM(sqrt, p) {
      std::transform(in.data(), in.data() + n, out.data(),
                     [=](double value) { return chain(value, depth); });
    }).note("an element at a time");
-  p.variant("interleaved", [=] {
-     chain_in_runs(in, out, n, depth);
-   }).note("256 chains side by side, vectorised");
-  p.variant("all-cores", [=] {
-     on_all_cores(n, 4096, [=](std::size_t begin, std::size_t end) {
-       chain_in_runs(in + begin, out + begin, end - begin, depth);
-     });
-   }).note("those chains on every core");
+  const auto run_whole = [=] { chain_in_runs(in, out, n, depth); };
+  const Variant interleaved =
+      p.variant("interleaved", run_whole).note("256 chains side by side, vectorised");
+  detail::assign_duty(interleaved, detail::Duty::ceiling);
+  const auto run_in_pieces = [=] {
+    on_all_cores(n, 4096, [=](std::size_t begin, std::size_t end) {
+      chain_in_runs(in + begin, out + begin, end - begin, depth);
+    });
+  };
+  const Variant all_cores =
+      p.variant("all-cores", run_in_pieces).note("those chains on every core");
+  detail::assign_duty(all_cores, detail::Duty::ceiling);
 }
 
 }  // namespace

@@ -31,11 +31,13 @@ ASSAY_PROBLEM(triad, p) {
     openblas::call("cblas_saxpy", count, scalar, c.data(), 1, a.data(), 1);
   });
   p.variant("plain", [=] { triad_loop(a, b, c, n); }).note("one vectorised loop");
-  p.variant("all-cores", [=] {
-     on_all_cores(n, core_grain, [=](std::size_t begin, std::size_t end) {
-       triad_loop(a + begin, b + begin, c + begin, end - begin);
-     });
-   }).note("that loop on every core");
+  const auto loop_in_pieces = [=] {
+    on_all_cores(n, core_grain, [=](std::size_t begin, std::size_t end) {
+      triad_loop(a + begin, b + begin, c + begin, end - begin);
+    });
+  };
+  const Variant all_cores = p.variant("all-cores", loop_in_pieces).note("that loop on every core");
+  detail::assign_duty(all_cores, detail::Duty::ceiling);
 }
 
 }  // namespace

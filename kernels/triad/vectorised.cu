@@ -26,10 +26,12 @@ __global__ void __launch_bounds__(threads)
 
 ASSAY_EXTEND(triad, p) {
   const problems::Triad triad(p);
-  p.variant("vectorised", [=](Stream stream) {
-     triad_vectorised<<<grid_for(triad.n / 4, threads), threads, 0, stream>>>(triad.a, triad.b,
-                                                                              triad.c, triad.n);
-   }).note("four elements a thread");
+  const auto launch = [=](Stream stream) {
+    triad_vectorised<<<grid_for(triad.n / 4, threads), threads, 0, stream>>>(triad.a, triad.b,
+                                                                             triad.c, triad.n);
+  };
+  const Variant vectorised = p.variant("vectorised", launch).note("four elements a thread");
+  detail::assign_duty(vectorised, detail::Duty::ceiling);
 }
 
 }  // namespace

@@ -20,7 +20,7 @@ struct DeviceTraits {
 
 namespace detail {
 
-constexpr int abi_version = 2;
+constexpr int abi_version = 3;
 constexpr std::size_t max_rank = 8;
 constexpr std::size_t max_fields = 32;
 constexpr std::size_t max_special_values = 8;
@@ -121,6 +121,14 @@ struct BufferSpec {
   const void* result = nullptr;
 };
 
+/// What a built-in variant does in Assay's measurements of the machine.
+enum class Duty : std::uint8_t {
+  none,
+  ceiling,   ///< It is fast enough to set a ceiling, and has that ceiling's precision.
+  twin,      ///< It is the baseline's own code, so any difference in time is noise.
+  slowdown,  ///< It is the baseline's code with a known amount of extra work.
+};
+
 struct VariantSpec {
   const char* name = "";
   const char* note = "";
@@ -129,6 +137,7 @@ struct VariantSpec {
   bool is_baseline = false;
   bool has_precision = false;
   Precision precision = Precision::fp32;
+  Duty duty = Duty::none;
   Callback launch;
   Callback prepare;
   Callback finish;
@@ -186,13 +195,22 @@ constexpr ElementSpec element_spec_of() {
   return {element_type_of<T>, sizeof(Stored<T>), alignof(T)};
 }
 
+enum class BlockKind : std::uint8_t {
+  extension,
+  definition,
+  definition_on_request,  ///< Built in and listed, but run only when it is named.
+  internal_definition,    ///< Built in for Assay's own measurements, and not listed.
+};
+
 /// One ASSAY_PROBLEM or ASSAY_EXTEND.
 struct Block {
   int abi = abi_version;
   const char* problem = "";
-  bool defines = false;
+  BlockKind kind = BlockKind::extension;
   void (*declare)(Declarations&) = nullptr;
   const Block* next = nullptr;
+
+  [[nodiscard]] bool defines() const { return kind != BlockKind::extension; }
 };
 
 }  // namespace detail

@@ -11,8 +11,8 @@ __attribute__((visibility("hidden"))) inline const Block* newest_block = nullptr
 
 class __attribute__((visibility("hidden"))) Registration {
  public:
-  Registration(const char* problem, bool defines, void (*declare)(Declarations&)) noexcept
-      : block_{abi_version, problem, defines, declare, newest_block} {
+  Registration(const char* problem, BlockKind kind, void (*declare)(Declarations&)) noexcept
+      : block_{abi_version, problem, kind, declare, newest_block} {
     newest_block = &block_;
   }
 
@@ -34,11 +34,11 @@ assay_newest_block() {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `problem` names a parameter.
-#define ASSAY_DETAIL_BLOCK(name, problem, defines, id) \
-  ASSAY_DETAIL_NUMBERED_BLOCK(#name, problem, defines, id)
-#define ASSAY_DETAIL_NUMBERED_BLOCK(name, problem, defines, id)         \
-  static void assay_body_##id(::assay::Problem&);                       \
-  static const ::assay::detail::Registration assay_registration_##id(   \
-      name, defines, &::assay::detail::declare_with<&assay_body_##id>); \
+#define ASSAY_DETAIL_BLOCK(name, problem, kind, id) \
+  ASSAY_DETAIL_NUMBERED_BLOCK(#name, problem, kind, id)
+#define ASSAY_DETAIL_NUMBERED_BLOCK(name, problem, kind, id)                                     \
+  static void assay_body_##id(::assay::Problem&);                                                \
+  static const ::assay::detail::Registration assay_registration_##id(                            \
+      name, ::assay::detail::BlockKind::kind, &::assay::detail::declare_with<&assay_body_##id>); \
   static void assay_body_##id(::assay::Problem& problem)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -40,6 +40,10 @@ enum class Scrutiny : std::uint8_t {
 };
 constexpr auto enum_names(Scrutiny) { return std::array{"glance", "repeat", "plain", "full"}; }
 
+namespace detail {
+constexpr auto enum_names(Duty) { return std::array{"none", "ceiling", "twin", "slowdown"}; }
+}  // namespace detail
+
 /// One problem at one shape: the variants that are checked and sampled together.
 struct Case {
   Subject subject;
@@ -50,10 +54,18 @@ struct Case {
   /// On the CPU, the rows that stand for GPU variants: the variant's own name, by the row's.
   std::map<std::string, std::string> gpu_variants;
 
+  /// By the row's name, for those of this device's variants that have one.
+  std::map<std::string, detail::Duty> duties;
+
   std::vector<std::size_t> size_axes;  ///< The dims that may shrink.
   std::optional<Shape> sanitizer_dims;
   std::vector<Loss> losses;
   std::optional<std::string> save_inputs_to;
+
+  [[nodiscard]] detail::Duty duty_of(const Result& row) const {
+    const auto found = duties.find(row.variant);
+    return found != duties.end() ? found->second : detail::Duty::none;
+  }
 
   /// Its shape is Assay's choice, so the problem or a variant may refuse it.
   [[nodiscard]] bool is_unasked() const {

@@ -32,15 +32,10 @@ std::vector<Subject> subjects_of(const ProblemChoice& target, Library& library) 
   if (target.module) {
     return library.subjects_of(*target.module);
   }
-  std::vector<Subject> subjects;
-  for (const std::string& name :
-       target.name.empty() ? library.built_in_names() : std::vector{lower_case(target.name)}) {
-    // Its wins are planted, so they have no place in a claim that nobody asked them into.
-    if (!target.name.empty() || name != "mystery") {
-      subjects.push_back(library.built_in(name));
-    }
+  if (target.name.empty()) {
+    return library.default_subjects();
   }
-  return subjects;
+  return {library.built_in(lower_case(target.name))};
 }
 
 std::vector<Demand> merge_targets(const Selection& selection, Library& library) {

@@ -108,6 +108,8 @@ void add_rows(Case& planned, const Declaration& declaration, const RowChoice& ch
     const bool lacks_gpu = variant.spec.on_gpu && !declaration.is_for_gpu();
     if (lacks_gpu) {
       name_gpu_row(row, planned, declaration);
+    } else if (variant.spec.duty != detail::Duty::none) {
+      planned.duties[row.variant] = variant.spec.duty;
     }
     if (declaration.can_run(variant)) {
       pair_with(row, variant, *baseline_of(variant, declaration, choice));

@@ -13,7 +13,7 @@ namespace {
 std::ptrdiff_t count_definitions(const std::vector<const detail::Block*>& blocks,
                                  std::string_view problem) {
   return std::ranges::count_if(blocks, [&](const detail::Block* block) {
-    return block->defines && block->problem == problem;
+    return block->defines() && block->problem == problem;
   });
 }
 
@@ -60,11 +60,22 @@ Library::Blocks Library::built_in_blocks() {
 std::vector<std::string> Library::built_in_names() {
   std::vector<std::string> names;
   for (const detail::Block* block : built_in_blocks()) {
-    if (block->defines && *block->problem != '_') {
+    if (block->kind == detail::BlockKind::definition ||
+        block->kind == detail::BlockKind::definition_on_request) {
       names.emplace_back(block->problem);
     }
   }
   return names;
+}
+
+std::vector<Subject> Library::default_subjects() {
+  std::vector<Subject> subjects;
+  for (const detail::Block* block : built_in_blocks()) {
+    if (block->kind == detail::BlockKind::definition) {
+      subjects.push_back({.problem = block->problem});
+    }
+  }
+  return subjects;
 }
 
 Subject Library::built_in(const std::string& name) {
@@ -104,7 +115,7 @@ std::vector<Body> Library::bodies_of(const Subject& subject) {
   const auto add = [&](const Blocks& blocks, bool is_from_user, const fs::path& folder) {
     for (const detail::Block* block : blocks) {
       if (block->problem == subject.problem) {
-        bodies.insert(block->defines ? bodies.begin() : bodies.end(),
+        bodies.insert(block->defines() ? bodies.begin() : bodies.end(),
                       {block->declare, is_from_user, folder});
       }
     }
@@ -121,7 +132,7 @@ std::vector<Body> Library::bodies_of(const Subject& subject) {
          module.revision.empty() ? Blocks() : blocks_of(module.earlier_path)) {
       if (block->problem == subject.problem) {
         bodies.insert(
-            block->defines ? bodies.begin() + first : bodies.end(),
+            block->defines() ? bodies.begin() + first : bodies.end(),
             {block->declare, true, fs::path(module.source).parent_path(), module.revision});
       }
     }

@@ -31,8 +31,11 @@ class Library {
   /// The built-in GPU variants are those that were compiled for this device.
   explicit Library(const DeviceInfo& device);
 
-  /// Problems whose names begin with an underscore are left out: Assay uses them itself.
+  /// Those that Assay uses only for its own measurements are left out.
   std::vector<std::string> built_in_names();
+
+  /// The built-in problems that run when none is named.
+  std::vector<Subject> default_subjects();
 
   /// Throws, with the names there are, unless `name` is a built-in problem.
   Subject built_in(const std::string& name);

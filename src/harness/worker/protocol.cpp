@@ -12,8 +12,8 @@ ASSAY_DEFINE_JSON(ProblemChoice, name, module, dims);
 ASSAY_DEFINE_JSON(Selection, targets, all_shapes, variants, baseline, problem, needs_both_shapes,
                   needs_sanitizer_shapes);
 ASSAY_DEFINE_JSON(Loss, step, row, failure);
-ASSAY_DEFINE_JSON(Case, subject, dims, rows, scrutiny, gpu_variants, size_axes, sanitizer_dims,
-                  losses, save_inputs_to);
+ASSAY_DEFINE_JSON(Case, subject, dims, rows, scrutiny, gpu_variants, duties, size_axes,
+                  sanitizer_dims, losses, save_inputs_to);
 ASSAY_DEFINE_JSON(SubjectPlan, cases, odd_cases);
 ASSAY_DEFINE_JSON(Plan, subjects, nothing_to_run, data_files);
 ASSAY_DEFINE_JSON(Machine, devices, no_gpu_reason, topology);

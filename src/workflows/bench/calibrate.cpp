@@ -19,6 +19,16 @@ const std::vector<Case>& cases_of(const Session& session, std::string_view probl
       ->cases;
 }
 
+/// The duty of the variant that is compared with the baseline. A timer's trial compares none.
+std::optional<detail::Duty> rival_in(TrialKind kind) {
+  switch (kind) {
+    case TrialKind::self: return detail::Duty::twin;
+    case TrialKind::slowdown: return detail::Duty::slowdown;
+    case TrialKind::timer: break;
+  }
+  return std::nullopt;
+}
+
 Trial trial_of(TrialKind kind, const std::vector<Result>& rows) {
   for (const Result& row : rows) {
     if (row.status != Status::pass) {
@@ -54,10 +64,11 @@ void run_calibration(Session& session, std::size_t self_trials, CalibrationRecor
   const std::size_t slowdown_trials = (self_trials + 1) / 2;
   const std::size_t total = cases_of(session, spin).size() + self_trials + slowdown_trials;
 
-  const auto run = [&](TrialKind kind, Case planned, std::string_view variant) {
+  const auto run = [&](TrialKind kind, Case planned) {
     planned.scrutiny = Scrutiny::plain;
-    std::erase_if(planned.rows,
-                  [&](const Result& row) { return !row.is_baseline && row.variant != variant; });
+    std::erase_if(planned.rows, [&](const Result& row) {
+      return !row.is_baseline && planned.duty_of(row) != rival_in(kind);
+    });
     const std::string label = fmt::format("[{}/{}]", record.trials.size() + 1, total);
     Trial trial = trial_of(kind, session.run(planned, settings, label));
     if (kind == TrialKind::timer) {
@@ -68,13 +79,13 @@ void run_calibration(Session& session, std::size_t self_trials, CalibrationRecor
     on_update();
   };
   for (const Case& planned : cases_of(session, spin)) {
-    run(TrialKind::timer, planned, "");
+    run(TrialKind::timer, planned);
   }
   for (std::size_t trial = 0; trial < self_trials; ++trial) {
-    run(TrialKind::self, cases_of(session, trial % 2 == 0 ? chain : stream).front(), "twin");
+    run(TrialKind::self, cases_of(session, trial % 2 == 0 ? chain : stream).front());
   }
   for (std::size_t trial = 0; trial < slowdown_trials; ++trial) {
-    run(TrialKind::slowdown, cases_of(session, chain).front(), "longer");
+    run(TrialKind::slowdown, cases_of(session, chain).front());
   }
   record.complete = true;
 }

@@ -81,11 +81,16 @@ std::vector<Sweep> dims_for(const Probe& probe, const DeviceInfo& device) {
   return {{{std::max<std::size_t>(bytes / sizeof(float), 1)}}};
 }
 
-/// Leaves out the slow rungs, and any whose precision is not the ceiling's.
-bool is_contender(const Result& row) {
-  constexpr std::array names{"vectorised", "single-pass", "interleaved", "all-cores"};
-  return row.problem.starts_with('_') || std::ranges::find(names, row.variant) != names.end() ||
-         (row.problem == "copy" && row.variant == "vendor");
+/// A ladder names the rungs that can set its ceiling. A problem that is made for a ceiling names
+/// none, and all its variants count.
+void keep_contenders(Case& planned) {
+  if (!planned.duties.empty()) {
+    std::erase_if(planned.rows,
+                  [&](const Result& row) { return planned.duty_of(row) != detail::Duty::ceiling; });
+  }
+  if (std::ranges::any_of(planned.rows, is_pending)) {
+    std::erase_if(planned.rows, std::not_fn(is_pending));
+  }
 }
 
 std::pair<double, const char*> figure_of(const Probe& probe, const Work& work, double time_ns) {
@@ -144,10 +149,7 @@ std::vector<Result> run_probe(Session& session, const Probe& probe, const std::s
       {.targets = {{.name = probe.problem, .dims = dims_for(probe, session.device().info)}}});
   Case planned = plan.subjects.at(0).cases.front();
   planned.scrutiny = Scrutiny::plain;
-  std::erase_if(planned.rows, std::not_fn(is_contender));
-  if (std::ranges::any_of(planned.rows, is_pending)) {
-    std::erase_if(planned.rows, std::not_fn(is_pending));
-  }
+  keep_contenders(planned);
   for (Result& row : planned.rows) {  // Each stands alone: a ceiling is no comparison.
     row.baseline = row.variant;
     row.is_baseline = true;
