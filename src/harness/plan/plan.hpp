@@ -33,12 +33,15 @@ struct Selection {
 
 /// How hard a case's variants are looked at.
 enum class Scrutiny : std::uint8_t {
-  glance,  ///< One set of random inputs, and no timing.
-  repeat,  ///< One set that has shown a fault, and no timing.
-  plain,   ///< No structured sets or changing inputs: for Assay's measurements of the machine.
+  glance,   ///< One set of random inputs, and no timing.
+  repeat,   ///< One set that has shown a fault, and no timing.
+  one_set,  ///< One set of random inputs, on which every timed launch is checked too.
+  plain,    ///< No structured sets or changing inputs: for Assay's measurements of the machine.
   full,
 };
-constexpr auto enum_names(Scrutiny) { return std::array{"glance", "repeat", "plain", "full"}; }
+constexpr auto enum_names(Scrutiny) {
+  return std::array{"glance", "repeat", "one-set", "plain", "full"};
+}
 
 namespace detail {
 constexpr auto enum_names(Duty) { return std::array{"none", "ceiling", "twin", "slowdown"}; }

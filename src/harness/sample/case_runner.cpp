@@ -61,7 +61,7 @@ std::vector<Contender> enter_contenders(const Case& planned, const Declaration& 
 
 void check_before_timing(const Case& planned, const Examination& examination) {
   const Settings& settings = examination.settings;
-  if (planned.scrutiny == Scrutiny::glance) {
+  if (planned.scrutiny == Scrutiny::glance || planned.scrutiny == Scrutiny::one_set) {
     check_once(examination.rig, examination.contenders,
                draw_of(InputSet::random, {.seed = settings.seed}));
   } else if (settings.input_set) {
@@ -110,7 +110,7 @@ void CaseRunner::examine(const Case& planned, const Examination& examination) {
     flag_other_streams(rig, contenders);
     check_repeatedly(rig, contenders, settings);
     check_last(rig, contenders, settings);
-  } else if (planned.scrutiny == Scrutiny::plain) {
+  } else if (planned.scrutiny == Scrutiny::one_set || planned.scrutiny == Scrutiny::plain) {
     time_contenders(rig, contenders, settings, Inputs::constant, clock_);
     return;
   } else {

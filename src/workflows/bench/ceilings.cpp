@@ -15,7 +15,7 @@ namespace {
 enum class Measure : std::uint8_t { bytes, flops, items, time };
 
 /// What a problem's one size is set from.
-enum class Sizing : std::uint8_t { own, past_cache, within_cache };
+enum class Sizing : std::uint8_t { own, reads_dram, writes_dram, within_cache };
 
 enum class Site : std::uint8_t {
   anywhere,
@@ -34,10 +34,10 @@ struct Probe {
 };
 
 constexpr std::array<Probe, 17> probes{{
-    {CeilingName::dram_copy, "copy", Measure::bytes, Sizing::past_cache, PeakKind::dram, 70},
-    {CeilingName::dram_read, "reduce", Measure::bytes, Sizing::past_cache, PeakKind::dram, 70},
-    {CeilingName::dram_write, "_write", Measure::bytes, Sizing::past_cache, PeakKind::dram, 70},
-    {CeilingName::dram_triad, "triad", Measure::bytes, Sizing::past_cache, PeakKind::dram, 70},
+    {CeilingName::dram_copy, "copy", Measure::bytes, Sizing::writes_dram, PeakKind::dram, 70},
+    {CeilingName::dram_read, "reduce", Measure::bytes, Sizing::reads_dram, PeakKind::dram, 70},
+    {CeilingName::dram_write, "_write", Measure::bytes, Sizing::writes_dram, PeakKind::dram, 70},
+    {CeilingName::dram_triad, "triad", Measure::bytes, Sizing::writes_dram, PeakKind::dram, 70},
     {CeilingName::last_level_cache, "_cache", Measure::bytes, Sizing::within_cache},
     {CeilingName::shared_memory, "_shared", Measure::bytes, Sizing::own, PeakKind::shared_memory,
      80, Site::gpu},
@@ -62,23 +62,53 @@ constexpr std::array<Probe, 17> probes{{
      PeakKind::host_link, 10, Site::host_and_gpu},
 }};
 
+/// The size of each buffer of a problem that streams through DRAM.
+std::size_t dram_buffer_bytes(Sizing sizing, const DeviceInfo& device) {
+  // Enough that starting a launch, or a thread on each core, is a small part of the time.
+  constexpr std::size_t bytes_for_a_gpu = std::size_t{2} << 30U;
+  constexpr std::size_t bytes_for_a_core = std::size_t{64} << 20U;
+  const std::size_t long_enough =
+      device.is_gpu() ? bytes_for_a_gpu
+                      : bytes_for_a_core * static_cast<std::size_t>(device.multiprocessors);
+  const std::size_t affordable = std::min(long_enough, device.memory_bytes / 16);
+
+  // A CPU flushes the buffers' own lines before each launch, so every read comes from DRAM.
+  if (sizing == Sizing::reads_dram && !device.is_gpu()) {
+    return affordable;
+  }
+  // No flush helps with writes: a cacheful of them has not reached DRAM when the clock stops.
+  return std::max(affordable, 4 * device.cache_bytes);
+}
+
+/// Deep enough that memory is not the limit.
+Sweep dims_for_roots(const DeviceInfo& device) {
+  constexpr std::size_t depth = 16;
+  constexpr std::size_t chains_for_a_gpu = std::size_t{1} << 26U;
+  constexpr std::size_t chains_for_a_core = std::size_t{1} << 17U;
+  if (device.is_gpu()) {
+    return {{chains_for_a_gpu}, {depth}};
+  }
+  return {{chains_for_a_core * static_cast<std::size_t>(device.multiprocessors)}, {depth}};
+}
+
 std::vector<Sweep> dims_for(const Probe& probe, const DeviceInfo& device) {
   if (probe.measure == Measure::items) {
-    // Deep enough that memory is not the limit.
-    return {{{device.is_gpu() ? std::size_t{1} << 26U
-                              : static_cast<std::size_t>(device.multiprocessors) << 17U},
-             {16}}};
+    return {dims_for_roots(device)};
   }
   if (probe.sizing == Sizing::own) {
     return {};
   }
-  const std::size_t least = device.is_gpu()
-                                ? std::size_t{1} << 31U
-                                : static_cast<std::size_t>(device.multiprocessors) << 26U;
-  const std::size_t past =
-      std::max(4 * device.cache_bytes, std::min(least, device.memory_bytes / 16));
-  const std::size_t bytes = probe.sizing == Sizing::past_cache ? past : device.cache_bytes / 4;
-  return {{{std::max<std::size_t>(bytes / sizeof(float), 1)}}};
+  const std::size_t bytes = probe.sizing == Sizing::within_cache
+                                ? device.cache_bytes / 4
+                                : dram_buffer_bytes(probe.sizing, device);
+  return {one_shape({std::max<std::size_t>(bytes / sizeof(float), 1)})};
+}
+
+/// A CPU takes tens of launches' time to compare an output of that size with its reference. These
+/// problems are element-wise, so one comparison shows any element that was skipped.
+Scrutiny scrutiny_for(const Probe& probe, const DeviceInfo& device) {
+  const bool is_costly = probe.sizing == Sizing::writes_dram && !device.is_gpu();
+  return is_costly ? Scrutiny::one_set : Scrutiny::plain;
 }
 
 /// A ladder names the rungs that can set its ceiling. A problem that is made for a ceiling names
@@ -148,7 +178,7 @@ std::vector<Result> run_probe(Session& session, const Probe& probe, const std::s
   const Plan plan = session.make_plan(
       {.targets = {{.name = probe.problem, .dims = dims_for(probe, session.device().info)}}});
   Case planned = plan.subjects.at(0).cases.front();
-  planned.scrutiny = Scrutiny::plain;
+  planned.scrutiny = scrutiny_for(probe, session.device().info);
   keep_contenders(planned);
   for (Result& row : planned.rows) {  // Each stands alone: a ceiling is no comparison.
     row.baseline = row.variant;
