@@ -1,4 +1,5 @@
 #include "base/cells.hpp"
+#include "base/delimited.hpp"
 #include "base/json_stream.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
@@ -79,6 +80,35 @@ TEST(Cells, ReadsBackWhatWasQuoted) {
       quoted.push_back(fmt::format("\"{}\"", replace_all(cell, "\"", "\"\"")));
     }
     RC_ASSERT(cells_of(join(quoted, std::string(1, separator)), separator) == cells);
+  });
+}
+
+TEST(Delimited, AQuotedLineBreakStaysInItsCellAndItsRow) {
+  const DelimitedTable table =
+      parse_delimited("Our GPUs\n\nDevice;Release notes\nA;\"one\n\"\"two\"\"; three\n\"\nB;\t\n",
+                      "device", "file");
+  EXPECT_THAT(table.columns, ElementsAre("device", "release_notes"));
+  ASSERT_EQ(table.rows.size(), 2);
+  EXPECT_THAT(table.rows[0].cells, ElementsAre("A", "one\n\"two\"; three"));
+  EXPECT_THAT(table.rows[1].cells, ElementsAre("B"));
+  EXPECT_EQ(table.rows[1].number, 5);
+}
+
+TEST(Delimited, ReadsBackWhatASpreadsheetSaved) {
+  expect_property([] {
+    const std::string separator(1, *rc::gen::elementOf(cell_separators));
+    const auto inside =
+        rc::gen::container<std::string>(rc::gen::elementOf(std::string("a1 ,;|\t\"\n")));
+    const auto cells = *rc::gen::container<std::vector<std::string>>(inside);
+    std::string text = "A title\nkey" + separator + "note\n";
+    for (const std::string& cell : cells) {
+      text += fmt::format("x{}\"<{}>\"\n", separator, replace_all(cell, "\"", "\"\""));
+    }
+    const DelimitedTable table = parse_delimited(text, "key", "file");
+    RC_ASSERT(table.rows.size() == cells.size());
+    for (std::size_t index = 0; index < cells.size(); ++index) {
+      RC_ASSERT(table.rows[index].cells.at(1) == "<" + cells[index] + ">");
+    }
   });
 }
 
