@@ -1,3 +1,4 @@
+// Redacts a log: first the private columns of any CSV tables in it, and then all of it as text.
 #include "base/cells.hpp"
 #include "base/text.hpp"
 #include "evidence/redact/formats.hpp"
@@ -7,57 +8,103 @@
 namespace assay::evidence {
 namespace {
 
-/// The columns of a table that hold something private.
-struct PrivateColumns {
-  char separator = ',';
-  std::size_t count = 0;
-  std::size_t kernel_name = 0;  ///< The cell that may hold separators without quotes.
-  std::vector<std::pair<std::size_t, Private>> kinds;
+struct PrivateColumn {
+  std::size_t index = 0;
+  Private kind = Private::no;
 };
 
-std::optional<PrivateColumns> header_of(std::string_view line, Cells& cells) {
+struct TableHeader {
+  char separator = ',';
+  std::size_t column_count = 0;
+  std::optional<std::size_t> kernel_column;  ///< Its cells may hold separators without quotes.
+  std::vector<PrivateColumn> private_columns;
+};
+
+bool opens_with_digit(std::string_view cell) {
+  return !cell.empty() && std::isdigit(static_cast<unsigned char>(cell.front())) != 0;
+}
+
+bool could_be_titles(const Cells& cells) {
+  return cells.size() >= 2 && std::ranges::none_of(cells, opens_with_digit);
+}
+
+bool is_kernel_title(std::string_view title) {
+  return title.starts_with("kernel") && title.ends_with("name");
+}
+
+/// Nsight Compute's metrics have two underscores, and may end in a word such as "address".
+bool is_metric_title(std::string_view title) { return contains(title, "__"); }
+
+TableHeader header_from(const Cells& titles, char separator) {
+  TableHeader header{.separator = separator, .column_count = titles.size()};
+  for (std::size_t index = 0; index < titles.size(); ++index) {
+    const std::string title = lower_case(titles[index]);
+    if (is_kernel_title(title)) {
+      header.kernel_column = index;
+    }
+    const Private kind = private_kind_of(title);
+    if (kind != Private::no && !is_metric_title(title)) {
+      header.private_columns.push_back({index, kind});
+    }
+  }
+  return header;
+}
+
+/// A line is taken for a header only if it names a private column or the kernels.
+std::optional<TableHeader> header_in(std::string_view line, Cells& cells) {
   for (const char separator : cell_separators) {
-    if (line.find(separator) == std::string_view::npos || !cells.split(line, separator) ||
-        cells.size() < 2 || std::ranges::any_of(cells, [](std::string_view cell) {
-          return !cell.empty() && std::isdigit(static_cast<unsigned char>(cell.front())) != 0;
-        })) {
+    const bool is_split = line.find(separator) != std::string_view::npos &&
+                          cells.split(line, separator) && could_be_titles(cells);
+    if (!is_split) {
       continue;
     }
-    PrivateColumns columns{separator, cells.size(), cells.size()};
-    for (std::size_t index = 0; index < cells.size(); ++index) {
-      const std::string title = lower_case(cells[index]);
-      columns.kernel_name =
-          title.starts_with("kernel") && title.ends_with("name") ? index : columns.kernel_name;
-      if (const Private kind = private_kind_of(title);
-          kind != Private::no && !contains(title, "__")) {  // A metric has two underscores.
-        columns.kinds.emplace_back(index, kind);
-      }
-    }
-    if (!columns.kinds.empty() || columns.kernel_name < columns.count) {
-      return columns;
+    TableHeader header = header_from(cells, separator);
+    if (!header.private_columns.empty() || header.kernel_column) {
+      return header;
     }
   }
   return std::nullopt;
 }
 
-void append_row(std::string_view line, const PrivateColumns& columns, Cells& cells,
-                Redactor& redactor, std::string& result) {
+/// Each separator in a kernel's name moves the later cells one to the right.
+std::string_view cell_under(std::size_t column, const TableHeader& header, const Cells& cells) {
+  const bool is_after_kernel = header.kernel_column && column > *header.kernel_column;
+  if (is_after_kernel && cells.size() > header.column_count) {
+    return cells[column + cells.size() - header.column_count];
+  }
+  return cells[column];
+}
+
+/// A cell that had doubled quotes is a copy, which has no place in the line.
+bool lies_within(std::string_view cell, std::string_view line) {
+  return std::less_equal()(line.data(), cell.data()) &&
+         std::less()(cell.data(), line.data() + line.size());
+}
+
+void append_row(std::string_view line, const TableHeader& header, Cells& cells, Redactor& redactor,
+                std::string& result) {
+  cells.split(line, header.separator);
+  if (cells.size() < 2) {
+    result += line;
+    return;
+  }
   std::size_t done = 0;
-  cells.split(line, columns.separator);
-  const std::size_t excess = cells.size() - std::min(cells.size(), columns.count);
-  for (const auto& [index, kind] : columns.kinds) {
-    const std::string_view cell =
-        cells.size() > 1 ? cells[index + (index > columns.kernel_name ? excess : 0)] : "";
-    // One that had doubled quotes is a copy, and is left to the rules for text.
-    if (!cell.empty() && std::less_equal()(line.data(), cell.data()) &&
-        std::less()(cell.data(), line.data() + line.size())) {
-      const auto begin = static_cast<std::size_t>(cell.data() - line.data());
-      result += line.substr(done, begin - done);
-      result += redactor.field(kind, cell);
-      done = begin + cell.size();
+  for (const PrivateColumn& column : header.private_columns) {
+    const std::string_view cell = cell_under(column.index, header, cells);
+    if (!cell.empty() && lies_within(cell, line)) {
+      const auto start = static_cast<std::size_t>(cell.data() - line.data());
+      result += line.substr(done, start - done);
+      result += redactor.field(column.kind, cell);
+      done = start + cell.size();
     }
   }
   result += line.substr(done);
+}
+
+/// Several times quicker than find_first_of, which makes a call for each byte.
+std::string_view first_line(std::string_view text) {
+  const auto is_line_end = [](char letter) { return letter == '\n' || letter == '\r'; };
+  return {text.begin(), std::ranges::find_if(text, is_line_end)};
 }
 
 }  // namespace
@@ -65,19 +112,20 @@ void append_row(std::string_view line, const PrivateColumns& columns, Cells& cel
 std::string redacted_log(std::string_view text, Redactor& redactor) {
   std::string result;
   Cells cells;
-  PrivateColumns columns;
+  TableHeader header;
   while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    if (auto header = header_of(line, cells)) {
-      columns = std::move(*header);
+    const std::string_view line = first_line(text);
+    const std::string_view line_end = text.substr(line.size(), 1);
+    text.remove_prefix(line.size() + line_end.size());
+    if (std::optional<TableHeader> next_header = header_in(line, cells)) {
+      header = std::move(*next_header);
       result += line;
-    } else if (columns.kinds.empty()) {
+    } else if (header.private_columns.empty()) {
       result += line;
     } else {
-      append_row(line, columns, cells, redactor, result);
+      append_row(line, header, cells, redactor, result);
     }
-    result += text.substr(line.size(), 1);
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    result += line_end;
   }
   return redactor.text(result);
 }

@@ -1,0 +1,47 @@
+// How private values are found in free text.
+#pragma once
+
+#include "evidence/redact/pattern.hpp"
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace assay::evidence {
+
+/// One pass over a text. It tries all its rules at once, and of two that match at the same place,
+/// the earlier in the table wins.
+enum class Search : std::uint8_t {
+  environment_dump,
+  variable,
+  slurm_options,
+  slurm_account,  ///< Within Slurm's options.
+  slurm_nodes,    ///< Likewise.
+  token,
+  labelled_secret,
+  user,
+  host,
+  process,
+  nccl_thread,  ///< Apart from the process, since one label holds both.
+  uuid,
+  memory_address,
+  network_address,
+  dotted_number,  ///< It may also be a version or a count.
+  quoted_path,
+  bare_path,
+  home_in_source,
+};
+
+struct TextRule {
+  Search search;
+  std::string_view name;
+  std::string_view pattern;  ///< Its one group is the private part.
+  std::string_view example;  ///< With the private part between « and ». A test runs it.
+};
+
+std::span<const TextRule> text_rules();
+
+/// All the rules of a search, as one pattern.
+const Pattern& pattern_for(Search search);
+
+}  // namespace assay::evidence
