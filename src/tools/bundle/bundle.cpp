@@ -203,14 +203,7 @@ class Packer {
     if (!index.job) {
       return;
     }
-    BenchJob& job = *index.job;
-    std::ranges::for_each(job.compiler_flags, redact_text);
-    for (Target& target : job.targets) {
-      redact_text(target.name);
-    }
-    if (job.inputs_folder) {
-      job.inputs_folder = redactor.text(job.inputs_folder->string());
-    }
+    read_json(json_from_text(redacted_json(to_text(json_of(*index.job)), redactor)), *index.job);
   }
 
   /// From the record as it is packed, so that they agree with it.
