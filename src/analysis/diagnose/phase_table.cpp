@@ -131,13 +131,20 @@ class TableParser {
  public:
   TableParser(std::string_view text, char separator, const std::string& origin)
       : origin_(origin),
+        is_typed_(separator == typed),
         rows_(rows_of(text, separator)),
         layout_(find_layout(rows_)),
         style_(origin, separator != ';') {}
 
   /// How many rows make sense with this separator.
   [[nodiscard]] std::ptrdiff_t score() const {
-    return layout_ ? std::ranges::count_if(rows_, [&](const Row& row) { return is_data(row); }) : 0;
+    if (!layout_) {
+      return 0;
+    }
+    return std::ranges::count_if(rows_, [&](const Row& row) {
+      // "copy, 1.5" also splits at its space, which leaves the comma on the name.
+      return is_data(row) && !(is_typed_ && row.at(layout_->name).ends_with(','));
+    });
   }
 
   Program parse() {
@@ -258,6 +265,7 @@ class TableParser {
   }
 
   std::string origin_;
+  bool is_typed_;
   std::vector<Row> rows_;
   std::optional<Layout> layout_;
   NumberStyle style_;

@@ -64,6 +64,12 @@ TEST(PhaseTable, ReadsAsPeopleTypeAndSaveIt) {
   }
 }
 
+TEST(PhaseTable, ASpaceAfterEachCommaKeepsTheNamesAndTheUnit) {
+  const diagnose::Program program = parse_phase_table("phase, seconds\nload, 1.5\n", "table");
+  EXPECT_EQ(program.parts.at(0).name, "load");
+  EXPECT_EQ(program.total_ns, 1.5e9);
+}
+
 TEST(PhaseTable, NamesWhatIsAmbiguousOrWrong) {
   for (const auto& [text, message] : {std::pair{"name;time\na;1.500\n", "decimal or thousands"},
                                       {"name,time\na,1,5\n", "line 2: there are more cells"},
