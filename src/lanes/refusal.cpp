@@ -2,6 +2,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "compile/diagnostics.hpp"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
@@ -9,23 +10,32 @@
 #include <array>
 
 namespace assay::lanes {
-
 namespace {
 
-constexpr std::string_view vendors_header_start =
-    "(?:cu(?:da|b|blas|rand|fft|sparse|solver|dnn|tlass|te|Complex)|nv|npp|nccl|hip|roc|thrust|"
-    "cooperative_groups|sm_|texture|surface)";
+/// Such as cublas_v2.h, hip/hiprtc.h or thrust/sort.h.
+constexpr std::string_view vendors_header_pattern =
+    R"((?:cu(?:da|b|blas|rand|fft|sparse|solver|dnn|tlass|te|Complex))"
+    R"(|nv|npp|nccl|hip|roc|thrust|cooperative_groups|sm_|texture|surface)\S*)";
 
-/// What an error says is lacking, if that is something of a GPU's.
+/// A vendor's prefix and then a new word, as in cudaMalloc or cublasSgemm but not in "current"; a
+/// reserved name; or one of a few whole words.
+constexpr std::string_view vendors_name_pattern =
+    R"((?:cuda|hip|cu|CU|CUDA|tex|surf|__|nv|roc|atomic)(?:[A-Z_\d]|[a-z]+[A-Z_\d])\w*)"
+    R"(|__\w+)"
+    R"(|texture|surface|cub|thrust)";
+
+/// What one of g++'s errors says is lacking, if that is something of a GPU's.
 std::optional<std::string> lack_in(const std::string& message) {
-  constexpr std::string_view vendors_name =
-      R"(((?:cuda|hip|cu|CU|CUDA|tex|surf|__|nv|roc|atomic)(?:[A-Z_\d]|[a-z]+[A-Z_\d])\w*|__\w+|texture|surface|cub|thrust))";
   static const std::array<RE2, 6> patterns{
+      // The model's own headers say so.
       RE2("the lane model does not model (.*)"),
-      RE2(fmt::format(R"(^({}\S*): No such file)", vendors_header_start)),
-      RE2(fmt::format("^'{}' (?:was not declared|does not name a type|has not been declared)",
-                      vendors_name)),
-      RE2(fmt::format("^there are no arguments to '{}'", vendors_name)),
+      // A header that the model has no stand-in for.
+      RE2(fmt::format("^({}): No such file", vendors_header_pattern)),
+      // A function, a type or a namespace; and a function that a template calls.
+      RE2(fmt::format("^'({})' (?:was not declared|does not name a type|has not been declared)",
+                      vendors_name_pattern)),
+      RE2(fmt::format("^there are no arguments to '({})'", vendors_name_pattern)),
+      // A member of a namespace or a struct that the model has only in part.
       RE2(R"('(\w+)' (?:is not a member of|in namespace) '(?:cooperative_groups|cg|nvcuda))"),
       RE2(R"(DeviceProp.* has no member named '(\w+)')"),
   };
@@ -37,34 +47,40 @@ std::optional<std::string> lack_in(const std::string& message) {
   return std::nullopt;
 }
 
+bool is_installed_vendors_header(const fs::path& folder, const std::string& header) {
+  static const RE2 vendors_header{std::string(vendors_header_pattern)};
+  if (header.starts_with("hip/") || header.starts_with("rocprim/")) {
+    return true;
+  }
+  // CUDA's headers have no folder of their own, so the name counts only beside the toolkit's files.
+  return RE2::FullMatch(header, vendors_header) && fs::exists(folder / "driver_types.h");
+}
+
+std::string refusal_of(const std::string& lack) {
+  return "refused: the lane model does not model " + lack;
+}
+
 }  // namespace
 
 std::optional<std::string> refusal_in(const std::string& compiler_output) {
-  static const RE2 error_line(R"((?m)^(.*?:\d+)(?::\d+)?: (?:fatal )?error: (.*)$)");
-  std::string place;
-  std::string message;
-  // An unknown type may first show as another error.
-  for (re2::StringPiece rest(compiler_output);
-       RE2::FindAndConsume(&rest, error_line, &place, &message);) {
-    if (const auto name = lack_in(message)) {
-      return fmt::format("{}: refused: the lane model does not model {}", place, *name);
+  // Every error is read, since an unknown type may first show as another error.
+  for (const compile::Diagnostic& error : compile::errors_in(compiler_output)) {
+    if (const auto lack = lack_in(error.text); lack && !error.file.empty()) {
+      return error.place_prefix() + refusal_of(*lack);
     }
   }
   return std::nullopt;
 }
 
+// A vendor's headers may lie among the system's, where the compiler finds them unasked.
 std::optional<std::string> refusal_of_headers(const std::string& text) {
-  // A vendor's headers may lie among the system's, where the compiler finds them unasked.
-  static const RE2 entered(R"re((?m)^# 1 "(/[^"\n]*/include)/([^"\n]*)" 1 3)re");
-  static const RE2 amds_header("(?:hip|rocprim)/.*");
-  static const RE2 vendors_header(fmt::format(R"({}\S*)", vendors_header_start));
+  // In a line marker, the flags 1 and 3 mean that a system header begins.
+  static const RE2 system_header(R"re((?m)^# 1 "(/[^"\n]*/include)/([^"\n]*)" 1 3)re");
   std::string folder;
   std::string header;
-  for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, entered, &folder, &header);) {
-    const bool is_cudas =
-        RE2::FullMatch(header, vendors_header) && fs::exists(fs::path(folder) / "driver_types.h");
-    if (is_cudas || RE2::FullMatch(header, amds_header)) {
-      return "refused: the lane model does not model " + header;
+  for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, system_header, &folder, &header);) {
+    if (is_installed_vendors_header(folder, header)) {
+      return refusal_of(header);
     }
   }
   return std::nullopt;

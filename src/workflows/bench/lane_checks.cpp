@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "base/layout.hpp"
 #include "base/text.hpp"
+#include "compile/diagnostics.hpp"
 #include "workflows/bench/odd_shapes.hpp"
 
 #include <fmt/core.h>
@@ -11,12 +12,14 @@
 namespace assay {
 namespace {
 
-/// The line of a compiler's output that says the most.
-std::string first_error_in(const std::string& message) {
-  const std::vector<std::string> lines = split(message, "\n");
-  const auto error = std::ranges::find_if(
-      lines, [](const std::string& line) { return contains(line, "error: "); });
-  return error != lines.end() ? "it does not compile: " + *error : message;
+/// A row has room for a compiler's first error, but not for all that it printed.
+std::string skip_reason_for(const Error& failure) {
+  const std::vector<compile::Diagnostic> errors = compile::errors_in(failure.what());
+  if (errors.empty()) {
+    return failure.what();
+  }
+  return fmt::format("it does not compile: {}error: {}", errors.front().place_prefix(),
+                     errors.front().text);
 }
 
 /// A failure at either wave size fails the row; else a pass at either passes it.
@@ -170,7 +173,7 @@ void LaneChecker::check(const Case& planned, std::vector<Result>& rows,
         (settings_.inputs && error.verdict() == Verdict::bad_input)) {
       throw;
     }
-    absent.skip_reason = first_error_in(error.what());
+    absent.skip_reason = skip_reason_for(error);
   }
   for (Result& row : rows) {
     if (const auto name = planned.gpu_variants.find(row.variant);
