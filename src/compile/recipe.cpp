@@ -1,6 +1,7 @@
 #include "compile/recipe.hpp"
 
 #include "base/layout.hpp"
+#include "base/text.hpp"
 
 #include <algorithm>
 #include <array>
@@ -19,7 +20,8 @@ bool is_link_input(const std::string& word) {
     return word.starts_with("-l") && word != "-lineinfo";
   }
   const fs::path extension = fs::path(word).extension();
-  return language_of(word) || extension == ".o" || extension == ".a" || extension == ".so";
+  const bool is_shared = extension == ".so" || contains(fs::path(word).filename().string(), ".so.");
+  return language_of(word) || extension == ".o" || extension == ".a" || is_shared;
 }
 
 /// Assay's headers need C++17.

@@ -147,16 +147,13 @@ std::vector<KernelResources> measure_resources(const Compilation& job,
   if (is_amd(architecture)) {
     // A code object is assembled and linked, which shows faults that -S lets pass.
     return parse_amd_remarks(
-        run_compiler(job,
-                     {"--cuda-device-only", "-Rpass-analysis=kernel-resource-usage",
-                      "-fno-caret-diagnostics", "-c", "-x", "hip", job.source, "-o", code},
-                     "compile"),
+        run_compiler(job, {"--cuda-device-only", "-Rpass-analysis=kernel-resource-usage",
+                           "-fno-caret-diagnostics", "-c", "-x", "hip", job.source, "-o", code}),
         architecture);
   }
-  const std::string report = run_compiler(job,
-                                          {"-cubin", "-Xptxas=-v", "--keep", "--keep-dir",
-                                           scratch.path(), "-x", "cu", job.source, "-o", code},
-                                          "compile");
+  const std::string report =
+      run_compiler(job, {"-cubin", "-Xptxas=-v", "--keep", "--keep-dir", scratch.path(), "-x", "cu",
+                         job.source, "-o", code});
   return parse_ptxas_report(
       report, read_file(scratch.path() / job.source.filename().replace_extension("ptx")),
       architecture);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compile/module_cache.hpp"
+#include "compile/module.hpp"
 #include "record/resources.hpp"
 
 #include <string>

@@ -1,7 +1,7 @@
 // A user's kernel file, with the flags that it is to be compiled with.
 #pragma once
 
-#include "compile/module_cache.hpp"
+#include "compile/module.hpp"
 #include "harness/plan/plan.hpp"
 #include "lanes/compile.hpp"
 

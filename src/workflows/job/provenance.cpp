@@ -4,6 +4,7 @@
 #include "base/host.hpp"
 #include "base/layout.hpp"
 #include "base/text.hpp"
+#include "compile/linked_files.hpp"
 
 #include <algorithm>
 
@@ -55,6 +56,12 @@ void add_git_state(Source& source) {
       status.push_back(header.path);
     }
   }
+  for (const FileHash& file : source.linked) {
+    // Objects and libraries are built, so git is not expected to track them.
+    if (compile::is_further_source(file.path) && is_within(file.path, lines[0])) {
+      status.push_back(file.path);
+    }
+  }
   source.git_dirty = !run_process(status, folder).text.empty();
 }
 
@@ -75,6 +82,7 @@ Environment describe_environment(const DeviceInfo& device, const Command& comman
 
 Source describe_source(const compile::Compilation& job, const compile::CompiledModule& module) {
   Source source{.path = job.source, .compiler = job.compiler.version, .flags = job.recipe.flags};
+  source.linked = module.linked;
   source.compiler_output = module.warnings;
   source.flags.insert(source.flags.end(), job.recipe.link_inputs.begin(),
                       job.recipe.link_inputs.end());

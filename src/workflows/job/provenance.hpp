@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/process.hpp"
-#include "compile/module_cache.hpp"
+#include "compile/module.hpp"
 #include "record/environment.hpp"
 
 namespace assay {
@@ -15,7 +15,7 @@ Environment describe_machine(const std::optional<DeviceInfo>& device, const Comm
 
 Source describe_source(const compile::Compilation& job, const compile::CompiledModule& module);
 
-/// The commit that the source lies in, and whether it or its headers differ from that.
+/// The commit that the source lies in, and whether it, its headers or its further sources differ.
 void add_git_state(Source& source);
 
 }  // namespace assay
