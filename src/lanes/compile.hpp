@@ -39,7 +39,7 @@ struct Compilation {
 
 /// Compiles with g++ and links `output`. Objects are kept in `cache`, by their rewritten source.
 /// Throws: as missing if the code needs what is not modelled, as bad input if it does not compile.
-/// Returns the provenance of the first source.
+/// Returns the provenance of the first source, with all that the flags have it linked with.
 Source compile(const Compilation& job, const fs::path& output, const fs::path& cache);
 
 }  // namespace assay::lanes
