@@ -101,6 +101,97 @@ TEST_F(KernelFile, TakesFlagsFromTheProjectAndLinksItsCode) {
   EXPECT_THAT(unlinked.err, HasSubstr("does not link"));
 }
 
+/// A kernel file whose answer comes from a further source and from a library in a far folder.
+class LinkedKernelFile : public CommandTest {
+ protected:
+  void SetUp() override {
+    folder.write("app/answer.cpp", answer_file);
+    folder.write("app/answer.hpp", "int tens();\nint ones();\n#define ANSWER (tens() + ones())\n");
+    folder.write("app/parts/tens.cpp", "#include \"tens.hpp\"\nint tens() { return TENS; }\n");
+    folder.write("app/parts/tens.hpp", "#define TENS 40\n");
+    make_library(2);
+  }
+
+  void make_library(int ones) const {
+    const fs::path source = far.write("ones.cpp", fmt::format("int ones() {{ return {}; }}", ones));
+    ASSERT_EQ(run({"g++", "-fPIC", "-c", source, "-o", far.path() / "ones.o"}).status, 0);
+    ASSERT_EQ(run({"ar", "rcs", library(), far.path() / "ones.o"}).status, 0);
+  }
+
+  [[nodiscard]] fs::path library() const { return far.path() / "libones.a"; }
+
+  [[nodiscard]] Outcome bench_linked(Command arguments) const {
+    extend(arguments, {"--", "app/parts/tens.cpp", "-L", far.path(), "-lones", "-lm"});
+    return bench(arguments);
+  }
+
+  static Json hash_of(const fs::path& file) {
+    return {{"path", fs::canonical(file)}, {"sha256", sha256(read_file(file))}};
+  }
+
+  void expect_all_named(const Outcome& outcome) const {
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    const Json record = outcome.json();
+    const Json& source = record.at("environment").at("sources").at(1);
+    const Json further = hash_of(folder.path() / "app/parts/tens.cpp");
+    const Json header = hash_of(folder.path() / "app/parts/tens.hpp");
+    EXPECT_EQ(source.at("linked"), Json::array({further, hash_of(library())}));
+    EXPECT_EQ(source.at("headers"),
+              Json::array({hash_of(folder.path() / "app/answer.hpp"), header}));
+    for (const Json& input : {further, header, hash_of(library())}) {
+      EXPECT_THAT(to_text(record.at("job").at("inputs")), HasSubstr(to_text(input)));
+    }
+  }
+
+  /// Each change turns the verdict round.
+  void expect_each_change_seen(const Command& arguments) const {
+    make_library(3);
+    EXPECT_EQ(bench_linked(arguments).status, 1);
+    folder.write("app/parts/tens.hpp", "#define TENS 39\n");
+    EXPECT_EQ(bench_linked(arguments).status, 0);
+    folder.write("app/parts/tens.cpp", "int tens() { return 0; }\n");
+    EXPECT_EQ(bench_linked(arguments).status, 1);
+  }
+
+  TempFolder far;
+};
+
+TEST_F(LinkedKernelFile, NamesAllItsInputsAndFollowsTheirChanges) {
+  expect_all_named(bench_linked({"app/answer.cpp", "--out", "run"}));
+  EXPECT_THAT(bench_linked({"app/answer.cpp"}).err, Not(HasSubstr("compiling")));
+  expect_each_change_seen({"app/answer.cpp"});
+  const std::string report = assay({"report", "run"}).out;
+  for (const std::string name : {"libones.a", "tens.hpp", "tens.cpp"}) {
+    EXPECT_THAT(report, HasSubstr(name + " has changed"));
+  }
+}
+
+TEST_F(LinkedKernelFile, SoDoesOneThatIsCompiledForTheLaneModel) {
+  folder.write("app/answer.hip", answer_file);
+  expect_all_named(bench_linked({"app/answer.hip"}));
+  expect_each_change_seen({"app/answer.hip"});
+}
+
+TEST_F(LinkedKernelFile, ItsBundleRunsAgainWithoutTheOriginalFiles) {
+  ASSERT_EQ(bench_linked({"app/answer.cpp", "--out", "run"}).status, 0);
+  ASSERT_EQ(assay({"bundle", "run", "--no-redact", "-o", "whole.tar.gz"}).status, 0);
+  const Outcome redacted = assay({"bundle", "run", "-o", "redacted.tar.gz"});
+  EXPECT_THAT(redacted.err, HasSubstr("libones.a is not text"));
+  for (const char* bundle : {"whole.tar.gz", "redacted.tar.gz"}) {
+    EXPECT_THAT(run({"tar", "tzf", bundle}).out,
+                testing::AllOf(HasSubstr("/sources/1/answer.cpp\n"),
+                               HasSubstr("/sources/1/parts/tens.cpp\n"),
+                               HasSubstr("/sources/1/parts/tens.hpp\n")));
+  }
+  fs::remove_all(folder.path() / "app");
+  fs::remove(library());
+  const Outcome again = assay({"verify", "whole.tar.gz", "--rerun"});
+  EXPECT_EQ(again.status, 0) << again.out << again.err;
+  const Outcome lacking = assay({"verify", "redacted.tar.gz", "--rerun"});
+  EXPECT_EQ(lacking.status, 3);
+  EXPECT_THAT(lacking.err, HasSubstr("-lones"));
+}
+
 TEST_F(KernelFile, AddsAVariantToABuiltInProblem) {
   folder.write("mine.cpp", R"(
     #include <assay/problems.hpp>

@@ -3,6 +3,7 @@
 #include "base/build_info.hpp"
 #include "base/layout.hpp"
 #include "base/text.hpp"
+#include "compile/linked_files.hpp"
 #include "evidence/redact/formats.hpp"
 #include "pages/html.hpp"
 #include "record/job.hpp"
@@ -11,6 +12,8 @@
 #include "tools/bundle/portable_job.hpp"
 
 #include <re2/re2.h>
+
+#include <set>
 
 namespace assay::evidence {
 
@@ -89,22 +92,47 @@ class Packer {
   void find_sources() {
     std::size_t count = 0;
     for (const Source& source : sources_of(record_)) {
-      const std::vector<FileHash> files = files_of(source);
+      std::vector<FileHash> files = files_of(source);
       if (files.empty()) {
         find_built_in(source);
         continue;
       }
+      // The text files keep their places relative to each other, since they name each other.
+      // Nothing names a library by its place, so one in a far folder need not deepen the tree.
+      for (const FileHash& file : source.linked) {
+        if (!compile::is_further_source(file.path)) {
+          add_library(file);
+          std::erase_if(files, [&](const FileHash& other) { return other.path == file.path; });
+        }
+      }
       const fs::path root = common_folder(files);
       ++count;
       for (const FileHash& file : files) {
-        const std::string member = fmt::format(
-            "sources/{}/{}", count, fs::path(file.path).lexically_relative(root).string());
-        if (const auto change = change_of(file)) {
-          left_out_.push_back(*change);
-        } else {
-          add({member, file.path, true, file.sha256});
-        }
+        const fs::path name = fs::path(file.path).lexically_relative(root);
+        add_measured(fmt::format("sources/{}/{}", count, name.string()), file);
       }
+    }
+  }
+
+  /// An object or a library. Several kernel files may share it.
+  void add_library(const FileHash& file) {
+    if (!libraries_.insert(file.path).second) {
+      return;
+    }
+    if (redactor_) {
+      left_out_.push_back(file.path +
+                          " is not text, so it cannot be redacted; --no-redact packs it");
+      return;
+    }
+    const std::string name = fs::path(file.path).filename();
+    add_measured(fmt::format("sources/libraries/{}/{}", libraries_.size(), name), file);
+  }
+
+  void add_measured(const std::string& member, const FileHash& file) {
+    if (const auto change = change_of(file)) {
+      left_out_.push_back(*change);
+    } else {
+      add({member, file.path, true, file.sha256});
     }
   }
 
@@ -229,6 +257,7 @@ class Packer {
   StoredRecord record_;
   std::optional<Redactor> redactor_;
   std::vector<Candidate> candidates_;
+  std::set<std::string> libraries_;
   std::vector<std::string> left_out_;
   std::uintmax_t total_bytes_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "compile/linked_files.hpp"
 #include "harness/plan/dims.hpp"
 #include "record/job.hpp"
 #include "record/measured.hpp"
@@ -52,12 +53,32 @@ Command portable_flags(const Source& source, const MemberNames& names) {
 bool is_portable(const std::string& flag) {
   const bool is_for_preprocessor = flag.starts_with("-I") || flag.starts_with("-i") ||
                                    flag.starts_with("-D") || flag.starts_with("-U");
-  return flag.starts_with('-') && !is_for_preprocessor && !contains(flag, "/");
+  const bool names_folder = flag.starts_with("-L") || contains(flag, "/");
+  return flag.starts_with('-') && !is_for_preprocessor && !names_folder;
+}
+
+/// Adds the members that the source was linked with, in order. All kernel files of a job are linked
+/// with the same files, and each must be named once.
+void add_linked_members(const Source& source, const MemberNames& names, Command& members) {
+  for (const FileHash& file : source.linked) {
+    if (names.contains(file.path) && std::ranges::count(members, names.at(file.path)) == 0) {
+      members.push_back(names.at(file.path));
+    }
+  }
+}
+
+/// Whether it is a flag such as -lmine, and one of the members is that library.
+bool names_packed_library(const std::string& flag, const Command& members) {
+  const std::vector<std::string> names = compile::library_names_of(flag);
+  return std::ranges::any_of(members, [&](const fs::path& member) {
+    return std::ranges::count(names, member.filename().string()) > 0;
+  });
 }
 
 void use_bundled_sources(BenchJob& job, std::vector<Source> sources, const MemberNames& names) {
   std::erase_if(sources, [&](const Source& source) { return !names.contains(source.path); });
   Command flags;
+  Command linked;
   for (Target& target : job.targets) {
     const auto source = std::ranges::find_if(sources, [&](const Source& other) {
       return !other.revision && fs::path(other.path).filename() == fs::path(target.name).filename();
@@ -65,6 +86,7 @@ void use_bundled_sources(BenchJob& job, std::vector<Source> sources, const Membe
     if (source != sources.end()) {
       target.name = names.at(source->path);
       extend(flags, portable_flags(*source, names));
+      add_linked_members(*source, names, linked);
       sources.erase(source);
     }
   }
@@ -74,7 +96,12 @@ void use_bundled_sources(BenchJob& job, std::vector<Source> sources, const Membe
   if (earlier != sources.end()) {
     job.against = names.at(earlier->path);
   }
-  std::ranges::copy_if(job.compiler_flags, std::back_inserter(flags), is_portable);
+  extend(flags, linked);
+  for (const std::string& flag : job.compiler_flags) {
+    if (is_portable(flag) && !names_packed_library(flag, linked)) {
+      flags.push_back(flag);
+    }
+  }
   job.compiler_flags = std::move(flags);
 }
 
