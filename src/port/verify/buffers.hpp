@@ -3,20 +3,18 @@
 
 #include "base/files.hpp"
 #include "port/verify/journal.hpp"
+#include "port/verify/raw_numbers.hpp"
 
 #include <optional>
 
 namespace assay::port {
-
-/// The tolerance for float. That for double is its square, and that for half 100 times as much.
-constexpr double default_tolerance = 1e-4;
 
 struct BufferComparison {
   std::optional<std::string> kernel;  ///< The first that differs.
   std::string difference;
   bool differs_in_launches = false;  ///< Not in values.
   std::size_t compared_launches = 0;
-  bool is_exact = true;
+  bool is_exact = true;  ///< No buffer needed the tolerance, or an excuse.
   std::set<std::string> notes;
 };
 
