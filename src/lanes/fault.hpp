@@ -25,6 +25,9 @@ constexpr auto enum_names(FaultKind) {
       "too much shared memory", "refused",           "rejected launch"};
 }
 
+/// In a journal, it precedes the kind of a fault that the program went on from.
+constexpr std::string_view tolerated_prefix = "tolerated ";
+
 /// Ends a launch in the lane model. Its text opens with the file and line.
 class __attribute__((visibility("default"))) Fault : public std::runtime_error {
  public:

@@ -31,7 +31,7 @@ bool tolerate(FaultKind kind, const char* kernel, const std::string& place,
   static auto* const noted = new std::set<std::pair<FaultKind, std::string>>;
   const std::scoped_lock lock(mutex);
   if (noted->emplace(kind, place).second) {
-    journal_writer().note_fault("tolerated " + std::string(name_of(kind)), kernel, place,
+    journal_writer().note_fault(std::string(tolerated_prefix).append(name_of(kind)), kernel, place,
                                 describe());
   }
   return true;

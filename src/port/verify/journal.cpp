@@ -25,43 +25,60 @@ std::size_t number_in(const std::string& field) {
   return std::strtoull(field.c_str(), nullptr, 10);
 }
 
+/// KIND, KERNEL, PLACE and TEXT follow the entry's name.
+JournalFault fault_of_entry(const std::vector<std::string>& fields) {
+  std::string_view kind = fields[1];
+  const bool is_tolerated = kind.starts_with(lanes::tolerated_prefix);
+  if (is_tolerated) {
+    kind.remove_prefix(lanes::tolerated_prefix.size());
+  }
+  const std::string& text = fields[4];
+  return {.kind = enum_named<lanes::FaultKind>(kind).value_or(lanes::FaultKind::crash),
+          .kernel = launch_of(fields[2]).kernel,
+          .place = std::filesystem::path(fields[3]).lexically_normal().string(),
+          .text = text.starts_with("./") ? text.substr(2) : text,
+          .is_tolerated = is_tolerated};
+}
+
+/// For the entries that describe the launch before them. The first `count` fields were written.
+void add_to_launch(const std::vector<std::string>& fields, std::size_t count,
+                   JournalLaunch& launch) {
+  if (fields[0] == "state") {
+    launch.record = JournalLaunch::Record::later;
+    launch.buffers.clear();
+  } else if (fields[0] == "buffer") {
+    launch.buffers.push_back({fields[1], number_in(fields[2]), fields[3]});
+  } else if (fields[0] == "places") {
+    for (std::size_t index = 1; index < count; ++index) {
+      launch.places.insert(static_cast<std::uint32_t>(number_in(fields[index])));
+    }
+  }
+}
+
 }  // namespace
 
 Journal parse_journal(std::string_view text) {
   using Record = JournalLaunch::Record;
+  constexpr std::size_t most_fixed_fields = 5;
   Journal journal;
-  std::map<std::string, JournalLaunch> known;
+  std::map<std::string, JournalLaunch> by_symbol;  // Demangling is slow, and kernels repeat.
   for (const std::string& line : split(text.substr(0, text.rfind('\n') + 1), "\n")) {
     std::vector<std::string> fields;
     boost::split(fields, line, [](char c) { return c == '\t'; });
     const std::size_t count = fields.size();
-    fields.resize(std::max<std::size_t>(count, 5));
+    fields.resize(std::max(count, most_fixed_fields));
     if (fields[0] == "launch") {
-      if (!known.contains(fields[1])) {
-        known[fields[1]] = launch_of(fields[1]);
+      if (!by_symbol.contains(fields[1])) {
+        by_symbol[fields[1]] = launch_of(fields[1]);
       }
-      journal.launches.push_back(known[fields[1]]);
-      journal.launches.back().record = fields[2] == "1" ? Record::at_once : Record::none;
+      JournalLaunch& launch = journal.launches.emplace_back(by_symbol[fields[1]]);
+      launch.record = fields[2] == "1" ? Record::at_once : Record::none;
     } else if (fields[0] == "fault") {
-      constexpr std::string_view tolerated = "tolerated ";
-      const auto kind = enum_named<lanes::FaultKind>(replace_all(fields[1], tolerated, ""));
-      journal.faults.push_back({kind.value_or(lanes::FaultKind::crash), launch_of(fields[2]).kernel,
-                                std::filesystem::path(fields[3]).lexically_normal().string(),
-                                fields[4].starts_with("./") ? fields[4].substr(2) : fields[4],
-                                fields[1].starts_with(tolerated)});
+      journal.faults.push_back(fault_of_entry(fields));
     } else if (fields[0] == "threads") {
       journal.has_several_launchers = true;
-    } else if (journal.launches.empty()) {
-      continue;
-    } else if (fields[0] == "state") {
-      journal.launches.back().record = Record::later;
-      journal.launches.back().buffers.clear();
-    } else if (fields[0] == "buffer") {
-      journal.launches.back().buffers.push_back({fields[1], number_in(fields[2]), fields[3]});
-    } else if (fields[0] == "places") {
-      for (std::size_t index = 1; index < count; ++index) {
-        journal.launches.back().places.insert(static_cast<std::uint32_t>(number_in(fields[index])));
-      }
+    } else if (!journal.launches.empty()) {
+      add_to_launch(fields, count, journal.launches.back());
     }
   }
   return journal;

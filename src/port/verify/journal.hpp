@@ -12,9 +12,9 @@
 namespace assay::port {
 
 struct JournalBuffer {
-  std::string name;  ///< A variable's.
+  std::string name;  ///< A variable's. Empty for allocated memory.
   std::size_t bytes = 0;
-  std::string contents;  ///< The name of their file.
+  std::string contents;  ///< The name of the file that holds them.
 };
 
 struct JournalLaunch {
@@ -24,7 +24,7 @@ struct JournalLaunch {
   std::string signature;  ///< With its parameters, if they are known.
   Record record = Record::none;
   std::vector<JournalBuffer> buffers;
-  std::set<std::uint32_t> places;
+  std::set<std::uint32_t> places;  ///< The upper halves of addresses that the process uses.
 };
 
 struct JournalFault {
@@ -32,7 +32,7 @@ struct JournalFault {
   std::string kernel;
   std::string place;  ///< FILE:LINE.
   std::string text;
-  bool is_tolerated = false;
+  bool is_tolerated = false;  ///< The program went on, as it might on a GPU.
 };
 
 struct Journal {
