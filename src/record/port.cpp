@@ -6,6 +6,39 @@
 #include <algorithm>
 
 namespace assay {
+namespace {
+
+constexpr std::string_view hip_on_nvidia_suffix = " (through HIP's NVIDIA platform)";
+
+}  // namespace
+
+std::string RunSite::text() const {
+  switch (kind) {
+    case Kind::lanes_32: return "the lane model at wave 32";
+    case Kind::lanes_64: return "the lane model at wave 64";
+    case Kind::hip_on_nvidia: return gpu_name + std::string(hip_on_nvidia_suffix);
+    case Kind::gpu: break;
+  }
+  return gpu_name;
+}
+
+RunSite RunSite::from_text(const std::string& text) {
+  for (const Kind kind : {Kind::lanes_32, Kind::lanes_64}) {
+    if (text == RunSite{kind}.text()) {
+      return {kind};
+    }
+  }
+  if (text.ends_with(hip_on_nvidia_suffix)) {
+    return {Kind::hip_on_nvidia, text.substr(0, text.size() - hip_on_nvidia_suffix.size())};
+  }
+  return {Kind::gpu, text};
+}
+
+void to_json(Json& json, const RunSite& site) { write_json(json, site.text()); }
+
+void from_json(const Json& json, RunSite& site) {
+  site = RunSite::from_text(value_of<std::string>(json));
+}
 
 ASSAY_DEFINE_JSON(PortFinding, file, line, kind, breaks, fixed, cause, repair);
 ASSAY_DEFINE_JSON(UnmappedName, file, line, name);
@@ -44,10 +77,12 @@ std::string ProgramCheck::evidence() const {
   if (reason) {
     return *reason;
   }
-  return self_check_only ? fmt::format("self-check only, in {}", ran_on.value_or(""))
-                         : fmt::format("{} of {} launches compared: {} against the original in {}",
-                                       compared_launches, launches, ran_on.value_or(""),
-                                       original_ran_on.value_or(""));
+  const std::string site = ran_on ? ran_on->text() : "";
+  if (self_check_only) {
+    return fmt::format("self-check only, in {}", site);
+  }
+  return fmt::format("{} of {} launches compared: {} against the original in {}", compared_launches,
+                     launches, site, original_ran_on ? original_ran_on->text() : "");
 }
 
 ProgramCheck PortVersion::worst() const {

@@ -40,6 +40,24 @@ struct PortEdit {
   std::string reason;
 };
 
+/// Where a program ran.
+struct RunSite {
+  enum class Kind : std::uint8_t { lanes_32, lanes_64, gpu, hip_on_nvidia };
+
+  Kind kind = Kind::lanes_32;
+  std::string gpu_name;  ///< Empty for the lane model.
+
+  [[nodiscard]] bool is_lane_model() const {
+    return kind == Kind::lanes_32 || kind == Kind::lanes_64;
+  }
+
+  /// As records and reports give it, such as "the lane model at wave 64".
+  [[nodiscard]] std::string text() const;
+
+  /// Undoes text(), for a stored record.
+  static RunSite from_text(const std::string& text);
+};
+
 struct ProgramCheck {
   std::string program;
   std::string sha256;  ///< Of its sources.
@@ -47,8 +65,8 @@ struct ProgramCheck {
   std::optional<std::string> reason;
   std::optional<bool> builds;  ///< For the target. Absent if that could not be told.
   std::vector<KernelResources> kernels;
-  std::optional<std::string> ran_on;
-  std::optional<std::string> original_ran_on;
+  std::optional<RunSite> ran_on;
+  std::optional<RunSite> original_ran_on;
   std::optional<int> exit_status;
   bool self_check_only = false;
   std::size_t launches = 0;

@@ -61,6 +61,8 @@ TEST_F(Port, RepairsEveryFaultOfAProgramThatChecksNothing) {
   EXPECT_EQ(broken_lines(record), marked_lines(read_file(port_fixture("faulty.cu")), "// breaks:"));
   const Json& check = record.at("ported").at("programs").at(0);
   EXPECT_EQ(check.at("compared_launches"), 18);
+  EXPECT_EQ(check.at("ran_on"), "the lane model at wave 64");
+  EXPECT_EQ(check.at("original_ran_on"), "the lane model at wave 32");
   EXPECT_GT(check.at("kernels").at(0).at("registers"), 0);
   EXPECT_EQ(check.at("kernels").size(), 18);
   EXPECT_THAT(read_file(folder.path() / "out/ported.diff"),
@@ -166,6 +168,17 @@ TEST(PortClaim, AKernelWithNoKeptChangeIsNotImproved) {
   KernelTimes untuned = tuned;
   untuned.untuned = true;
   EXPECT_EQ(claim_of({tuned, untuned}, "A", "D"), "improved 1 of 2 against A on D");
+}
+
+TEST(PortRecord, ASiteKeepsItsReleasedText) {
+  using Kind = RunSite::Kind;
+  for (const auto& [text, kind] : {std::pair{"the lane model at wave 32", Kind::lanes_32},
+                                   {"the lane model at wave 64", Kind::lanes_64},
+                                   {"AMD Instinct MI300X", Kind::gpu},
+                                   {"H100 (through HIP's NVIDIA platform)", Kind::hip_on_nvidia}}) {
+    EXPECT_EQ(RunSite::from_text(text).kind, kind);
+    EXPECT_EQ(RunSite::from_text(text).text(), text);
+  }
 }
 
 TEST_F(Port, SkipsOnlyRepeatsThatWouldChangeNothing) {

@@ -2,31 +2,18 @@
 #pragma once
 
 #include "base/error.hpp"
-#include "port/source/platform.hpp"
-#include "port/source/project.hpp"
+#include "compile/diagnostics.hpp"
+#include "port/verify/gpu_commands.hpp"
+#include "port/verify/version.hpp"
 #include "record/resources.hpp"
 
 namespace assay::port {
 
-/// One folder of the output, as it is on disk now.
-struct Version {
-  Version(const fs::path& its_folder, const Project& project, bool is_in_hip = true);
-
-  /// Of all that a compiler reads for it.
-  [[nodiscard]] std::string sha256_of(const Program& program) const;
-
-  fs::path folder;
-  Sources sources;
-  bool is_hip;
-};
-
-struct CompileError {
-  std::string file;  ///< Empty for the linker's, or the toolchain's own.
-  unsigned line = 0;
-  std::string text;
-};
+/// Its file is named from the version's folder.
+using CompileError = compile::Diagnostic;
 
 struct Build {
+  bool has_compiler = true;
   bool is_built = false;
   std::string log;  ///< The commands, and what they printed.
   std::vector<CompileError> errors;
@@ -47,13 +34,5 @@ Build build_for_nvidia(const Version& version, const Program& program,
                        const std::string& architecture, const fs::path& output);
 Build build_for_lanes(const Version& version, const Program& program, int wave_size,
                       const fs::path& output);
-
-struct AmdToolchain {
-  std::string compiler;
-  std::pair<int, int> hip_version;
-};
-
-/// Throws, with the way to get one, if there is none.
-const AmdToolchain& amd_toolchain();
 
 }  // namespace assay::port

@@ -9,45 +9,31 @@
 #include <csignal>
 
 namespace assay::port {
+namespace {
 
-// A shell reports a signal as 128 more than its number.
+using lanes::FaultKind;
+
 std::optional<std::string> crash_of(const LimitedRun& process) {
-  const int code =
-      WIFSIGNALED(process.status) ? 128 + WTERMSIG(process.status) : WEXITSTATUS(process.status);
-  const bool is_signal =
-      std::ranges::count(std::array{SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGKILL, SIGSEGV},
-                         code - 128) > 0;
-  return is_signal ? std::optional(describe_wait_status(code - 128)) : std::nullopt;
+  // A shell reports a signal as an exit status of 128 more than its number.
+  const int signal =
+      WIFSIGNALED(process.status) ? WTERMSIG(process.status) : WEXITSTATUS(process.status) - 128;
+  constexpr std::array crashes{SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGKILL, SIGSEGV};
+  if (std::ranges::count(crashes, signal) == 0) {
+    return std::nullopt;
+  }
+  return describe_wait_status(signal);
 }
 
+/// ", after 'ITS LAST LINE'", or nothing.
 std::string last_words_of(const LimitedRun& process) {
   constexpr std::size_t longest = 200;
   const auto lines = split(trim(process.errors).empty() ? process.output : process.errors, "\r\n");
   return lines.empty() ? "" : fmt::format(", after '{}'", trim(lines.back()).substr(0, longest));
 }
 
-const JournalFault* fatal_fault_of(const Journal& journal) {
-  const auto found = std::ranges::find_if(journal.faults, [](const JournalFault& fault) {
-    return !fault.is_tolerated && fault.kind != lanes::FaultKind::rejected_launch;
-  });
-  return found != journal.faults.end() ? &*found : nullptr;
-}
-
-std::string text_of(const JournalFault& fault) {
-  return fault.is_tolerated
-             ? fmt::format("{}: {}: {}", fault.place, name_of(fault.kind), fault.text)
-             : fault.text;
-}
-
-bool only_prints(const Journal& journal, const LimitedRun& process) {
-  return !journal.launches.empty() && !process.output.empty() &&
-         std::ranges::all_of(journal.launches,
-                             [](const JournalLaunch& launch) { return launch.buffers.empty(); });
-}
-
-void settle(ProgramCheck& check, PortStatus status, std::string reason) {
-  check.status = status;
-  check.reason = std::move(reason);
+/// "exited with status 1, after 'ITS LAST LINE'".
+std::string ending_of(const LimitedRun& process) {
+  return describe_wait_status(process.status) + last_words_of(process);
 }
 
 bool prints_failure(const LimitedRun& process) {
@@ -55,38 +41,179 @@ bool prints_failure(const LimitedRun& process) {
   return RE2::PartialMatch(process.output, failure) || RE2::PartialMatch(process.errors, failure);
 }
 
+/// Its kernels have no buffers, so its output is all that they make.
+bool only_prints(const JournalledRun& run) {
+  const std::vector<JournalLaunch>& launches = run.journal.launches;
+  const bool has_buffers = std::ranges::any_of(
+      launches, [](const JournalLaunch& launch) { return !launch.buffers.empty(); });
+  return !launches.empty() && !has_buffers && !run.process.output.empty();
+}
+
+bool ends_the_program(const JournalFault& fault) {
+  return !fault.is_tolerated && fault.kind != FaultKind::rejected_launch;
+}
+
+std::string text_of(const JournalFault& fault) {
+  if (!fault.is_tolerated) {
+    return fault.text;  // It opens with the place and the kind.
+  }
+  return fmt::format("{}: {}: {}", fault.place, name_of(fault.kind), fault.text);
+}
+
+/// Null if the original met no such fault in that kernel.
+const JournalFault* same_fault_in(const OriginalRuns& original, const JournalFault& fault) {
+  if (!original.run) {
+    return nullptr;
+  }
+  for (const JournalFault& other : original.run->journal.faults) {
+    if (other.kind == fault.kind && other.kernel == fault.kernel) {
+      return &other;
+    }
+  }
+  return nullptr;
+}
+
+/// Into notes and the version's own faults.
+void sort_faults(const std::vector<JournalFault>& faults, const OriginalRuns& original,
+                 Checked& checked) {
+  // A GPU does not show a tolerated fault, so only the lane model can tell that one is new.
+  const bool knows_tolerated_faults = original.run && original.site.is_lane_model();
+  std::vector<std::string>& notes = checked.check.notes;
+  for (const JournalFault& fault : faults) {
+    if (const JournalFault* const originals = same_fault_in(original, fault)) {
+      const std::string note =
+          "as in the original, " + text_of(*originals);  // At the input's line.
+      if (std::ranges::count(notes, note) == 0) {
+        notes.push_back(note);
+      }
+    } else if (fault.is_tolerated && !knows_tolerated_faults) {
+      notes.push_back(text_of(fault));
+    } else {
+      checked.faults.push_back(fault);
+    }
+  }
+}
+
+void record_run(const JournalledRun& found, const OriginalRuns& original, Checked& checked) {
+  ProgramCheck& check = checked.check;
+  check.launches = found.journal.launches.size();
+  if (WIFEXITED(found.process.status)) {
+    check.exit_status = WEXITSTATUS(found.process.status);
+  }
+  for (const JournalLaunch& launch : found.journal.launches) {
+    checked.launched.insert(launch.kernel);
+  }
+  sort_faults(found.journal.faults, original, checked);
+  if (original.run) {
+    check.original_ran_on = original.site;
+  } else {
+    check.notes.push_back("the original could not be run: " + original.obstacle);
+  }
+}
+
+std::string uncompared_note(const Journal& original, const BufferComparison& buffers) {
+  return fmt::format(
+      "only its output and exit status were compared{}: {}",
+      original.has_several_launchers ? ", since its host threads launch in no fixed order" : "",
+      buffers.difference);
+}
+
+}  // namespace
+
+void OriginalRuns::take_first(JournalledRun first) {
+  const std::vector<JournalFault>& faults = first.journal.faults;
+  if (const auto fault = std::ranges::find_if(faults, ends_the_program); fault != faults.end()) {
+    obstacle = text_of(*fault);
+    // A GPU runs what the model refuses, and often gets by with a bad mask.
+    is_faulty = fault->kind != FaultKind::refusal && fault->kind != FaultKind::bad_mask;
+  } else if (first.process.stop) {
+    obstacle = fmt::format(
+        "it {}; if it does not hang, give it less work with --run or raise --time-limit",
+        *first.process.stop);
+    is_faulty = true;
+  } else if (const auto crash = crash_of(first.process)) {
+    obstacle = fmt::format("it {}{}", *crash, last_words_of(first.process));
+    is_faulty = true;
+  } else {
+    run = std::move(first);
+  }
+}
+
+void settle(ProgramCheck& check, PortStatus status, std::string reason) {
+  check.status = status;
+  check.reason = std::move(reason);
+}
+
+bool settle_if_cut_short(const JournalledRun& found, const OriginalRuns& original,
+                         Checked& checked) {
+  record_run(found, original, checked);
+  ProgramCheck& check = checked.check;
+  if (!checked.faults.empty()) {
+    const JournalFault& fault = checked.faults.front();
+    if (fault.kind == FaultKind::refusal) {
+      settle(check, PortStatus::unverified, text_of(fault));
+    } else {
+      settle(check, PortStatus::fail, text_of(fault));
+      check.first_differing_kernel = fault.kernel;
+    }
+    return true;
+  }
+  const std::optional<std::string> end =
+      found.process.stop ? found.process.stop : crash_of(found.process);
+  if (end) {
+    // An original that was not run might have ended in the same way.
+    settle(check, original.run ? PortStatus::fail : PortStatus::unverified,
+           fmt::format("it {}{}", *end, last_words_of(found.process)));
+  }
+  return end.has_value();
+}
+
 void judge_alone(const LimitedRun& process, ProgramCheck& check) {
   if (check.launches == 0) {
     settle(check, PortStatus::unverified,
-           fmt::format("it launched no kernel, and {}{}; --run gives it arguments and data",
-                       describe_wait_status(process.status), last_words_of(process)));
+           fmt::format("it launched no kernel, and {}; --run gives it arguments and data",
+                       ending_of(process)));
   } else if (process.status != 0 || prints_failure(process)) {
-    settle(check, PortStatus::fail,
-           fmt::format("its own check fails: it {}{}", describe_wait_status(process.status),
-                       last_words_of(process)));
+    settle(check, PortStatus::fail, "its own check fails: it " + ending_of(process));
   } else {
     check.status = PortStatus::pass;
     check.self_check_only = true;
   }
 }
 
-void sort_faults(const std::vector<JournalFault>& faults,
-                 const std::vector<JournalFault>& original_faults, bool original_ran_in_model,
-                 Checked& checked) {
-  std::vector<std::string>& notes = checked.check.notes;
-  for (const JournalFault& fault : faults) {
-    const auto own = std::ranges::find_if(original_faults, [&](const JournalFault& other) {
-      return other.kind == fault.kind && other.kernel == fault.kernel;
-    });
-    if (own != original_faults.end()) {  // Its line is the input's.
-      const std::string note = "as in the original, " + text_of(*own);
-      if (std::ranges::count(notes, note) == 0) {
-        notes.push_back(note);
-      }
-    } else if (fault.is_tolerated && !original_ran_in_model) {
-      notes.push_back(text_of(fault));
-    } else {
-      checked.faults.push_back(fault);
+void judge_by_original(const JournalledRun& found, const OriginalRuns& original,
+                       const RunDifferences& differences, Latitude latitude, ProgramCheck& check) {
+  const JournalledRun& expected = original.run.value();
+  const BufferComparison& buffers = differences.buffers;
+  check.compared_launches = buffers.compared_launches;
+  check.notes.insert(check.notes.end(), buffers.notes.begin(), buffers.notes.end());
+
+  const bool has_same_status = found.process.status == expected.process.status;
+  // Host threads launch in no fixed order, so their launches cannot be paired.
+  const bool has_latitude = latitude == Latitude::buffers || expected.journal.has_several_launchers;
+  const bool may_differ_in_buffers = has_latitude && has_same_status && !differences.printed;
+  if (buffers.kernel && !may_differ_in_buffers) {
+    check.first_differing_kernel = buffers.kernel;
+    settle(check, PortStatus::fail, buffers.difference);
+  } else if (!has_same_status) {
+    settle(check, PortStatus::fail,
+           fmt::format("it {}, where the original {}", ending_of(found.process),
+                       describe_wait_status(expected.process.status)));
+  } else if (differences.printed) {
+    settle(check, PortStatus::fail, *differences.printed);
+  } else if (prints_failure(expected.process) && check.launches > 0) {
+    settle(check, PortStatus::unverified,
+           fmt::format("it agrees with the original, but that fails its own check in {}{}",
+                       original.site.text(), last_words_of(expected.process)));
+  } else if (buffers.kernel) {
+    judge_alone(found.process, check);
+    check.notes.push_back(uncompared_note(expected.journal, buffers));
+  } else if (check.compared_launches == 0 && !only_prints(expected)) {
+    judge_alone(found.process, check);
+  } else {
+    check.status = PortStatus::pass;
+    if (found.process.status != 0) {
+      check.notes.push_back("like the original, it " + ending_of(found.process));
     }
   }
 }

@@ -1,15 +1,9 @@
 #pragma once
 
 #include <assay/api/context.hpp>
-#include "port/verify/buffers.hpp"
 #include "port/verify/verdict.hpp"
 
 namespace assay::port {
-
-// The folders of the output.
-constexpr const char* original_folder = "original";
-constexpr const char* data_folder = "data";
-constexpr const char* logs_folder = "logs";
 
 struct VerifyOptions {
   bool runs = true;
@@ -18,16 +12,11 @@ struct VerifyOptions {
   double time_limit_seconds = 60;
 };
 
-/// What may differ from the original without failing a version, if it prints the same.
-enum class Latitude : std::uint8_t { none, buffers };
-
 /// Compiles versions of a project's programs, runs them, and holds them to the original.
 class Verifier {
  public:
   Verifier(const fs::path& out, const Project& project, Platform target, VerifyOptions options,
            std::optional<DeviceInfo> gpu, Observer observer);
-
-  [[nodiscard]] const std::optional<DeviceInfo>& gpu() const { return gpu_; }
 
   /// With no compiler for AMD, its lack says so. `label` names the logs.
   Build compile(const Version& version, const Program& program, const std::string& label);
@@ -43,50 +32,45 @@ class Verifier {
 
   /// Fills `folder` with all that a run needs, and returns a command that can be run from anywhere.
   [[nodiscard]] Command stage(const Program& program, const fs::path& binary,
-                              const fs::path& folder) const;
+                              const fs::path& folder) const {
+    return runner_.stage(program, binary, folder);
+  }
 
  private:
-  struct Run {
-    LimitedRun process;
-    Journal journal;
-    double seconds = 0;
-  };
+  /// Builds and runs the original at `site` when it is first wanted there.
+  OriginalRuns& original_at(const Program& program, const RunSite& site);
 
-  /// The original, in one place.
-  struct Reference {
-    std::string ran_on;
-    fs::path binary;
-    std::optional<Run> run;
-    std::optional<Run> again;
-    std::string obstacle;    ///< Why there is no run.
-    bool is_faulty = false;  ///< The obstacle is the program's own, so a port would meet it too.
-  };
+  /// In the lane model, or on an NVIDIA GPU if only that can run it.
+  OriginalRuns& best_original(const Program& program);
 
-  Run run(const Program& program, const fs::path& binary, const std::string& label, double seconds,
-          bool is_reversed = false);
-  Reference& reference(const Program& program, bool is_on_gpu);
-  Reference& best_reference(const Program& program);
-  void judge(const Program& program, Reference& original, const fs::path& binary,
-             const std::string& label, Latitude latitude, Checked& checked);
-  void compare(const Program& program, Reference& original, const Run& found, Latitude latitude,
-               ProgramCheck& check);
-  void keep_log(const std::string& name, const std::string& text) const;
+  /// Returns whether there is a program to run. If not, the check says why.
+  bool settle_build(const Build& build, const Program& program, const ProgramCheck* earlier,
+                    Checked& checked) const;
+
+  /// `build` is the one for the target.
+  void run_at_wave_64(const Version& version, const Program& program, const Build& build,
+                      const std::string& label, Latitude latitude, Checked& checked);
+  void run_and_judge(const Program& program, OriginalRuns& original, const fs::path& binary,
+                     const std::string& label, Latitude latitude, Checked& checked);
+  [[nodiscard]] RunDifferences differences_of(const JournalledRun& found, const RunSite& site,
+                                              const OriginalRuns& original) const;
   [[nodiscard]] bool is_gpu_the_target() const;
 
-  fs::path out_;
-  const Project& project_;
   Platform target_;
   VerifyOptions options_;
   std::optional<DeviceInfo> gpu_;
   Observer observer_;
   Version original_;
-  TemporaryFolder scratch_;
-  std::map<std::pair<std::string, bool>, Reference> references_;
+  ProgramRunner runner_;
+  TemporaryFolder binaries_;
+  std::map<std::pair<std::string, RunSite::Kind>, OriginalRuns> originals_;
+
+  // By the hashes of their sources, which versions often share.
   std::map<std::string, Build> builds_;
-  std::map<std::string, Checked> checked_;  ///< By their sources, which versions often share.
+  std::map<std::tuple<std::string, std::string, Latitude>, Checked> checked_;
 };
 
-/// "NVIDIA H100 (through HIP's NVIDIA platform)".
-std::string hip_device_name(const DeviceInfo& gpu);
+/// Where HIP code runs on this GPU.
+RunSite hip_site_of(const DeviceInfo& gpu);
 
 }  // namespace assay::port

@@ -18,6 +18,7 @@ bool stays_within(const fs::path& path) {
   return path.is_relative() && !path.empty() && *path.lexically_normal().begin() != "..";
 }
 
+/// A plan may come in a bundle, so none of its paths may lead out of the folder.
 bool is_whole(const Project& project) {
   return stays_within(project.folder) && !project.programs.empty() &&
          std::ranges::all_of(project.programs, [](const Program& program) {

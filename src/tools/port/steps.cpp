@@ -20,14 +20,21 @@ void note_toolchain(const Platform& target, PortRecord& record) {
   }
 }
 
-// The lane model has AMD's rules only at wave 64. The port is made for either size.
+Verifier verifier_for(const PortOptions& options, const Plan& plan, const Observer& observer) {
+  VerifyOptions verify = options.verify;
+  verify.command = plan.command;
+  return {options.input.output, plan.project, options.target, verify, options.gpu, observer};
+}
+
 Checked check_baseline(Verifier& verifier, const Version& version, const Program& program,
                        const Platform& target, const std::string& label, Latitude latitude,
                        const ProgramCheck* earlier) {
   Checked checked = verifier.check(version, program, label, latitude, earlier);
   ProgramCheck& check = checked.check;
-  if (!target.has_wave_64() && check.status == PortStatus::fail && check.ran_on &&
-      (!verifier.gpu() || check.ran_on != verifier.gpu()->name)) {
+  // The lane model has AMD's rules only at wave 64.
+  const bool ran_at_other_wave_size =
+      check.ran_on && check.ran_on->is_lane_model() && !target.has_wave_64();
+  if (check.status == PortStatus::fail && ran_at_other_wave_size) {
     check.status = PortStatus::unverified;
     check.reason = fmt::format(
         "{} has waves of 32, which the lane model cannot run by AMD's rules. At wave 64, {}",
@@ -46,22 +53,31 @@ void check_baseline_b(const Plan& plan, const PortOptions& options, Verifier& ve
   const PortVersion earlier = record.baseline_b.value_or(PortVersion());
   PortVersion& checks = record.baseline_b.emplace();
   for (const Program& program : plan.baseline_b->programs) {
-    const auto before = std::ranges::find(earlier.programs, program.name, &ProgramCheck::program);
-    checks.programs.push_back(check_baseline(verifier, version, program, options.target,
-                                             baseline_b_folder, Latitude::buffers,
-                                             before != earlier.programs.end() ? &*before : nullptr)
-                                  .check);
+    const auto found = std::ranges::find(earlier.programs, program.name, &ProgramCheck::program);
+    const ProgramCheck* const before = found != earlier.programs.end() ? &*found : nullptr;
+    // Another port may lay its buffers out in its own way.
+    const Checked checked = check_baseline(verifier, version, program, options.target,
+                                           baseline_b_folder, Latitude::buffers, before);
+    checks.programs.push_back(checked.check);
   }
 }
 
 void plan_for_tuning(Plan& plan, const fs::path& out, const PortRecord& record) {
-  const Version ported(out / ported_folder, plan.project);
-  if (record.ported.worst().status != PortStatus::fail || plan.project.programs.size() > 1) {
-    plan.tunings = plan_tunings(ported.folder, plan.project, ported.sources);
-    for (const Program& program : plan.project.programs) {
-      plan.tuned_sha256[program.name] = ported.sha256_of(program);
-    }
+  const bool has_nothing_to_tune =
+      plan.project.programs.size() <= 1 && record.ported.worst().status == PortStatus::fail;
+  if (has_nothing_to_tune) {
+    return;
   }
+  const Version ported(out / ported_folder, plan.project);
+  plan.tunings = plan_tunings(ported.folder, plan.project, ported.sources);
+  for (const Program& program : plan.project.programs) {
+    plan.tuned_sha256[program.name] = ported.sha256_of(program);
+  }
+}
+
+void write_diff(const fs::path& out, const std::string& before, const std::string& name) {
+  write_file_atomically(out / (name + ".diff"),
+                        run_process({"diff", "-ruN", before, name}, out).text);
 }
 
 }  // namespace assay::port

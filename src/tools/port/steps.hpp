@@ -9,13 +9,21 @@ namespace assay::port {
 /// Records the compiler for AMD, or that there is none.
 void note_toolchain(const Platform& target, PortRecord& record);
 
+Verifier verifier_for(const PortOptions& options, const Plan& plan, const Observer& observer);
+
+/// As Verifier::check, for a version that, unlike the port, need not be right at both wave sizes.
 Checked check_baseline(Verifier& verifier, const Version& version, const Program& program,
                        const Platform& target, const std::string& label, Latitude latitude,
                        const ProgramCheck* earlier = nullptr);
+
+/// Does nothing unless the plan has a Baseline B.
 void check_baseline_b(const Plan& plan, const PortOptions& options, Verifier& verifier,
                       PortRecord& record);
 
-/// Needs libclang.
+/// Finds the tunings that ported/ allows. Needs libclang.
 void plan_for_tuning(Plan& plan, const fs::path& out, const PortRecord& record);
+
+/// Writes NAME.diff, from the folder `before` to the folder `name`. Both lie in `out`.
+void write_diff(const fs::path& out, const std::string& before, const std::string& name);
 
 }  // namespace assay::port

@@ -5,15 +5,24 @@
 #include "compile/compiler.hpp"
 #include "port/optimise/machine.hpp"
 #include "port/source/folders.hpp"
+#include "tools/port/steps.hpp"
 
 namespace assay::port {
 namespace {
 
-/// An earlier run's folder may hold the user's edits.
+/// A new copy of the port. An earlier run's folder is set aside, since it may hold the user's
+/// edits.
 fs::path fresh_folder(const fs::path& out, const std::string& name) {
   set_aside(out / name);
   copy_folder(out / ported_folder, out / name);
   return out / name;
+}
+
+bool was_kept_for(const TunedChange& change, const KernelTimes& row) {
+  // A change that names no kernel is to the whole program.
+  const bool is_to_kernel =
+      change.kernel.empty() || change.kernel == trace::function_name(row.kernel);
+  return change.outcome == ChangeOutcome::kept && change.program == row.program && is_to_kernel;
 }
 
 class TuningStage {
@@ -47,6 +56,7 @@ class TuningStage {
       write_files(fresh_folder(out_, optimized_folder), files_);
       write_diff(out_, ported_folder, optimized_folder);
       check_optimized();
+      note_kept_changes();
       if (options_.gpu.value().is_nvidia()) {
         record_.notices.emplace_back(times_are_nvidias);
       }
@@ -67,18 +77,30 @@ class TuningStage {
     }
   }
 
+  /// Whether the edit's offsets mean in the present files what they meant when it was planned.
+  [[nodiscard]] bool still_fits(const Edit& edit) const {
+    if (!files_.contains(edit.file)) {
+      return false;
+    }
+    const std::string& text = files_.at(edit.file);
+    // Programs may share a file, which a change that was kept for another one has then moved.
+    const bool is_untouched = text == ported_.sources.at(edit.file).text();
+    // The offsets come from plan.json, which may be damaged.
+    const bool lies_within = edit.begin <= edit.end && edit.end <= text.size();
+    return is_untouched && lies_within;
+  }
+
   [[nodiscard]] std::vector<Tuning> tunings_of(const Program& program) const {
-    std::vector<Tuning> tunings;
     const auto planned = plan_.tuned_sha256.find(program.name);
-    if (planned != plan_.tuned_sha256.end() && planned->second == ported_.sha256_of(program)) {
-      std::ranges::copy_if(plan_.tunings, std::back_inserter(tunings), [&](const Tuning& tuning) {
-        return tuning.program == program.name &&
-               std::ranges::all_of(tuning.edits, [&](const Edit& edit) {
-                 return files_.contains(edit.file) &&
-                        files_.at(edit.file) == ported_.sources.at(edit.file).text() &&
-                        edit.begin <= edit.end && edit.end <= files_.at(edit.file).size();
-               });
-      });
+    if (planned == plan_.tuned_sha256.end() || planned->second != ported_.sha256_of(program)) {
+      return {};  // None was planned for the program as it is now.
+    }
+    const auto fits = [&](const Edit& edit) { return still_fits(edit); };
+    std::vector<Tuning> tunings;
+    for (const Tuning& tuning : plan_.tunings) {
+      if (tuning.program == program.name && std::ranges::all_of(tuning.edits, fits)) {
+        tunings.push_back(tuning);
+      }
     }
     return tunings;
   }
@@ -87,12 +109,15 @@ class TuningStage {
     std::optional<MachineJudge> judge;
     judge.emplace(verifier_, plan_.project, program, check,
                   program.has_main ? timing_ : std::nullopt, observer_);
-    if (const auto fault = judge->can_time() ? judge->fault_here(files_) : std::nullopt) {
-      record_.notices.push_back(
-          fmt::format("{} was not timed, since it could not be verified on this GPU: {}",
-                      program.name, *fault));
-      judge.emplace(verifier_, plan_.project, program, check, std::nullopt, observer_);
+    if (judge->can_time()) {
+      if (const std::optional<std::string> fault = judge->fault_here(files_)) {
+        record_.notices.push_back(
+            fmt::format("{} was not timed, since it could not be verified on this GPU: {}",
+                        program.name, *fault));
+        judge.emplace(verifier_, plan_.project, program, check, std::nullopt, observer_);
+      }
     }
+    // An outside optimiser's proposals can be checked only where the port itself could be.
     const bool can_judge = judge->can_time() || check.status == PortStatus::pass;
     try {
       const Optimised optimised =
@@ -121,15 +146,21 @@ class TuningStage {
     std::ranges::copy(judge.race(Version(out_ / baseline_folder, plan_.project), program,
                                  "baseline", plan_.latitude_of(program), files),
                       std::back_inserter(record_.results));
-    for (const Program& rival :
-         plan_.baseline_b ? plan_.baseline_b->programs : std::vector<Program>()) {
+    if (plan_.baseline_b) {
+      race_baseline_b(*plan_.baseline_b, program, judge, files);
+    }
+    record_.timed_on = hip_site_of(options_.gpu.value()).text();
+  }
+
+  void race_baseline_b(const Project& rivals, const Program& program, MachineJudge& judge,
+                       const Files& files) {
+    for (const Program& rival : rivals.programs) {
       if (rival.name == program.name) {
-        std::ranges::copy(judge.race(Version(out_ / baseline_b_folder, plan_.baseline_b.value()),
-                                     rival, baseline_b_folder, Latitude::buffers, files),
+        std::ranges::copy(judge.race(Version(out_ / baseline_b_folder, rivals), rival,
+                                     baseline_b_folder, Latitude::buffers, files),
                           std::back_inserter(record_.results_b));
       }
     }
-    record_.timed_on = hip_device_name(options_.gpu.value());
   }
 
   void check_optimized() {
@@ -138,15 +169,20 @@ class TuningStage {
     for (std::size_t index = 0; index < plan_.project.programs.size(); ++index) {
       const ProgramCheck& ported = record_.ported.programs[index];
       const Program& program = plan_.project.programs[index];
-      optimized.programs.push_back(version.sha256_of(program) == ported.sha256
-                                       ? ported
-                                       : verifier_.check(version, program, optimized_folder).check);
+      if (version.sha256_of(program) == ported.sha256) {
+        optimized.programs.push_back(ported);
+      } else {
+        optimized.programs.push_back(verifier_.check(version, program, optimized_folder).check);
+      }
     }
+  }
+
+  /// Gives each timed kernel the changes that were kept for it.
+  void note_kept_changes() {
     for (KernelTimes& row : record_.results) {
       row.untuned = true;
       for (const TunedChange& change : record_.changes) {
-        if (change.outcome == ChangeOutcome::kept && change.program == row.program &&
-            (change.kernel.empty() || change.kernel == trace::function_name(row.kernel))) {
+        if (was_kept_for(change, row)) {
           row.notes.push_back(change.description);
           row.untuned = false;
         }
@@ -173,11 +209,6 @@ class TuningStage {
 void optimise_port(const PortOptions& options, const Plan& plan, Verifier& verifier,
                    const Observer& observer, PortRecord& record) {
   TuningStage(options, plan, verifier, observer, record).run();
-}
-
-void write_diff(const fs::path& out, const std::string& before, const std::string& name) {
-  write_file_atomically(out / (name + ".diff"),
-                        run_process({"diff", "-ruN", before, name}, out).text);
 }
 
 }  // namespace assay::port

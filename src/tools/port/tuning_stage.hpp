@@ -13,7 +13,4 @@ constexpr std::string_view times_are_nvidias =
 void optimise_port(const PortOptions& options, const Plan& plan, Verifier& verifier,
                    const Observer& observer, PortRecord& record);
 
-/// Writes NAME.diff, from the folder `before` to the folder `name`. Both lie in `out`.
-void write_diff(const fs::path& out, const std::string& before, const std::string& name);
-
 }  // namespace assay::port

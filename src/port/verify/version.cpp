@@ -1,0 +1,47 @@
+#include "port/verify/version.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace assay::port {
+namespace {
+
+/// Such an include could be of any file.
+bool has_include_named_by_macro(const SourceText& source) {
+  const auto includes = std::ranges::count(source.directives(), "include", &Directive::name);
+  return std::cmp_greater(includes, source.includes().size());
+}
+
+}  // namespace
+
+Version::Version(const fs::path& its_folder, const Project& project, bool is_in_hip)
+    : folder(fs::absolute(its_folder)),
+      sources(read_sources(read_source_files(folder, project))),
+      is_hip(is_in_hip) {}
+
+std::string Version::sha256_of(const Unit& unit) const {
+  const std::set<std::string> included = files_of(unit, sources);
+  const bool may_read_any_file = std::ranges::any_of(included, [&](const std::string& file) {
+    return has_include_named_by_macro(sources.at(file));
+  });
+  std::string all = shell_text(unit.flags);
+  for (const auto& [file, source] : sources) {
+    if (may_read_any_file || included.contains(file)) {
+      all += file + sha256(source.text());
+    }
+  }
+  return sha256(all);
+}
+
+std::string Version::sha256_of(const Program& program) const {
+  std::string all;
+  for (const Unit& unit : program.units) {
+    all += sha256_of(unit);
+  }
+  for (const Unit& unit : program.modules) {
+    all += sha256_of(unit);
+  }
+  return sha256(all);
+}
+
+}  // namespace assay::port
