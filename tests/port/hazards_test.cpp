@@ -88,6 +88,15 @@ double bandwidth(const cudaDeviceProp& device) {
   EXPECT_THAT(errors, ElementsAre());
 }
 
+TEST_F(FindHazards, FetchesWithNoSoftwareVersionAreLeftToTheUser) {
+  const std::string repaired = expect_marked_lines(R"(
+__global__ void k(float* out, int image) {
+  out[0] = tex2DLod<float>(image, 0, 0, 1);  // breaks: texture
+  out[1] = tex2DLod<float>(image, 0, 0, 2);  // breaks: texture
+})");
+  EXPECT_THAT(repaired, testing::Not(HasSubstr("textures.h")));
+}
+
 TEST_F(FindHazards, TheTargetDecidesWhatBreaks) {
   const std::string text = R"(__global__ void k(float* out, cudaTextureObject_t texture) {
   __shared__ float tile[130][130];  A

@@ -183,7 +183,7 @@ void find_textures(const Study& study, Hazards& hazards) {
     }
   }
   // Each of the hazards is repaired by all of the edits.
-  for (std::size_t index = first; index < hazards.size(); ++index) {
+  for (std::size_t index = first; !edits.empty() && index < hazards.size(); ++index) {
     hazards[index].edits = index == first ? edits : std::vector{edits.front()};
   }
 }
