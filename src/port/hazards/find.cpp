@@ -31,7 +31,7 @@ std::optional<std::string> input_error_in(const ParsedUnit& parsed, const std::s
     return fmt::format("{} does not parse: {}", file, *parsed.failure);
   }
   bool knows_all_names = true;
-  for (const auto& [place, text, is_error, is_of_grammar] : parsed.diagnostics) {
+  for (const auto& [place, text, is_error, is_syntax] : parsed.diagnostics) {
     if (!is_error || place.file.empty() || text == "empty filename") {
       continue;
     }
@@ -41,7 +41,7 @@ std::optional<std::string> input_error_in(const ParsedUnit& parsed, const std::s
       return fmt::format("{}:{}: the header {} was not found; name its folder with -I", place.file,
                          place.line, header);
     }
-    if (is_of_grammar && !is_missing && knows_all_names) {
+    if (is_syntax && !is_missing && knows_all_names) {
       return fmt::format("{}:{}: it does not parse: {}", place.file, place.line,
                          text.substr(0, text.find('\n')));
     }

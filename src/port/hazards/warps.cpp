@@ -176,7 +176,7 @@ class WarpJudge {
   /// Whether a lane's result can reach memory with no test of which lane it is.
   [[nodiscard]] bool is_kept_by_all(const Node& call) const {
     bool is_kept = false;
-    Flow::follow(code_, call, [&](const Node& node) {
+    follow_result(code_, call, [&](const Node& node) {
       const Node& user = *node.parent;
       if (std::ranges::any_of(guards_of(node), [&](const Node* guard) {
             return guard->parent->kind != NodeKind::loop && kernel_.picks_lanes(*guard) &&
@@ -185,7 +185,7 @@ class WarpJudge {
         return false;
       }
       is_kept |= (user.kind == NodeKind::assignment && &node == &user[1] &&
-                  Flow::local_target(code_, user) == nullptr) ||
+                  local_assigned_by(code_, user) == nullptr) ||
                  (user.kind == NodeKind::call && user.name.starts_with("atomic"));
       return warp_call_of(user) == nullptr ||
              warp_call_of(user)->operation != WarpOperation::shuffle;
@@ -212,7 +212,7 @@ class WarpJudge {
 
   void judge_ballot(const Node& call) {
     bool is_cut = false;
-    Flow::follow(code_, call, [&](const Node& node) {
+    follow_result(code_, call, [&](const Node& node) {
       const bool is_set = &node == &call || node.kind == NodeKind::reference ||
                           node.kind == NodeKind::cast || node.name == "&" || node.name == "~" ||
                           !code_.functions_named(node.name).empty();

@@ -6,69 +6,35 @@
 namespace assay::port {
 namespace {
 
-// A value is followed through no more variables than this.
-constexpr int max_steps = 64;
-
-Nodes entry_of(const std::map<std::string, Nodes>& map, const std::string& key) {
+Nodes nodes_under_key(const std::map<std::string, Nodes>& map, const std::string& key) {
   const auto found = map.find(key);
   return found != map.end() ? found->second : Nodes();
 }
 
-/// The variable that an assignment to `target` changes, in whole or in a member.
-const Node& variable_in(const Node& target) {
+bool is_prototype(const Node& declared) {
+  const bool has_body =
+      !declared.children.empty() && declared.children.back().kind == NodeKind::block;
+  return declared.kind == NodeKind::function && !has_body;
+}
+
+/// Whether a node may change its first child. Taking an address counts, as in `query(&size)`.
+bool may_change_operand(const Node& node) {
+  const bool assigns = node.kind == NodeKind::assignment || node.is(NodeKind::call, "operator=");
+  return assigns || node.is_unary("++") || node.is_unary("--") || node.is_unary("&");
+}
+
+/// The `v` of `v.a.b`. It stops at a pointer, since a write to `p->a` leaves `p` as it is.
+const Node& outermost_object_of(const Node& target) {
   const Node* inner = &target;
   while (inner->kind == NodeKind::member && !inner->children.empty() &&
-         !(*inner)[0].type.ends_with('*')) {
-    inner = &(*inner)[0];
+         !inner->object().has_pointer_type()) {
+    inner = &inner->object();
   }
   return *inner;
 }
 
-std::optional<std::int64_t> folded(const std::string& operation, std::int64_t a, std::int64_t b) {
-  std::int64_t result = 0;
-  if ((operation == "+" && !__builtin_add_overflow(a, b, &result)) ||
-      (operation == "-" && !__builtin_sub_overflow(a, b, &result)) ||
-      (operation == "*" && !__builtin_mul_overflow(a, b, &result)) ||
-      (operation == "<<" && b >= 0 && b < 62 && !__builtin_mul_overflow(a, 1LL << b, &result))) {
-    return result;
-  }
-  if (operation == ">>" && b >= 0 && b < 63) {
-    return a >> b;
-  }
-  return operation == "/" && b > 0 ? std::optional(a / b) : std::nullopt;
-}
-
-// NOLINTBEGIN(misc-no-recursion): `steps` bounds it.
-std::optional<std::int64_t> constant_within(const Code& code, const Node& node, int& steps) {
-  if (node.value || --steps < 0) {
-    return node.value;
-  }
-  if (node.kind == NodeKind::cast && node.children.size() == 1) {
-    return constant_within(code, node[0], steps);
-  }
-  if (node.kind == NodeKind::binary) {
-    const auto a = constant_within(code, node[0], steps);
-    const auto b = constant_within(code, node[1], steps);
-    return a && b ? folded(node.name, *a, *b) : std::nullopt;
-  }
-  std::optional<std::int64_t> common;
-  for (const Node* value :
-       node.kind == NodeKind::reference ? code.values_of(node.declaration) : Nodes()) {
-    const auto constant = constant_within(code, *value, steps);
-    if (!constant || common.value_or(*constant) != constant) {
-      return std::nullopt;
-    }
-    common = constant;
-  }
-  return common;
-}
-// NOLINTEND(misc-no-recursion)
-
-bool leaves_early(const Node& statement) {
-  const Node& last = statement.kind == NodeKind::block && !statement.children.empty()
-                         ? statement.children.back()
-                         : statement;
-  return last.kind == NodeKind::returns || last.kind == NodeKind::jump;
+bool is_output_parameter(const Node& parameter) {
+  return parameter.has_reference_type() && !parameter.type.starts_with("const");
 }
 
 }  // namespace
@@ -91,13 +57,15 @@ std::shared_ptr<const ParsedUnit> link_parents(ParsedUnit unit) {
 }
 
 Code::Code(std::vector<std::shared_ptr<const ParsedUnit>> units) : units_(std::move(units)) {
+  // A header's declarations come again in each unit that includes it.
   std::set<std::tuple<std::string, std::size_t, std::string>> seen;
   for (const auto& unit : units_) {
     for (const Node& declared : unit->declarations) {
-      const bool has_body =
-          !declared.children.empty() && declared.children.back().kind == NodeKind::block;
-      if ((declared.kind == NodeKind::function && !has_body) ||
-          !seen.emplace(declared.place.file, declared.begin, declared.name).second) {
+      if (is_prototype(declared)) {
+        continue;
+      }
+      const bool is_new = seen.emplace(declared.place.file, declared.begin, declared.name).second;
+      if (!is_new) {
         continue;
       }
       if (declared.kind == NodeKind::function) {
@@ -107,8 +75,11 @@ Code::Code(std::vector<std::shared_ptr<const ParsedUnit>> units) : units_(std::m
       walk(declared, [&](const Node& node) { index(node); });
     }
   }
-  for (const auto& [name, calls] : calls_) {
-    std::ranges::for_each(calls, [&](const Node* found) { index_arguments(*found); });
+  // A call may come before its function's body, so arguments wait until all functions are known.
+  for (const auto& [name, callers] : calls_) {
+    for (const Node* caller : callers) {
+      index_arguments(*caller);
+    }
   }
 }
 
@@ -116,20 +87,25 @@ void Code::index(const Node& node) {
   if (node.kind == NodeKind::variable || node.kind == NodeKind::parameter) {
     declarations_[node.declaration] = &node;
     if (!node.children.empty()) {
-      values_[node.declaration].push_back(&node[0]);
+      values_[node.declaration].push_back(&node.initialiser());
     }
   } else if (node.kind == NodeKind::reference) {
     uses_[node.declaration].push_back(&node);
-  } else if (node.kind == NodeKind::assignment || node.is(NodeKind::call, "operator=") ||
-             (node.kind == NodeKind::unary &&
-              (node.name == "++" || node.name == "--" || node.name == "&"))) {
-    if (const Node& changed = variable_in(node[0]); changed.kind == NodeKind::reference) {
-      const bool is_plain = node.is(NodeKind::assignment, "=") && &changed == &node[0];
-      values_[changed.declaration].push_back(is_plain ? &node[1] : &node);
-    }
+  } else if (may_change_operand(node)) {
+    index_change(node);
   } else if (node.kind == NodeKind::call || node.kind == NodeKind::launch) {
     calls_[node.name].push_back(&node);
   }
+}
+
+void Code::index_change(const Node& change) {
+  const Node& target = change.left();
+  const Node& variable = outermost_object_of(target);
+  if (variable.kind != NodeKind::reference) {
+    return;
+  }
+  const bool replaces_whole_value = change.is(NodeKind::assignment, "=") && &variable == &target;
+  values_[variable.declaration].push_back(replaces_whole_value ? &change.right() : &change);
 }
 
 void Code::index_arguments(const Node& caller) {
@@ -137,20 +113,32 @@ void Code::index_arguments(const Node& caller) {
   for (const Node* callee : functions_named(caller.name)) {
     const Nodes parameters = parameters_of(*callee);
     for (std::size_t index = 0; index < std::min(arguments.size(), parameters.size()); ++index) {
-      values_[parameters[index]->declaration].push_back(arguments[index]);
-      if (parameters[index]->type.ends_with('&') && !parameters[index]->type.starts_with("const") &&
-          arguments[index]->kind == NodeKind::reference) {
-        values_[arguments[index]->declaration].push_back(&caller);
+      const Node& parameter = *parameters[index];
+      const Node& argument = *arguments[index];
+      values_[parameter.declaration].push_back(&argument);
+      if (is_output_parameter(parameter) && argument.kind == NodeKind::reference) {
+        values_[argument.declaration].push_back(&caller);
       }
     }
   }
 }
 
-Nodes Code::functions_named(const std::string& name) const { return entry_of(by_name_, name); }
-Nodes Code::calls_of(const Node& function) const { return entry_of(calls_, function.name); }
-Nodes Code::uses_of(const std::string& declaration) const { return entry_of(uses_, declaration); }
+Nodes Code::functions_named(const std::string& name) const {
+  return nodes_under_key(by_name_, name);
+}
+
+Nodes Code::callees_of(const Node& node) const {
+  return node.kind == NodeKind::call ? functions_named(node.name) : Nodes();
+}
+
+Nodes Code::calls_of(const Node& function) const { return nodes_under_key(calls_, function.name); }
+
+Nodes Code::uses_of(const std::string& declaration) const {
+  return nodes_under_key(uses_, declaration);
+}
+
 Nodes Code::values_of(const std::string& declaration) const {
-  return entry_of(values_, declaration);
+  return nodes_under_key(values_, declaration);
 }
 
 const Node* Code::declaration_of(const Node& reference) const {
@@ -162,19 +150,39 @@ Nodes Code::reached_from(const Node& function) const {
   Nodes reached{&function};
   std::set<const Node*> seen{&function};
   for (std::size_t next = 0; next < reached.size(); ++next) {
-    for (const Node* found :
-         find_all(*reached[next], [](const Node& node) { return node.kind == NodeKind::call; })) {
-      for (const Node* callee : functions_named(found->name)) {
+    walk(*reached[next], [&](const Node& node) {
+      for (const Node* callee : callees_of(node)) {
         if (seen.insert(callee).second) {
           reached.push_back(callee);
         }
       }
-    }
+    });
   }
   return reached;
 }
 
-bool Code::depends_on(const Node& expression, const NodeTest& test) const {
+/// What goes directly into a node's value.
+Nodes Code::inputs_of(const Node& node) const {
+  // What `a[threadIdx.x]` loads is data, and tells nothing of the thread that loads it.
+  const bool is_load = node.kind == NodeKind::subscript || node.is_unary("*");
+  if (is_load) {
+    return {};
+  }
+  Nodes inputs;
+  for (const Node& child : node.children) {
+    inputs.push_back(&child);
+  }
+  if (node.kind == NodeKind::reference && !node.declaration.empty()) {
+    std::ranges::copy(values_of(node.declaration), std::back_inserter(inputs));
+  }
+  const auto is_return = [](const Node& inner) { return inner.kind == NodeKind::returns; };
+  for (const Node* callee : callees_of(node)) {
+    std::ranges::copy(find_all(*callee, is_return), std::back_inserter(inputs));
+  }
+  return inputs;
+}
+
+const Node* Code::find_dependency(const Node& expression, const NodeTest& test) const {
   Nodes waiting{&expression};
   std::set<const Node*> seen;
   while (!waiting.empty()) {
@@ -184,66 +192,21 @@ bool Code::depends_on(const Node& expression, const NodeTest& test) const {
       continue;
     }
     if (test(node)) {
-      return true;
+      return &node;
     }
-    if (node.kind == NodeKind::subscript || node.is(NodeKind::unary, "*")) {
-      continue;
-    }
-    for (const Node& child : node.children) {
-      waiting.push_back(&child);
-    }
-    if (node.kind == NodeKind::reference && !node.declaration.empty()) {
-      std::ranges::copy(values_of(node.declaration), std::back_inserter(waiting));
-    }
-    for (const Node* callee : node.kind == NodeKind::call ? functions_named(node.name) : Nodes()) {
-      std::ranges::copy(
-          find_all(*callee, [](const Node& inner) { return inner.kind == NodeKind::returns; }),
-          std::back_inserter(waiting));
-    }
+    std::ranges::copy(inputs_of(node), std::back_inserter(waiting));
   }
-  return false;
+  return nullptr;
 }
 
-std::optional<std::int64_t> Code::constant_of(const Node& expression) const {
-  int steps = max_steps;
-  return constant_within(*this, expression, steps);
-}
-
-const Node& Code::resolved(const Node& expression) const {
-  const Node* node = &expression;
-  for (int step = 0; step < max_steps; ++step) {
-    const Nodes values = node->kind == NodeKind::reference ? values_of(node->declaration) : Nodes();
-    const bool is_copy = node->is(NodeKind::call, "dim3") && (*node)[0].type.ends_with("dim3");
-    if (values.size() == 1 && values.front()->kind != NodeKind::assignment &&
-        values.front()->kind != NodeKind::unary) {
-      node = values.front();
-    } else if ((node->kind == NodeKind::cast || is_copy) && node->children.size() == 1) {
-      node = &(*node)[0];
-    } else {
-      break;
-    }
-  }
-  return *node;
-}
-
-std::optional<std::array<std::int64_t, 3>> Code::extent_of(const Node& expression) const {
-  const Node& value = resolved(expression);
-  std::array<std::int64_t, 3> extent{1, 1, 1};
-  const bool has_axes = value.type.ends_with("dim3") && value.kind != NodeKind::reference;
-  for (std::size_t axis = 0; axis < (has_axes ? value.children.size() : 1); ++axis) {
-    const auto length = constant_of(has_axes ? value[axis] : value);
-    if (!length || axis >= extent.size() || *length < 1 || *length > INT32_MAX) {
-      return std::nullopt;
-    }
-    extent.at(axis) = *length;
-  }
-  return extent;
+bool Code::depends_on(const Node& expression, const NodeTest& test) const {
+  return find_dependency(expression, test) != nullptr;
 }
 
 Nodes arguments_of(const Node& caller) {
+  const std::size_t first = caller.kind == NodeKind::launch || caller.is_method_call ? 1 : 0;
   Nodes arguments;
-  for (std::size_t index = caller.kind == NodeKind::launch || caller.is_method_call ? 1 : 0;
-       index < caller.children.size(); ++index) {
+  for (std::size_t index = first; index < caller.children.size(); ++index) {
     arguments.push_back(&caller[index]);
   }
   return arguments;
@@ -259,45 +222,9 @@ Nodes parameters_of(const Node& function) {
   return parameters;
 }
 
-const Node* condition_of(const Node& loop) {
-  if (loop.name != "for") {
-    return &loop[loop.name == "do" ? 1 : 0];
-  }
-  // The parts that a for loop leaves out have no nodes.
-  const auto head = std::ranges::subrange(loop.children.begin(), loop.children.end() - 1);
-  const auto found = std::ranges::find_if(head, [](const Node& part) {
-    return part.kind != NodeKind::declaration && part.kind != NodeKind::assignment &&
-           part.name != "++" && part.name != "--" && part.name != ",";
-  });
-  return found != head.end() ? &*found : nullptr;
-}
-
-Nodes guards_of(const Node& node) {
-  Nodes guards;
-  for (const Node* inner = &node; inner->parent != nullptr; inner = inner->parent) {
-    const Node& outer = *inner->parent;
-    const bool decides = outer.kind == NodeKind::branch || outer.kind == NodeKind::selection ||
-                         outer.kind == NodeKind::choice || outer.is(NodeKind::binary, "&&") ||
-                         outer.is(NodeKind::binary, "||");
-    if (decides && inner != &outer[0]) {
-      guards.push_back(&outer[0]);
-    } else if (outer.kind == NodeKind::loop && condition_of(outer) != nullptr &&
-               inner != condition_of(outer)) {
-      guards.push_back(condition_of(outer));
-    } else if (outer.kind == NodeKind::block) {
-      for (const Node* earlier = outer.children.data(); earlier != inner; ++earlier) {
-        if (earlier->kind == NodeKind::branch && leaves_early((*earlier)[1])) {
-          guards.push_back(&(*earlier)[0]);
-        }
-      }
-    }
-  }
-  return guards;
-}
-
 bool is_index(const Node& node, std::string_view index, std::string_view axis) {
-  return node.kind == NodeKind::member && (axis.empty() || node.name == axis) &&
-         node[0].is(NodeKind::reference, index);
+  const bool has_axis = axis.empty() || node.name == axis;
+  return node.kind == NodeKind::member && has_axis && node.object().is(NodeKind::reference, index);
 }
 
 }  // namespace assay::port

@@ -1,3 +1,4 @@
+// Source files to syntax trees, by way of the libclang module.
 #pragma once
 
 #include "base/files.hpp"
@@ -6,13 +7,14 @@
 
 namespace assay::port {
 
-/// Which device's branches of #if are read. Types are AMD's in both.
+/// Which compiler's device pass to imitate: `nvidia` defines __CUDA_ARCH__ and `amd` does not. The
+/// declarations are HIP's in both, so a ballot always has 64 bits.
 enum class Pass : std::uint8_t { nvidia, amd };
 
-/// Throws, with the way to get it, if libclang is not here.
+/// Throws if libclang is not installed. The error says how to get it.
 void require_parser();
 
-/// Reads a unit of HIP in `tree`, which is an absolute path.
+/// Parses a unit that is already translated to HIP. `tree` is the project's root, an absolute path.
 ParsedUnit parse_unit(const fs::path& tree, const Unit& unit, Pass pass);
 
 }  // namespace assay::port
