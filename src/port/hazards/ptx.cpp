@@ -1,273 +1,285 @@
-// Straight-line PTX as C++.
 #include "port/hazards/ptx.hpp"
 
 #include "base/text.hpp"
+#include "port/hazards/ptx_tables.hpp"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
 
-#include <array>
-#include <map>
-
 namespace assay::port {
 namespace {
 
-/// An opcode without its types, and its C++. $0 is the destination; $1 on are the sources, of the
-/// type T; @0 on are operands of whatever type they have; D is the destination's type.
-struct Instruction {
-  const char* pattern;
-  const char* code;
+bool is_floating_type_name(std::string_view type) { return type == "float" || type == "double"; }
+
+bool is_floating_register(const AsmOperand& operand) {
+  return operand.constraint.find_first_of("fd") != std::string::npos;
+}
+
+/// `cvt.rzi.s32.f32` is the operation `cvt.rzi`, to int from float.
+struct PtxOpcode {
+  std::string operation;
+  std::string destination_type;  ///< In C++. Both types are empty if the opcode has none.
+  std::string source_type;
 };
 
-constexpr std::array<Instruction, 66> instructions{{
-    {R"(mov)", "$0 = $1"},
-    {R"(add(\.rn)?(\.ftz)?)", "$0 = $1 + $2"},
-    {R"(sub(\.rn)?(\.ftz)?)", "$0 = $1 - $2"},
-    {R"(mul(\.lo|\.rn)?(\.ftz)?)", "$0 = $1 * $2"},
-    {R"(mul\.hi)", "$0 = ptx::high_product<T>(@1, @2)"},
-    {R"(mul\.wide)", "$0 = ptx::wide_product<T>(@1, @2)"},
-    {R"(mad\.lo)", "$0 = $1 * $2 + $3"},
-    {R"(mad\.hi)", "$0 = ptx::high_product<T>(@1, @2) + $3"},
-    {R"(mad\.wide)", "$0 = ptx::wide_product<T>(@1, @2) + @3"},
-    {R"((fma|mad)\.rn(\.ftz)?)", "$0 = fma($1, $2, $3)"},
-    {R"(div(\.rn|\.approx|\.full)?(\.ftz)?)", "$0 = $1 / $2"},
-    {R"(rem)", "$0 = $1 % $2"},
-    {R"(neg(\.ftz)?)", "$0 = -$1"},
-    {R"(abs(\.ftz)?)", "$0 = ptx::magnitude<T>(@1)"},
-    {R"(min(\.ftz)?)", "$0 = min($1, $2)"},
-    {R"(max(\.ftz)?)", "$0 = max($1, $2)"},
-    {R"(sad)", "$0 = ptx::distance<T>(@1, @2) + $3"},
-    {R"(and)", "$0 = $1 & $2"},
-    {R"(or)", "$0 = $1 | $2"},
-    {R"(xor)", "$0 = $1 ^ $2"},
-    {R"(not)", "$0 = ptx::complement<T>(@1)"},
-    {R"(shl)", "$0 = ptx::shift_left<T>(@1, @2)"},
-    {R"(shr)", "$0 = ptx::shift_right<T>(@1, @2)"},
-    {R"(shf\.l\.wrap)", "$0 = ptx::funnel(@1, @2, 32 - ($3 & 31))"},
-    {R"(shf\.r\.wrap)", "$0 = ptx::funnel(@1, @2, $3 & 31)"},
-    {R"(shf\.l\.clamp)", "$0 = ptx::funnel(@1, @2, 32 - min($3, 32u))"},
-    {R"(shf\.r\.clamp)", "$0 = ptx::funnel(@1, @2, min($3, 32u))"},
-    {R"(popc)", "$0 = __popcll($1)"},
-    {R"(clz)", "$0 = __clzll($1) - (64 - 8 * (int)sizeof(T))"},
-    {R"(brev)", "$0 = __brevll($1) >> (64 - 8 * sizeof(T))"},
-    {R"(bfind)", "$0 = ptx::find_highest_bit<T>(@1)"},
-    {R"(bfe)", "$0 = ptx::extract_bits<T>(@1, @2, @3)"},
-    {R"(bfi)", "$0 = ptx::insert_bits<T>(@1, @2, @3, @4)"},
-    {R"(prmt)", "$0 = ptx::permute_bytes(@1, @2, @3)"},
-    {R"(lop3)", "$0 = ptx::logic(@1, @2, @3, @4)"},
-    {R"(dp4a)", "$0 = ptx::dot_of_bytes<D, T>(@1, @2) + @3"},
-    {R"(vabsdiff4\.add)", "$0 = ptx::distance_of_bytes<T>(@1, @2) + @3"},
-    {R"(rcp\.(rn|approx)(\.ftz)?)", "$0 = 1 / $1"},
-    {R"(sqrt\.(rn|approx)(\.ftz)?)", "$0 = sqrt($1)"},
-    {R"(rsqrt\.approx(\.ftz)?)", "$0 = 1 / sqrt($1)"},
-    {R"(ex2\.approx(\.ftz)?)", "$0 = exp2f(@1)"},
-    {R"(lg2\.approx(\.ftz)?)", "$0 = log2f(@1)"},
-    {R"(sin\.approx(\.ftz)?)", "$0 = __sinf(@1)"},
-    {R"(cos\.approx(\.ftz)?)", "$0 = __cosf(@1)"},
-    {R"(tanh\.approx)", "$0 = tanhf(@1)"},
-    {R"(cvt(\.rn)?)", "$0 = (D)$1"},
-    {R"(cvt\.rzi)", "$0 = ptx::saturated<D>(trunc($1))"},
-    {R"(cvt\.rni)", "$0 = ptx::saturated<D>(rint($1))"},
-    {R"(cvt\.rmi)", "$0 = ptx::saturated<D>(floor($1))"},
-    {R"(cvt\.rpi)", "$0 = ptx::saturated<D>(ceil($1))"},
-    {R"(setp\.eq)", "$0 = $1 == $2"},
-    {R"(setp\.ne)", "$0 = $1 < $2 || $1 > $2"},
-    {R"(setp\.(lt|lo))", "$0 = $1 < $2"},
-    {R"(setp\.(le|ls))", "$0 = $1 <= $2"},
-    {R"(setp\.(gt|hi))", "$0 = $1 > $2"},
-    {R"(setp\.(ge|hs))", "$0 = $1 >= $2"},
-    {R"(selp)", "$0 = @3 ? $1 : $2"},
-    {R"(ld(\.global)?(\.(nc|ca|cs|lu|L[12]::\w+))*)", "$0 = *(const T*)@1"},
-    {R"(ld(\.volatile|\.global|\.cg|\.cv)+)", "$0 = *(const volatile T*)@1"},
-    {R"(st(\.volatile|\.global|\.wb|\.cg|\.cs|\.wt)*)", "*(volatile T*)@0 = $1"},
-    {R"(atom(\.global)?\.add)", "$0 = atomicAdd((T*)@1, $2)"},
-    {R"(red(\.global)?\.add)", "atomicAdd((T*)@0, $1)"},
-    {R"(membar\.cta|fence\.(sc|acq_rel)\.cta)", "__threadfence_block()"},
-    {R"(membar\.gl|fence\.(sc|acq_rel)\.gpu)", "__threadfence()"},
-    {R"(membar\.sys|fence\.(sc|acq_rel)\.sys)", "__threadfence_system()"},
-    {R"(prefetch(\.global)?\.L[12]|nanosleep)", "(void)0"},
-}};
+PtxOpcode split_ptx_opcode(const std::string& text) {
+  std::vector<std::string> operation;
+  std::vector<std::string> types;
+  for (const std::string& part : split(text, ".")) {
+    if (ptx_types.contains(part)) {
+      types.push_back(ptx_types.at(part));
+    } else {
+      operation.push_back(part);
+    }
+  }
+  if (types.empty()) {
+    return {.operation = join(operation, ".")};
+  }
+  return {join(operation, "."), types.front(), types.back()};
+}
 
-// Whole statements, which have no operand of the C++ side.
-const std::map<std::string, std::string, std::less<>> ptx_statements{
-    {"bar.sync 0", "__syncthreads()"},
-    {"barrier.sync 0", "__syncthreads()"},
-    {"trap", "__builtin_trap()"}};
+/// `%tid.x` and its like. In a template that has operands, the sign is doubled: `%%tid.x`.
+std::optional<AsmOperand> ptx_index_register(const std::string& text) {
+  std::string name;
+  std::string axis;
+  if (RE2::FullMatch(text, R"(%*(\w+)\.([xyz]))", &name, &axis) &&
+      ptx_index_registers.contains(name)) {
+    return AsmOperand{"r", fmt::format("{}.{}", ptx_index_registers.at(name), axis)};
+  }
+  return std::nullopt;
+}
 
-const std::map<std::string, std::string, std::less<>> special_registers{
-    {"laneid", "warp32::lane()"},
-    {"lanemask_eq", "(1u << warp32::lane())"},
-    {"lanemask_lt", "((1u << warp32::lane()) - 1)"},
-    {"lanemask_le", "((2u << warp32::lane()) - 1)"},
-    {"lanemask_gt", "(~1u << warp32::lane())"},
-    {"lanemask_ge", "(~0u << warp32::lane())"},
-    {"warpid", "(((threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x) / 32)"},
-    {"clock", "(unsigned)clock64()"},
-    {"clock64", "clock64()"}};
+std::optional<AsmOperand> ptx_literal(const std::string& text) {
+  static const RE2 float_bits("0[fF]([[:xdigit:]]{8})");  // 0f3F800000 is 1.0f.
+  static const RE2 hexadecimal("-?0[xX][[:xdigit:]]+U?");
+  static const RE2 decimal(R"(-?\d+(\.\d*)?U?)");
+  if (std::string bits; RE2::FullMatch(text, float_bits, &bits)) {
+    return AsmOperand{"f", fmt::format("__uint_as_float(0x{}u)", bits)};
+  }
+  if (RE2::FullMatch(text, hexadecimal) || RE2::FullMatch(text, decimal)) {
+    return AsmOperand{"n", text};
+  }
+  return std::nullopt;
+}
 
-const std::map<std::string, std::string, std::less<>> ptx_types{{"pred", "bool"},
-                                                                {"b8", "unsigned char"},
-                                                                {"u8", "unsigned char"},
-                                                                {"s8", "signed char"},
-                                                                {"b16", "unsigned short"},
-                                                                {"u16", "unsigned short"},
-                                                                {"s16", "short"},
-                                                                {"b32", "unsigned"},
-                                                                {"u32", "unsigned"},
-                                                                {"s32", "int"},
-                                                                {"b64", "unsigned long long"},
-                                                                {"u64", "unsigned long long"},
-                                                                {"s64", "long long"},
-                                                                {"f32", "float"},
-                                                                {"f64", "double"}};
+/// A source as the instruction's type. PTX lets `mov.b32` and its like read a float's bits as an
+/// integer's, or the reverse, where a C++ cast would convert the value.
+std::string ptx_source_as(const std::string& type, const AsmOperand& source) {
+  const bool is_immediate = source.constraint == "n";
+  if (!is_immediate && is_floating_register(source) != is_floating_type_name(type)) {
+    return fmt::format("ptx::bits_as<{}>({})", type, source.expression);
+  }
+  return fmt::format("({}){}", type, source.expression);
+}
 
-bool is_real(std::string_view type) { return type == "float" || type == "double"; }
+/// Makes `x = integer` store the integer's bits, for an `x` that is a float or a double.
+std::string assignment_of_bits(const std::string& assignment, const std::string& integer_type) {
+  constexpr std::string_view equals = " = ";
+  const std::size_t at = assignment.find(equals);
+  const char* const floating_type = contains(integer_type, "long") ? "double" : "float";
+  return fmt::format("{} = ptx::bits_as<{}>({})", assignment.substr(0, at), floating_type,
+                     assignment.substr(at + equals.size()));
+}
 
+/// Translates the statements of one template, and remembers the registers that they declare.
+/// Each function returns nothing for text that it has no translation for.
 class PtxTranslator {
  public:
   explicit PtxTranslator(const std::vector<AsmOperand>& operands) : operands_(operands) {}
 
+  /// `text` has no semicolon. The result has one.
   std::optional<std::string> statement(const std::string& text) {
-    static const RE2 declaration(R"(\.reg\s*\.(\w+)\s+([\w\s,%]+))");
-    static const RE2 instruction(R"((?:@(!?)(\S+)\s+)?([\w.:]+)\s*(.*))");
-    std::string negation;
-    std::string guard;
-    std::string opcode;
-    std::string rest;
-    if (RE2::FullMatch(text, declaration, &opcode, &rest) && ptx_types.contains(opcode)) {
-      std::vector<std::string> names;
-      for (const std::string& name : split(rest, ", %")) {
-        names.push_back(registers_[name].expression = "ptx_" + name);
-        registers_[name].constraint = is_real(ptx_types.at(opcode)) ? "f" : "r";
-      }
-      return fmt::format("{} {};", ptx_types.at(opcode), join(names, ", "));
+    if (auto declaration = declare_registers(text)) {
+      return declaration;
     }
-    if (const auto whole = ptx_statements.find(text); whole != ptx_statements.end()) {
-      return whole->second + ";";
+    if (ptx_statements.contains(text)) {
+      return ptx_statements.at(text) + ";";
     }
-    if (!RE2::FullMatch(text, instruction, &negation, &guard, &opcode, &rest)) {
-      return std::nullopt;
-    }
-    const auto code = translate(opcode, split(rest, ","));
-    const auto condition = guard.empty() ? std::nullopt : operand(guard);
-    if (!code || (!guard.empty() && !condition)) {
-      return std::nullopt;
-    }
-    return condition ? fmt::format("if ({}{}) {};", negation, condition->expression, *code)
-                     : *code + ";";
+    return predicated_instruction(text);
   }
 
  private:
-  [[nodiscard]] std::optional<AsmOperand> operand(const std::string& given) const {
-    const std::string text = trim(given);
-    std::string name;
-    std::string rest;
-    std::size_t number = 0;
-    if (RE2::FullMatch(text, R"(%(\d+))", &number) && number < operands_.size()) {
-      AsmOperand found = operands_[number];
-      if (!RE2::FullMatch(found.expression, R"([\w.]+)")) {
-        found.expression = "(" + found.expression + ")";
-      }
-      return found;
-    }
-    if (RE2::FullMatch(text, R"(\[\s*%(\d+)\s*(?:\+\s*(\d+))?\s*\])", &number, &rest) &&
-        number < operands_.size() && operands_[number].constraint == "l") {
-      const std::string& address = operands_[number].expression;
-      return AsmOperand{"l", rest.empty() ? "(" + address + ")"
-                                          : fmt::format("((const char*)({}) + {})", address, rest)};
-    }
-    if (std::string axis;
-        RE2::FullMatch(text, R"(%*(n?)(?:tid|(cta)id)\.([xyz]))", &name, &rest, &axis)) {
-      const std::array names{"threadIdx", "blockIdx", "blockDim", "gridDim"};
-      return AsmOperand{"r",
-                        fmt::format("{}.{}", names.at(2 * name.size() + rest.size() / 3), axis)};
-    }
-    if (RE2::FullMatch(text, R"(0[fF]([[:xdigit:]]{8}))", &rest)) {
-      return AsmOperand{"f", fmt::format("__uint_as_float(0x{}u)", rest)};
-    }
-    if (RE2::FullMatch(text, R"(-?(0[xX][[:xdigit:]]+|\d+(\.\d*)?)U?)")) {
-      return AsmOperand{"n", text};
-    }
-    name = replace_all(text, "%", "");
-    if (registers_.contains(name)) {
-      return registers_.at(name);
-    }
-    return special_registers.contains(name)
-               ? std::optional(AsmOperand{"r", special_registers.at(name)})
-               : std::nullopt;
-  }
-
-  [[nodiscard]] std::optional<std::string> translate(const std::string& opcode,
-                                                     const std::vector<std::string>& words) const {
-    std::vector<std::string> types;
-    std::vector<std::string> parts = split(opcode, ".");
-    std::erase_if(parts, [&](const std::string& part) {
-      return ptx_types.contains(part) && !types.emplace_back(ptx_types.at(part)).empty();
-    });
-    const auto* const found = std::ranges::find_if(instructions, [&](const Instruction& entry) {
-      return RE2::FullMatch(join(parts, "."), entry.pattern);
-    });
-    if (found == instructions.end()) {
+  /// `.reg .u32 a, b`.
+  std::optional<std::string> declare_registers(const std::string& text) {
+    static const RE2 declaration(R"(\.reg\s*\.(\w+)\s+([\w\s,%]+))");
+    std::string ptx_type;
+    std::string names;
+    if (!RE2::FullMatch(text, declaration, &ptx_type, &names) || !ptx_types.contains(ptx_type)) {
       return std::nullopt;
     }
-    types.resize(std::max<std::size_t>(types.size(), 1));
-    std::string code = found->code;
-    RE2::GlobalReplace(&code, R"(\bD\b)", types.front());
-    RE2::GlobalReplace(&code, R"(\bT\b)", types.back());
-    return with_operands(code, words, types.front(), types.back());
+    const std::string& type = ptx_types.at(ptx_type);
+    std::vector<std::string> variables;
+    for (const std::string& name : split(names, ", %")) {
+      // The prefix keeps a register from hiding a variable that an operand names.
+      const std::string variable = "ptx_" + name;
+      registers_[name] = {is_floating_type_name(type) ? "f" : "r", variable};
+      variables.push_back(variable);
+    }
+    return fmt::format("{} {};", type, join(variables, ", "));
   }
 
-  /// Nothing if an operand is unknown, missing or left over.
-  [[nodiscard]] std::optional<std::string> with_operands(std::string_view code,
-                                                         const std::vector<std::string>& words,
-                                                         const std::string& result,
-                                                         const std::string& type) const {
+  /// `add.u32 %0, %1, 1`, with any `@p` or `@!p` in front.
+  [[nodiscard]] std::optional<std::string> predicated_instruction(const std::string& text) const {
+    static const RE2 parts(R"((?:@(!?)(\S+)\s+)?)"  // The negation and the predicate.
+                           R"(([\w.:]+)\s*)"        // The opcode.
+                           R"((.*))");              // The operands.
+    std::string negation;
+    std::string predicate;
+    std::string opcode;
+    std::string operands;
+    if (!RE2::FullMatch(text, parts, &negation, &predicate, &opcode, &operands)) {
+      return std::nullopt;
+    }
+    const auto code = instruction(split_ptx_opcode(opcode), split(operands, ","));
+    if (!code) {
+      return std::nullopt;
+    }
+    if (predicate.empty()) {
+      return *code + ";";
+    }
+    if (const auto condition = operand(predicate)) {
+      return fmt::format("if ({}{}) {};", negation, condition->expression, *code);
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<std::string> instruction(
+      const PtxOpcode& opcode, const std::vector<std::string>& operands) const {
+    const auto* const row =
+        std::ranges::find_if(ptx_instructions, [&](const PtxInstruction& candidate) {
+          return RE2::FullMatch(opcode.operation, candidate.opcode);
+        });
+    if (row == ptx_instructions.end()) {
+      return std::nullopt;
+    }
+    std::string code = row->code;
+    if (code == ptx_no_operation) {
+      return code;
+    }
+    RE2::GlobalReplace(&code, R"(\bD\b)", opcode.destination_type);
+    RE2::GlobalReplace(&code, R"(\bT\b)", opcode.source_type);
+    return fill_in_operands(code, opcode, operands);
+  }
+
+  /// Replaces $N and @N. It fails if an operand is unknown, missing or left over.
+  [[nodiscard]] std::optional<std::string> fill_in_operands(
+      std::string_view code, const PtxOpcode& opcode,
+      const std::vector<std::string>& operands) const {
     std::string text;
-    std::size_t used = code == "(void)0" ? words.size() : 0;
-    bool moves_bits = false;
+    std::size_t operands_used = 0;
+    bool has_floating_destination = false;
     for (std::size_t at = 0; at < code.size(); ++at) {
-      if (code[at] != '$' && code[at] != '@') {
-        text += code[at];
+      const char sign = code[at];
+      if (sign != '$' && sign != '@') {
+        text += sign;
         continue;
       }
-      const bool is_typed = code[at] == '$';
-      const auto number = static_cast<std::size_t>(code[++at] - '0');
-      const auto value = number < words.size() ? operand(words[number]) : std::nullopt;
+      ++at;
+      const auto number = static_cast<std::size_t>(code[at] - '0');
+      const auto value = number < operands.size() ? operand(operands[number]) : std::nullopt;
       if (!value) {
         return std::nullopt;
       }
-      used = std::max(used, number + 1);
-      // An instruction on bits may be given a register of the other kind.
-      const bool holds_real = value->constraint.find_first_of("fd") != std::string::npos;
-      if (!is_typed || number == 0) {
-        moves_bits |= is_typed && holds_real && !is_real(result);
+      operands_used = std::max(operands_used, number + 1);
+      if (sign == '@') {
         text += value->expression;
-      } else if (value->constraint != "n" && holds_real != is_real(type)) {
-        text += fmt::format("ptx::bits_as<{}>({})", type, value->expression);
+      } else if (number == 0) {
+        text += value->expression;
+        has_floating_destination = is_floating_register(*value);
       } else {
-        text += fmt::format("({}){}", type, value->expression);
+        text += ptx_source_as(opcode.source_type, *value);
       }
     }
-    if (moves_bits) {
-      const std::size_t equals = text.find(" = ");
-      text = fmt::format("{} = ptx::bits_as<{}>({})", text.substr(0, equals),
-                         contains(result, "long") ? "double" : "float", text.substr(equals + 3));
+    if (operands_used != operands.size()) {
+      return std::nullopt;
     }
-    return used == words.size() ? std::optional(text) : std::nullopt;
+    if (has_floating_destination && !is_floating_type_name(opcode.destination_type)) {
+      return assignment_of_bits(text, opcode.destination_type);
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::optional<AsmOperand> operand(const std::string& spaced) const {
+    const std::string text = trim(spaced);
+    if (auto found = numbered_operand(text)) {
+      return found;
+    }
+    if (auto found = address(text)) {
+      return found;
+    }
+    if (auto found = ptx_index_register(text)) {
+      return found;
+    }
+    if (auto found = ptx_literal(text)) {
+      return found;
+    }
+    return named_register(text);
+  }
+
+  /// `%1`.
+  [[nodiscard]] std::optional<AsmOperand> numbered_operand(const std::string& text) const {
+    std::size_t number = 0;
+    if (!RE2::FullMatch(text, R"(%(\d+))", &number) || number >= operands_.size()) {
+      return std::nullopt;
+    }
+    AsmOperand found = operands_[number];
+    const bool is_name_or_number = RE2::FullMatch(found.expression, R"([\w.]+)");
+    if (!is_name_or_number) {
+      found.expression = "(" + found.expression + ")";
+    }
+    return found;
+  }
+
+  /// `[%1]`, or `[%1 + 8]` with an offset in bytes.
+  [[nodiscard]] std::optional<AsmOperand> address(const std::string& text) const {
+    static const RE2 brackets(R"(\[\s*%(\d+)\s*)"          // The operand's number.
+                              R"((?:\+\s*(\d+))?\s*\])");  // The offset.
+    std::size_t number = 0;
+    std::string offset;
+    if (!RE2::FullMatch(text, brackets, &number, &offset) || number >= operands_.size()) {
+      return std::nullopt;
+    }
+    // Only a 64-bit register holds a pointer. A 32-bit address is an offset into shared memory.
+    const AsmOperand& base = operands_[number];
+    if (base.constraint != "l") {
+      return std::nullopt;
+    }
+    if (offset.empty()) {
+      return AsmOperand{"l", fmt::format("({})", base.expression)};
+    }
+    return AsmOperand{"l", fmt::format("((const char*)({}) + {})", base.expression, offset)};
+  }
+
+  /// A register from `.reg`, or a special one such as `%laneid`.
+  [[nodiscard]] std::optional<AsmOperand> named_register(const std::string& text) const {
+    const std::string name = replace_all(text, "%", "");
+    if (registers_.contains(name)) {
+      return registers_.at(name);
+    }
+    if (ptx_special_registers.contains(name)) {
+      return AsmOperand{"r", ptx_special_registers.at(name)};
+    }
+    return std::nullopt;
   }
 
   const std::vector<AsmOperand>& operands_;
   std::map<std::string, AsmOperand> registers_;
 };
 
+/// With single spaces, and without the braces of a scope.
+std::string tidy_ptx_statement(std::string statement) {
+  RE2::GlobalReplace(&statement, R"(\s+)", " ");
+  RE2::GlobalReplace(&statement, R"(^[{} ]+| +$)", "");
+  return statement;
+}
+
 }  // namespace
 
 PtxTranslation translate_ptx(const std::string& text, const std::vector<AsmOperand>& operands) {
   PtxTranslator translator(operands);
   PtxTranslation translation;
-  for (std::string statement : split(text, ";")) {
-    RE2::GlobalReplace(&statement, R"(\s+)", " ");
-    RE2::GlobalReplace(&statement, R"(^[{} ]+| +$)", "");
+  for (const std::string& piece : split(text, ";")) {
+    const std::string statement = tidy_ptx_statement(piece);
     if (statement.empty()) {
       continue;
     }
