@@ -22,31 +22,31 @@ bool is_fully_verified(const ProgramCheck& check) {
   return check.status == PortStatus::pass && !check.self_check_only;
 }
 
-std::string kind_when_wrong(const std::string& kind) {
-  static const std::map<std::string, std::string> kinds{
-      {"warpsize-follows-wave", "warpsize-mixed-with-32"},
-      {"shuffle-down-leader-only", "shuffle-crosses-warps"},
-      {"shuffle-up-guarded", "shuffle-unguarded-scan"}};
+HazardKind kind_when_wrong(HazardKind kind) {
+  static const std::map<HazardKind, HazardKind> kinds{
+      {HazardKind::warpsize_follows_wave, HazardKind::warpsize_mixed_with_32},
+      {HazardKind::shuffle_down_leader_only, HazardKind::shuffle_crosses_warps},
+      {HazardKind::shuffle_up_guarded, HazardKind::shuffle_unguarded_scan}};
   return kinds.contains(kind) ? kinds.at(kind) : kind;
 }
 
 /// What the lane model has seen, where the syntax tree showed nothing.
 Hazard hazard_of(const JournalFault& fault) {
   if (fault.kind == lanes::FaultKind::bad_mask) {
-    return {.kind = "mask-not-active-lanes",
+    return {.kind = HazardKind::mask_not_active_lanes,
             .repair = "Use the calls of warp32.h, which work within the caller's 32 lanes.",
             .remedy = Remedy::logical_warps};
   }
   if (fault.kind == lanes::FaultKind::deadlock) {
-    return {.kind = "spin-lock",
+    return {.kind = HazardKind::spin_lock,
             .repair = "Use atomics, or let one lane of a wave wait at a time."};
   }
   if (fault.kind == lanes::FaultKind::shared_limit) {
     return {
-        .kind = "shared-memory-over-64k",
+        .kind = HazardKind::shared_memory_over_64k,
         .repair = "Tile the kernel so that a block needs less. There is no mechanical rewrite."};
   }
-  return {.kind = "fault-at-wave-64",
+  return {.kind = HazardKind::fault_at_wave_64,
           .repair = "Compare this line's indices at wave 32 and at wave 64."};
 }
 
@@ -154,7 +154,7 @@ void Repairs::add_fault(std::size_t program, const JournalFault& fault,
   Hazard hazard = hazard_of(fault);
   // Any other fault of the baseline's is a symptom of a hazard elsewhere.
   if (!place || fault.kind == lanes::FaultKind::refusal ||
-      (!is_of_port && hazard.kind == "fault-at-wave-64")) {
+      (!is_of_port && hazard.kind == HazardKind::fault_at_wave_64)) {
     return;
   }
   hazard.place = *place;
@@ -264,7 +264,7 @@ void Repairs::blame(std::size_t program) {
       const bool is_near = is_anywhere || (kernel && hazard.kernels.contains(*kernel)) ||
                            (hazard.kernels.empty() && hazard.remedy == Remedy::logical_warps);
       if (is_near && is_repaired(program, hazard) && hazard.baseline_edits.empty() &&
-          hazard.kind != "launch-bounds") {
+          hazard.kind != HazardKind::launch_bounds) {
         suspects.push_back(&hazard);
       }
     }
@@ -309,7 +309,8 @@ void Repairs::learn_from_port(const std::vector<Checked>& checks) {
           place && places.size() < most_errors && places.insert(*place).second) {
         still_failing_.insert(*place);
         hazards.push_back(
-            {*place, "does-not-compile", Certainty::certain, "HIP's compiler says: " + error.text,
+            {*place, HazardKind::does_not_compile, Certainty::certain,
+             "HIP's compiler says: " + error.text,
              "There is no mechanical repair. Edit the port, and run assay port --resume."});
       }
     }
@@ -328,12 +329,12 @@ std::vector<PortFinding> Repairs::findings() const {
           !is_fixed && !breaks(hazard) && hazard.remedy == Remedy::logical_warps;
       const PortFinding finding{hazard.place.file,
                                 line_in_input(hazard.place),
-                                hazard.kind,
+                                std::string(name_of(hazard.kind)),
                                 breaks(hazard),
                                 is_fixed,
                                 hazard.cause,
                                 is_left_alone ? "None is needed." : hazard.repair};
-      if (const auto [entry, is_new] = findings.try_emplace({hazard.place, hazard.kind}, finding);
+      if (const auto [entry, is_new] = findings.try_emplace({hazard.place, finding.kind}, finding);
           finding.breaks && !entry->second.breaks) {
         entry->second = finding;
       }

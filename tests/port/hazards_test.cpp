@@ -32,7 +32,7 @@ class FindHazards : public testing::Test {
     const auto programs = find_hazards(tree.path(), project, sources, target, errors);
     for (const Hazard& hazard : programs.at(0).hazards) {
       if (hazard.certainty >= Certainty::likely) {
-        found[hazard.place.line].insert(hazard.kind);
+        found[hazard.place.line].emplace(name_of(hazard.kind));
       }
       if (hazard.doubt == Doubt::none) {
         std::ranges::copy(hazard.edits, std::back_inserter(edits));

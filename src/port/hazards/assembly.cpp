@@ -49,7 +49,7 @@ bool is_ptx(const std::string& text) {
 
 Hazard ptx_hazard(const SourceText& source, TokenRange range, const AsmStatement& statement) {
   Hazard hazard{.place = place_of(source, range.begin),
-                .kind = "inline-ptx",
+                .kind = HazardKind::inline_ptx,
                 .cause = "AMD's assembler rejects PTX."};
   const PtxTranslation translation =
       statement.is_plain ? translate_ptx(statement.text, statement.operands)

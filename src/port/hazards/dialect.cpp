@@ -14,7 +14,7 @@ namespace {
 void add_doubt(Hazards& hazards, const Place& place, std::string cause, std::string repair,
                std::vector<Edit> edits, Doubt doubt = Doubt::at_its_line) {
   hazards.push_back({.place = place,
-                     .kind = "api-difference",
+                     .kind = HazardKind::api_difference,
                      .certainty = Certainty::harmless,
                      .cause = std::move(cause),
                      .repair = std::move(repair),

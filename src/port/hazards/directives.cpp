@@ -72,7 +72,7 @@ void add_architecture_edits(const SourceText& source, TokenRange range, Hazard& 
 
 Hazard architecture_hazard(const SourceText& source, std::size_t index) {
   return {.place = place_of(source, index),
-          .kind = "cuda-arch-branch",
+          .kind = HazardKind::cuda_arch_branch,
           .repair = "Test PORT_CUDA_ARCH, which AMD's device pass defines too."};
 }
 
@@ -179,7 +179,7 @@ void find_toolkit_macros(const Study& study, Hazards& hazards) {
     }
     const bool is_ours = macro->replacement.starts_with("PORT_");
     Hazard hazard{.place = place_of(source, index),
-                  .kind = "toolkit-macro",
+                  .kind = HazardKind::toolkit_macro,
                   .certainty = Certainty::possible,
                   .cause = fmt::format("HIP does not define {}.", macro->name),
                   .repair = fmt::format("Use {}.", macro->replacement),

@@ -1,6 +1,7 @@
 // What a straight translation gets wrong, and the edits that put it right.
 #pragma once
 
+#include "port/hazards/kind.hpp"
 #include "port/source/platform.hpp"
 #include "port/source/text.hpp"
 #include "port/syntax/code.hpp"
@@ -20,7 +21,7 @@ enum class Doubt : std::uint8_t { none, at_its_line, elsewhere };
 
 struct Hazard {
   Place place;  ///< In the translated text, as are the edits.
-  std::string kind;
+  HazardKind kind = HazardKind::does_not_compile;
   Certainty certainty = Certainty::certain;
   std::string cause;
   std::string repair;

@@ -12,29 +12,30 @@ namespace {
 /// What has no mechanical repair, by a word or a header that betrays it.
 struct Lack {
   const char* pattern;
-  const char* kind;
+  HazardKind kind;
   const char* cause;
   const char* repair;
 };
 
 constexpr std::array<Lack, 4> lacks{{
-    {"mma\\.h|wmma", "wmma", "HIP has no mma.h, and a fragment on AMD spans 64 threads, not 32.",
+    {"mma\\.h|wmma", HazardKind::wmma,
+     "HIP has no mma.h, and a fragment on AMD spans 64 threads, not 32.",
      "Use rocWMMA, and give each tile to a wave of 64 threads."},
-    {"this_cluster|cluster_group|__cluster_dims__", "cooperative-groups",
+    {"this_cluster|cluster_group|__cluster_dims__", HazardKind::cooperative_groups,
      "AMD's GPUs have no clusters of blocks.",
      "Exchange through global memory, or use a larger block."},
     {"cuda/"
      "(barrier|pipeline|atomic|semaphore|latch)|cuda_pipeline(_primitives)?\\.h|cuda_awbarrier\\.h",
-     "libcudacxx", "ROCm has no asynchronous copies or barriers of libcu++.",
+     HazardKind::libcudacxx, "ROCm has no asynchronous copies or barriers of libcu++.",
      "Use plain loads, atomics and __syncthreads."},
-    {"__hip_fp8\\w*_e[45]m[23]", "fp8",
+    {"__hip_fp8\\w*_e[45]m[23]", HazardKind::fp8,
      "FP8 on gfx942 is FNUZ, whose E4M3 ends at 240; NVIDIA's is OCP, which ends at 448.",
      "Choose the type, such as __hip_fp8_e4m3_fnuz, and the scale for each target."},
 }};
 
 void find_lacks(const Study& study, Hazards& hazards) {
   for (const Lack& lack : lacks) {
-    if (std::string_view(lack.kind) == "fp8" && !study.target.architecture.starts_with("gfx94")) {
+    if (lack.kind == HazardKind::fp8 && !study.target.architecture.starts_with("gfx94")) {
       continue;
     }
     const RE2 pattern(lack.pattern);
@@ -98,7 +99,7 @@ void find_cub_warps(const Study& study, Hazards& hazards) {
           arguments.size() < found->second.size() ? found->second.back() : "";
       hazards.push_back(
           {.place = place_of(source, index),
-           .kind = "cub-warp-width",
+           .kind = HazardKind::cub_warp_width,
            .certainty = study.target.has_wave_64() ? Certainty::likely : Certainty::harmless,
            .cause = fmt::format("hipCUB's {} spans 64 lanes by default, where CUB's spans 32.",
                                 found->first),
@@ -113,7 +114,7 @@ void find_group_algorithms(const Study& study, Hazards& hazards) {
   const auto hazard_at = [](const SourceText& source, std::size_t index) {
     return Hazard{
         .place = place_of(source, index),
-        .kind = "cooperative-groups",
+        .kind = HazardKind::cooperative_groups,
         .cause = "ROCm 7.0 has no reductions, scans or asynchronous copies on cooperative groups.",
         .repair = "Use those of groups.h, which are made of shuffles and plain copies.",
         .edits = {include_support(source, "groups.h")}};
@@ -160,7 +161,7 @@ void find_textures(const Study& study, Hazards& hazards) {
         !is_declared_at(source, index) && RE2::FullMatch(source[index].text, fetch)) {
       hazards.push_back(
           {.place = place_of(source, index),
-           .kind = "texture",
+           .kind = HazardKind::texture,
            .cause = fmt::format("{} has no texture units.", study.target.architecture),
            .repair = "Fetch and filter with plain loads, by way of textures.h."});
     }

@@ -23,7 +23,7 @@ class LockFinder {
       const std::vector<Edit> edits = turns_for(*loop);
       hazards.push_back(
           {.place = loop->place,
-           .kind = "spin-lock",
+           .kind = HazardKind::spin_lock,
            .certainty = Certainty::likely,
            .cause = "Lanes of one wave spin on this lock. They do not advance apart, so the one "
                     "that holds it never releases it.",

@@ -45,7 +45,7 @@ std::vector<Edit> widened_mask(const Study& study, const Node& call) {
   return edits;
 }
 
-Hazard mask_hazard(const Node& call, const char* kind, Certainty certainty, std::string cause) {
+Hazard mask_hazard(const Node& call, HazardKind kind, Certainty certainty, std::string cause) {
   return {.place = call.place,
           .kind = kind,
           .certainty = certainty,
@@ -60,7 +60,7 @@ std::optional<Hazard> inactive_lanes_in(const Study& study, const Kernel& kernel
                                         const Node& call) {
   const auto mask = study.code.constant_of(call[0]);
   const auto hazard = [&](Certainty certainty, const char* fault) {
-    return mask_hazard(call, "mask-not-active-lanes", certainty,
+    return mask_hazard(call, HazardKind::mask_not_active_lanes, certainty,
                        fmt::format("HIP wants the mask of {} to equal the active lanes, and {}.",
                                    call.name, fault));
   };
@@ -90,7 +90,8 @@ std::optional<Hazard> inactive_lanes_in(const Study& study, const Kernel& kernel
 std::optional<Hazard> fault_of_mask(const Study& study, const Kernel& kernel, const Node& call) {
   const bool is_barrier = call.name == "__syncwarp";
   if (!study.target.has_sync_builtins()) {
-    return mask_hazard(call, is_barrier ? "syncwarp" : "sync-builtin-absent", Certainty::certain,
+    return mask_hazard(call, is_barrier ? HazardKind::syncwarp : HazardKind::sync_builtin_absent,
+                       Certainty::certain,
                        fmt::format("ROCm {}.{} does not declare {} by default.",
                                    study.target.rocm.first, study.target.rocm.second, call.name));
   }
@@ -105,7 +106,7 @@ std::optional<Hazard> fault_of_mask(const Study& study, const Kernel& kernel, co
     return inactive_lanes_in(study, kernel, call);
   }
   Hazard hazard = mask_hazard(
-      call, "sync-mask-32bit", Certainty::certain,
+      call, HazardKind::sync_mask_32bit, Certainty::certain,
       fmt::format("The mask of {} has 32 bits, which fails a static_assert in HIP.", call.name));
   hazard.baseline_edits = widened_mask(study, call);
   return hazard;
@@ -117,7 +118,7 @@ void find_emptied_syncwarp(const Study& study, Hazards& hazards) {
     if (source[index].is("__syncwarp") && source[index - 1].is("define") && directive != nullptr) {
       hazards.push_back(
           {.place = place_of(source, index),
-           .kind = "syncwarp",
+           .kind = HazardKind::syncwarp,
            .certainty = contains(source.spell(*directive), "fence") ? Certainty::possible
                                                                     : Certainty::certain,
            .cause = "__syncwarp is defined away, so the compiler may move shared memory's reads "

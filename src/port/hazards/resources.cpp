@@ -10,7 +10,7 @@ namespace {
 
 Hazard shared_memory_hazard(const Study& study, const Node& node, std::int64_t bytes) {
   return {.place = node.place,
-          .kind = "shared-memory-over-64k",
+          .kind = HazardKind::shared_memory_over_64k,
           .cause = fmt::format("A block needs {} bytes of shared memory, and {} has {}.", bytes,
                                study.target.architecture, study.target.shared_bytes()),
           .repair = "Tile the kernel so that a block needs less. There is no mechanical rewrite."};
@@ -55,7 +55,7 @@ void find_launch_bounds(const Study& study, Hazards& hazards) {
     if (arguments.size() > 1 && !splits_template && !source[index - 1].is("define")) {
       hazards.push_back(
           {.place = place_of(source, index),
-           .kind = "launch-bounds",
+           .kind = HazardKind::launch_bounds,
            .certainty = Certainty::harmless,
            .cause = "On AMD the second argument is waves for each SIMD, not blocks for each "
                     "multiprocessor. It changes the speed, not the result.",
@@ -78,7 +78,7 @@ void find_device_launches(const Study& study, Hazards& hazards) {
       if (source.spell({index, index + 3}) == "<<<") {
         hazards.push_back(
             {.place = place_of(source, index),
-             .kind = "device-launch",
+             .kind = HazardKind::device_launch,
              .cause = "HIP cannot launch a kernel from device code.",
              .repair = "Launch from the host, or keep a queue of work within one kernel."});
       }
@@ -97,7 +97,7 @@ void find_float_atomics(const Study& study, Hazards& hazards) {
          })) {
       hazards.push_back(
           {.place = call->place,
-           .kind = "float-atomics",
+           .kind = HazardKind::float_atomics,
            .certainty = Certainty::harmless,
            .cause = "On MI200 a floating-point atomicAdd is a slow compare-and-swap loop.",
            .repair = "Compile with -munsafe-fp-atomics, if it only touches "
@@ -123,7 +123,7 @@ void find_derived_bandwidth(const Study& study, Hazards& hazards) {
       };
       if (meets((*product)[0], (*product)[1]) || meets((*product)[1], (*product)[0])) {
         hazards.push_back({.place = product->place,
-                           .kind = "memory-clock-bandwidth",
+                           .kind = HazardKind::memory_clock_bandwidth,
                            .cause = "On AMD, twice the memory clock times the bus is 2 to 8 times "
                                     "below the bandwidth.",
                            .repair =

@@ -39,7 +39,7 @@ class WarpJudge {
   }
 
  private:
-  void add(const Node& node, const char* kind, Certainty certainty, std::string cause) {
+  void add(const Node& node, HazardKind kind, Certainty certainty, std::string cause) {
     const WarpCall* const call = warp_call_of(node);
     Hazard hazard{
         .place = node.place,
@@ -119,11 +119,11 @@ class WarpJudge {
   }
 
   void judge_widths() {
-    constexpr const char* kind = "warpsize-mixed-with-32";
+    constexpr HazardKind kind = HazardKind::warpsize_mixed_with_32;
     const Nodes others = literals_.empty() ? launches_by_32() : literals_;
     for (const Node* use : wave_sizes_) {
       if (others.empty()) {
-        add(*use, "warpsize-follows-wave", Certainty::possible,
+        add(*use, HazardKind::warpsize_follows_wave, Certainty::possible,
             "warpSize is 64 here, which is right only if all that depends on it follows.");
       } else {
         add(*use, kind, Certainty::likely,
@@ -166,7 +166,7 @@ class WarpJudge {
         code_.depends_on(source, warp_call_of) ||
         (kernel_.varies_by_thread(source) &&
          !code_.depends_on(source, [&](const Node& node) { return kernel_.is_lane_of_32(node); }));
-    add(call, "shuffle-absolute-lane",
+    add(call, HazardKind::shuffle_absolute_lane,
         std::min(certainty_of_merging(call),
                  is_own_lanes ? Certainty::possible : Certainty::certain),
         "With the default width, the source lane counts from the start of the 64-lane wave, so "
@@ -199,12 +199,13 @@ class WarpJudge {
     }
     const bool is_up = warp_call_of(call)->operation == WarpOperation::shuffle_up;
     if (is_kept_by_all(call)) {
-      add(call, is_up ? "shuffle-unguarded-scan" : "shuffle-crosses-warps",
+      add(call, is_up ? HazardKind::shuffle_unguarded_scan : HazardKind::shuffle_crosses_warps,
           certainty_of_merging(call),
           "With the default width, lanes at the edge of a warp read from the neighbouring warp "
           "instead of keeping their own value, and nothing discards their results.");
     } else {
-      add(call, is_up ? "shuffle-up-guarded" : "shuffle-down-leader-only", Certainty::harmless,
+      add(call, is_up ? HazardKind::shuffle_up_guarded : HazardKind::shuffle_down_leader_only,
+          Certainty::harmless,
           "Lanes at the edge of a warp read from the neighbouring warp, which matters only if "
           "their results are used.");
     }
@@ -220,12 +221,12 @@ class WarpJudge {
       return is_set;
     });
     if (is_cut) {
-      add(call, "ballot-truncation",
+      add(call, HazardKind::ballot_truncation,
           kernel_.is_in_first_warp(call) ? Certainty::harmless : Certainty::likely,
           "The set of lanes has 64 bits and is kept in 32, so lanes 32 to 63 see the bits of the "
           "warp below theirs.");
     } else if (warp_call_of(*call.parent) == nullptr || &call != &(*call.parent)[0]) {
-      add(call, "warp-vote-merged", certainty_of_merging(call),
+      add(call, HazardKind::warp_vote_merged, certainty_of_merging(call),
           "The set holds the lanes of two warps, with those of the second from bit 32 on.");
     }
   }
@@ -233,7 +234,7 @@ class WarpJudge {
   /// A loop that goes on while any lane has work only idles a little longer.
   void judge_vote(const Node& call) {
     const bool steers_loop = call.parent->kind == NodeKind::loop;
-    add(call, "warp-vote-merged",
+    add(call, HazardKind::warp_vote_merged,
         std::min(certainty_of_merging(call),
                  steers_loop ? Certainty::possible : Certainty::certain),
         fmt::format("{} covers the whole wave, so it merges two warps.", call.name));
@@ -245,10 +246,10 @@ class WarpJudge {
     };
     for (const Node* bit : kernel_.find(is_bit)) {
       if (code_.depends_on((*bit)[1], is_wave_size)) {
-        add(*bit, "word-and-warp-size", Certainty::likely,
+        add(*bit, HazardKind::word_and_warp_size, Certainty::likely,
             "The size of a warp stands for the bits of a word here, and a word has only 32.");
       } else if (const Node* const constant = constant_shared_with_warps((*bit)[1])) {
-        add(*constant, "word-and-warp-size", Certainty::harmless,
+        add(*constant, HazardKind::word_and_warp_size, Certainty::harmless,
             "One constant is both the bits of a word and the lanes of a warp. It is right at 32; "
             "split it before making either 64.");
       }
@@ -289,7 +290,7 @@ void find_constant_wave_sizes(const Study& study, Hazards& hazards) {
     const bool is_refused = study.target.rocm.first >= 7;
     Hazard& hazard = hazards.emplace_back(
         Hazard{.place = diagnostic.place,
-               .kind = "warpsize-constant-expression",
+               .kind = HazardKind::warpsize_constant_expression,
                .certainty = is_refused ? Certainty::certain : Certainty::possible,
                .cause = "From ROCm 7 on, warpSize is no constant expression.",
                .repair = "Use the constant 32, with logical warps of 32 lanes throughout.",
@@ -314,7 +315,7 @@ void find_warp_hazards(const Study& study, Hazards& hazards) {
   for (const Place& place : places_asking_wave_size(study.files)) {
     hazards.push_back(
         {.place = place,
-         .kind = "warpsize-follows-wave",
+         .kind = HazardKind::warpsize_follows_wave,
          .certainty = Certainty::possible,
          .cause = "The device reports 64 here, which is right only if its kernels follow.",
          .repair = one_width,
