@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "lanes/fault.hpp"
+#include "port/hazards/logical_warps.hpp"
 #include "port/source/support.hpp"
 #include "port/translate/translate.hpp"
 
@@ -12,10 +13,6 @@ namespace {
 
 void append_edits(std::vector<Edit>& all, const std::vector<Edit>& more) {
   all.insert(all.end(), more.begin(), more.end());
-}
-
-bool is_unconfirmed(const Hazard& hazard) {
-  return hazard.doubt != Doubt::none && hazard.certainty == Certainty::harmless;
 }
 
 bool is_fully_verified(const ProgramCheck& check) {

@@ -22,10 +22,10 @@ bool Repairs::confirm_at_lines(std::size_t program, const std::vector<CompileErr
 
 void Repairs::make_baseline_compile(std::size_t program, const Compile& compile) {
   // Hazards with the same repair go together, and a test of a header's guard is the likeliest.
-  std::map<std::pair<bool, std::string>, std::vector<Hazard*>> groups;
+  std::map<TrialGroup, std::vector<Hazard*>> groups;
   for (Hazard& hazard : hazards_[program].hazards) {
     if (hazard.doubt == Doubt::elsewhere) {
-      groups[{!hazard.tests_header_guard, hazard.repair}].push_back(&hazard);
+      groups[hazard.trial_group].push_back(&hazard);
     }
   }
   std::vector<CompileError> errors = compile(baseline());

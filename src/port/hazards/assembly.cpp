@@ -1,6 +1,8 @@
+// Inline PTX, such as `asm("mov.u32 %0, %%laneid;" : "=r"(lane));`. It is NVIDIA's instruction set,
+// so AMD's assembler rejects it. Where every instruction has a translation, C++ replaces it.
 #include "base/text.hpp"
-#include "port/hazards/hazard.hpp"
 #include "port/hazards/ptx.hpp"
+#include "port/hazards/rules.hpp"
 #include "port/source/support.hpp"
 
 #include <fmt/core.h>
@@ -10,66 +12,105 @@ namespace assay::port {
 namespace {
 
 struct AsmStatement {
-  std::string text;
+  TokenRange tokens;  ///< From `asm` to the closing parenthesis.
+  std::string text;   ///< The template's string literals, joined.
   std::vector<AsmOperand> operands;
-  bool is_plain = true;  ///< No macro stands within its template.
+  bool has_macro_in_template = false;  ///< Then `text` is incomplete.
 };
 
-std::string unquoted(std::string_view literal) {
+/// A string literal's content. Escapes that only lay the text out become spaces.
+std::string asm_literal_content(std::string_view literal) {
+  static const RE2 raw_delimiters(R"(^\w*\(|\)\w*$)");  // The `x(` and `)x` of R"x(...)x".
+  static const RE2 layout_escapes(R"(\\[nrt\n])");      // \n, \r, \t, or a continued line.
   std::string text(literal.substr(literal.find('"') + 1));
   text.pop_back();
-  RE2::GlobalReplace(&text, literal.starts_with('R') ? R"(^\w*\(|\)\w*$)" : R"(\\[nrt\n])", " ");
+  RE2::GlobalReplace(&text, literal.starts_with('R') ? raw_delimiters : layout_escapes, " ");
   return text;
 }
 
-AsmStatement read_asm(const SourceText& source, std::size_t open) {
-  AsmStatement statement;
-  const std::size_t close = source.partner(open);
-  std::size_t index = open + 1;
-  for (; index < close && !source[index].is_any({":", "::"}); ++index) {
-    const bool is_string = source[index].text.size() > 1 && source[index].text.ends_with('"');
-    statement.is_plain &= is_string;
-    statement.text += is_string ? unquoted(source[index].text) : "";
-  }
-  for (; index < close; ++index) {
-    if (source[index].text.starts_with('"') && source[index + 1].is("(")) {
-      const std::size_t end = source.partner(index + 1);
-      statement.operands.push_back({unquoted(source[index].text), source.spell({index + 2, end})});
-      index = end;
+/// The `"=r"(x)` and `"r"(y)` within a range. Clobbers have no parentheses, and are passed over.
+std::vector<AsmOperand> asm_operands_in(const SourceText& source, TokenRange range) {
+  std::vector<AsmOperand> operands;
+  for (std::size_t index = range.begin; index < range.end; ++index) {
+    const std::size_t open = index + 1;
+    if (source[index].text.starts_with('"') && source[open].is("(")) {
+      const std::size_t close = source.partner(open);
+      operands.push_back({.constraint = asm_literal_content(source[index].text),
+                          .expression = source.spell({open + 1, close})});
+      index = close;
     }
   }
+  return operands;
+}
+
+/// `asm [volatile] (template : outputs : inputs : clobbers)`, from its first token.
+std::optional<AsmStatement> asm_statement_at(const SourceText& source, std::size_t first) {
+  if (!source[first].is_any({"asm", "__asm", "__asm__"})) {
+    return std::nullopt;
+  }
+  const bool has_qualifier = !source[first + 1].is("(");
+  const std::size_t open = has_qualifier ? first + 2 : first + 1;
+  if (!source[open].is("(") || source.partner(open) == source.size()) {
+    return std::nullopt;
+  }
+  const std::size_t close = source.partner(open);
+
+  AsmStatement statement{.tokens = {first, close + 1}};
+  std::size_t index = open + 1;
+  for (; index < close && !source[index].is_any({":", "::"}); ++index) {
+    const std::string_view piece = source[index].text;
+    const bool is_string = piece.size() > 1 && piece.ends_with('"');
+    if (is_string) {
+      statement.text += asm_literal_content(piece);
+    } else {
+      statement.has_macro_in_template = true;
+    }
+  }
+  statement.operands = asm_operands_in(source, {index, close});
   return statement;
 }
 
-/// The host's own assembly has no dotted opcodes.
-bool is_ptx(const std::string& text) {
-  return RE2::PartialMatch(text, R"(\b[a-z]\w+\.(\w|L[12])+\b|^\s*(trap|exit|brkpt);)") &&
-         !RE2::PartialMatch(text, R"(\b[sv]_[a-z]\w+)");
+/// As opposed to the host's assembly, whose opcodes have no dots, or to AMD's own.
+bool looks_like_ptx(const std::string& text) {
+  static const RE2 dotted_opcode(R"(\b[a-z]\w+\.\w+\b)");     // add.u32
+  static const RE2 bare_opcode(R"(^\s*(trap|exit|brkpt);)");  // The few that have no dot.
+  static const RE2 amd_opcode(R"(\b[sv]_[a-z]\w+)");          // v_add_f32, s_waitcnt
+  const bool has_ptx_opcode =
+      RE2::PartialMatch(text, dotted_opcode) || RE2::PartialMatch(text, bare_opcode);
+  return has_ptx_opcode && !RE2::PartialMatch(text, amd_opcode);
 }
 
-Hazard ptx_hazard(const SourceText& source, TokenRange range, const AsmStatement& statement) {
-  Hazard hazard{.place = place_of(source, range.begin),
+/// C++ that the asm statement's own semicolon completes, and that is safe before an `else`.
+std::string as_one_open_statement(const std::vector<std::string>& statements) {
+  std::string code = join(statements, " ");
+  if (statements.size() == 1 && !code.starts_with("if")) {
+    code.pop_back();  // Its semicolon.
+    return code;
+  }
+  return fmt::format("do {{ {} }} while (0)", code);
+}
+
+Hazard inline_ptx_hazard(const SourceText& source, const AsmStatement& statement) {
+  Hazard hazard{.place = place_of(source, statement.tokens.begin),
                 .kind = HazardKind::inline_ptx,
                 .cause = "AMD's assembler rejects PTX."};
-  const PtxTranslation translation =
-      statement.is_plain ? translate_ptx(statement.text, statement.operands)
-                         : PtxTranslation{.unsupported = "a template that macros put together"};
+  PtxTranslation translation{.unsupported = "a template that macros put together"};
+  if (!statement.has_macro_in_template) {
+    translation = translate_ptx(statement.text, statement.operands);
+  }
   if (translation.unsupported) {
     hazard.repair =
         fmt::format("Write it in C++ or with a builtin. There is no translation for: {}",
                     *translation.unsupported);
     return hazard;
   }
-  // The statement's own semicolon stays, so it must end whatever stands here.
-  std::string code = join(translation.statements, " ");
-  code = translation.statements.size() == 1 && !code.starts_with("if")
-             ? code.substr(0, code.size() - 1)
-             : fmt::format("do {{ {} }} while (0)", code);
+  const std::string code = as_one_open_statement(translation.statements);
   hazard.repair = fmt::format("Write it in C++: {}", code);
-  hazard.edits = {source.replace(range, code)};
+  hazard.edits = {source.replace(statement.tokens, code)};
   if (contains(code, "ptx::")) {
     hazard.edits.push_back(include_support(source, "ptx.h"));
   }
+  // %laneid and the lane masks become those of logical warps, so the whole program must agree.
   if (contains(code, "warp32::")) {
     hazard.edits.push_back(include_support(source, "warp32.h"));
     hazard.remedy = Remedy::logical_warps;
@@ -82,13 +123,9 @@ Hazard ptx_hazard(const SourceText& source, TokenRange range, const AsmStatement
 
 void find_inline_ptx(const Study& study, Hazards& hazards) {
   study.for_each_token([&](const SourceText& source, std::size_t index) {
-    const std::size_t open = index + (source[index + 1].is("(") ? 1 : 2);
-    if (!source[index].is_any({"asm", "__asm", "__asm__"}) || !source[open].is("(") ||
-        source.partner(open) == source.size()) {
-      return;
-    }
-    if (const AsmStatement statement = read_asm(source, open); is_ptx(statement.text)) {
-      hazards.push_back(ptx_hazard(source, {index, source.partner(open) + 1}, statement));
+    const auto statement = asm_statement_at(source, index);
+    if (statement && looks_like_ptx(statement->text)) {
+      hazards.push_back(inline_ptx_hazard(source, *statement));
     }
   });
 }

@@ -1,83 +1,56 @@
 #include "port/hazards/find.hpp"
 
 #include "base/parallel.hpp"
-#include "base/text.hpp"
-#include "port/syntax/parse.hpp"
-#include "port/translate/names.hpp"
-
-#include <fmt/core.h>
-#include <re2/re2.h>
+#include "port/hazards/reading.hpp"
+#include "port/hazards/rules.hpp"
 
 namespace assay::port {
 namespace {
 
-struct UnitReading {
-  const Unit* unit = nullptr;
-  std::set<std::string> files;
-  std::shared_ptr<const ParsedUnit> on_nvidia;
-  std::set<Place> skipped_on_amd;
-  std::optional<std::string> error;
+/// Every unit of a project, parsed in parallel. One that several programs share is parsed once.
+class ProjectReadings {
+ public:
+  ProjectReadings(const fs::path& tree, const Project& project, const Sources& sources) {
+    std::vector<const Unit*> units;
+    for (const Program& program : project.programs) {
+      for (const Unit* unit : units_and_modules_of(program)) {
+        const bool is_new = positions_.try_emplace({unit->file, unit->flags}, units.size()).second;
+        if (is_new) {
+          units.push_back(unit);
+        }
+      }
+    }
+    readings_.resize(units.size());
+    parallel_for_each(units.size(), [&](std::size_t index) {
+      readings_[index] = read_unit_for_rules(tree, sources, *units[index]);
+    });
+  }
+
+  [[nodiscard]] const std::vector<UnitReading>& all() const { return readings_; }
+
+  [[nodiscard]] const UnitReading& of(const Unit& unit) const {
+    return readings_[positions_.at({unit.file, unit.flags})];
+  }
+
+ private:
+  std::vector<UnitReading> readings_;
+  std::map<std::pair<std::string, Command>, std::size_t> positions_;
 };
 
-bool is_vendors_header(const std::string& name) {
-  return name.starts_with("hip") || name.starts_with("roc") || is_hip_name(name) ||
-         looks_like_cuda_header(name);
-}
+using UnitReadings = std::vector<const UnitReading*>;
 
-/// A name that the stand-in headers lack upsets the grammar further on, so only an error that comes
-/// before any such counts.
-std::optional<std::string> input_error_in(const ParsedUnit& parsed, const std::string& file) {
-  if (parsed.failure) {
-    return fmt::format("{} does not parse: {}", file, *parsed.failure);
-  }
-  bool knows_all_names = true;
-  for (const auto& [place, text, is_error, is_syntax] : parsed.diagnostics) {
-    if (!is_error || place.file.empty() || text == "empty filename") {
-      continue;
-    }
-    std::string header;
-    const bool is_missing = RE2::PartialMatch(text, "^'(.*)' file not found", &header);
-    if (is_missing && !is_vendors_header(header)) {
-      return fmt::format("{}:{}: the header {} was not found; name its folder with -I", place.file,
-                         place.line, header);
-    }
-    if (is_syntax && !is_missing && knows_all_names) {
-      return fmt::format("{}:{}: it does not parse: {}", place.file, place.line,
-                         text.substr(0, text.find('\n')));
-    }
-    knows_all_names &= !is_missing &&
-                       !RE2::PartialMatch(text, R"('(hip|cu|CU|HIP|__|tex|surf)\w*')") &&
-                       !contains(text, "cooperative_groups");
-  }
-  return std::nullopt;
-}
-
-void read_unit(const fs::path& tree, const Sources& sources, UnitReading& reading) {
-  const Unit& unit = *reading.unit;
-  reading.files = files_of(unit, sources);
-  if (!unit.has_device_code) {
-    return;
-  }
-  reading.on_nvidia = link_parents(parse_unit(tree, unit, Pass::nvidia));
-  reading.error = input_error_in(*reading.on_nvidia, unit.file);
-  std::erase_if(reading.files,
-                [&](const std::string& file) { return !reading.on_nvidia->files.contains(file); });
-  const bool tests_architecture = std::ranges::any_of(reading.files, [&](const std::string& file) {
-    return contains(sources.at(file).text(), "__CUDA_ARCH__");
-  });
-  reading.skipped_on_amd = tests_architecture ? parse_unit(tree, unit, Pass::amd).skipped_lines
-                                              : reading.on_nvidia->skipped_lines;
-}
-
-/// The lines that every parsed unit which has their file skips.
-template <class Lines>
-std::set<Place> skipped_by_all(const std::vector<const UnitReading*>& readings, const Lines& of) {
+/// A header's line is skipped in a program only if every unit that includes the header skips it.
+std::set<Place> skipped_by_all(const UnitReadings& readings,
+                               std::set<Place> UnitReading::* skipped_lines) {
+  const auto is_compiled_by_a_unit = [&](const Place& place) {
+    return std::ranges::any_of(readings, [&](const UnitReading* reading) {
+      return reading->files.contains(place.file) && !(reading->*skipped_lines).contains(place);
+    });
+  };
   std::set<Place> skipped;
   for (const UnitReading* reading : readings) {
-    for (const Place& place : of(*reading)) {
-      if (std::ranges::all_of(readings, [&](const UnitReading* other) {
-            return !other->files.contains(place.file) || of(*other).contains(place);
-          })) {
+    for (const Place& place : reading->*skipped_lines) {
+      if (!is_compiled_by_a_unit(place)) {
         skipped.insert(place);
       }
     }
@@ -85,38 +58,46 @@ std::set<Place> skipped_by_all(const std::vector<const UnitReading*>& readings, 
   return skipped;
 }
 
-Study study_of(std::vector<const UnitReading*> readings, const Sources& sources,
-               const Platform& target) {
+Study study_of(const UnitReadings& readings, const Sources& sources, const Platform& target) {
   std::set<std::string> files;
-  for (const UnitReading* reading : readings) {
-    files.insert(reading->files.begin(), reading->files.end());
-  }
-  std::erase_if(readings, [](const UnitReading* reading) { return !reading->on_nvidia; });
-  std::vector<std::shared_ptr<const ParsedUnit>> units;
+  UnitReadings parsed;
+  std::vector<std::shared_ptr<const ParsedUnit>> trees;
   std::vector<Diagnostic> diagnostics;
   for (const UnitReading* reading : readings) {
-    units.push_back(reading->on_nvidia);
-    std::ranges::copy(reading->on_nvidia->diagnostics, std::back_inserter(diagnostics));
+    files.insert(reading->files.begin(), reading->files.end());
+    if (reading->on_nvidia) {
+      parsed.push_back(reading);
+      trees.push_back(reading->on_nvidia);
+      std::ranges::copy(reading->on_nvidia->diagnostics, std::back_inserter(diagnostics));
+    }
   }
-  Study study{target, sources, {}, Code(units), diagnostics};
+  Study study{.target = target,
+              .sources = sources,
+              .code = Code(std::move(trees)),
+              .diagnostics = std::move(diagnostics),
+              .skipped_on_nvidia = skipped_by_all(parsed, &UnitReading::skipped_on_nvidia),
+              .skipped_on_amd = skipped_by_all(parsed, &UnitReading::skipped_on_amd)};
   for (const std::string& file : files) {
     study.files.push_back(&sources.at(file));
   }
-  study.skipped_on_nvidia = skipped_by_all(
-      readings, [](const UnitReading& one) -> const auto& { return one.on_nvidia->skipped_lines; });
-  study.skipped_on_amd = skipped_by_all(
-      readings, [](const UnitReading& one) -> const auto& { return one.skipped_on_amd; });
   return study;
 }
 
-void name_kernels(const Study& study, Hazards& hazards) {
+bool function_spans_place(const Study& study, const Node& function, const Place& place) {
+  const SourceText* const source = study.source_at(function.place);
+  return source != nullptr && place.file == function.place.file &&
+         place.line >= function.place.line && place.line <= source->line_at(function.end);
+}
+
+/// Fills in Hazard::kernels, by which a kernel's wrong result is later traced to its hazards.
+void note_kernels_of_hazards(const Study& study, Hazards& hazards) {
   for (const Node* kernel : study.code.functions()) {
-    for (const Node* function : kernel->is_kernel ? study.code.reached_from(*kernel) : Nodes()) {
-      const auto source = study.sources.find(function->place.file);
+    if (!kernel->is_kernel) {
+      continue;
+    }
+    for (const Node* function : study.code.reached_from(*kernel)) {
       for (Hazard& hazard : hazards) {
-        if (hazard.place.file == function->place.file && source != study.sources.end() &&
-            hazard.place.line >= function->place.line &&
-            hazard.place.line <= source->second.line_at(function->end)) {
+        if (function_spans_place(study, *function, hazard.place)) {
           hazard.kernels.insert(kernel->name);
         }
       }
@@ -124,68 +105,75 @@ void name_kernels(const Study& study, Hazards& hazards) {
   }
 }
 
-Hazards hazards_in(Study study) {
+Hazards run_hazard_rules(Study study) {
   Hazards hazards;
   find_architecture_branches(study, hazards);
-  const std::size_t of_branches = hazards.size();
-  for (const auto find :
+
+  Hazards candidates;
+  for (const auto rule :
        {find_toolkit_macros, find_mask_hazards, find_warp_hazards, find_spin_locks, find_inline_ptx,
-        find_resource_hazards, find_library_hazards, find_dialect_hazards}) {
-    find(study, hazards);
+        find_resource_hazards, find_library_hazards, find_textures, find_dialect_hazards}) {
+    rule(study, candidates);
   }
-  hazards.erase(
-      std::remove_if(hazards.begin() + static_cast<std::ptrdiff_t>(of_branches), hazards.end(),
-                     [&](const Hazard& hazard) {
-                       return !study.sources.contains(hazard.place.file) ||
-                              study.dead.contains(hazard.place);
-                     }),
-      hazards.end());
-  name_kernels(study, hazards);
+  // The syntax tree also holds NVIDIA's branches, and text from macros that are not the user's.
+  for (Hazard& hazard : candidates) {
+    if (study.source_at(hazard.place) != nullptr && !study.dead.contains(hazard.place)) {
+      hazards.push_back(std::move(hazard));
+    }
+  }
+  note_kernels_of_hazards(study, hazards);
   return hazards;
+}
+
+/// Where no build names a program's files, one stray file must not stop the rest from being ported.
+/// The first unit defines the program, so it stays.
+void drop_unparsable_guesses(Program& program, const ProjectReadings& readings) {
+  if (!program.is_guessed) {
+    return;
+  }
+  const std::string first = program.units.front().file;
+  std::erase_if(program.units,
+                [&](const Unit& unit) { return unit.file != first && readings.of(unit).error; });
 }
 
 }  // namespace
 
+std::vector<const Unit*> units_and_modules_of(const Program& program) {
+  std::vector<const Unit*> units;
+  units.reserve(program.units.size() + program.modules.size());
+  for (const Unit& unit : program.units) {
+    units.push_back(&unit);
+  }
+  for (const Unit& unit : program.modules) {
+    units.push_back(&unit);
+  }
+  return units;
+}
+
 std::vector<ProgramHazards> find_hazards(const fs::path& tree, Project& project,
                                          const Sources& sources, const Platform& target,
                                          std::vector<std::string>& errors) {
-  using Key = std::pair<std::string, Command>;
-  std::map<Key, UnitReading> readings;
-  std::vector<UnitReading*> waiting;
-  for (const Program& program : project.programs) {
-    for (const std::vector<Unit>* units : {&program.units, &program.modules}) {
-      for (const Unit& unit : *units) {
-        if (const auto [entry, is_new] = readings.try_emplace({unit.file, unit.flags}, &unit);
-            is_new) {
-          waiting.push_back(&entry->second);
-        }
-      }
-    }
-  }
-  parallel_for_each(waiting.size(),
-                    [&](std::size_t index) { read_unit(tree, sources, *waiting[index]); });
-  for (const UnitReading* reading : waiting) {
-    if (reading->error && std::ranges::count(errors, *reading->error) == 0) {
-      errors.push_back(*reading->error);
+  const ProjectReadings readings(tree, project, sources);
+  for (const UnitReading& reading : readings.all()) {
+    if (reading.error && std::ranges::count(errors, *reading.error) == 0) {
+      errors.push_back(*reading.error);
     }
   }
 
   std::vector<ProgramHazards> results;
   for (Program& program : project.programs) {
-    const std::string first = program.units.front().file;
-    std::erase_if(program.units, [&](const Unit& unit) {
-      return program.is_guessed && unit.file != first && readings.at({unit.file, unit.flags}).error;
-    });
-    ProgramHazards& result = results.emplace_back();
-    std::vector<const UnitReading*> own;
-    for (const std::vector<Unit>* units : {&program.units, &program.modules}) {
-      for (const Unit& unit : *units) {
-        if (const auto& error = own.emplace_back(&readings.at({unit.file, unit.flags}))->error) {
-          result.errors.push_back(*error);
-        }
+    drop_unparsable_guesses(program, readings);
+    ProgramHazards result;
+    UnitReadings own;
+    for (const Unit* unit : units_and_modules_of(program)) {
+      const UnitReading& reading = readings.of(*unit);
+      own.push_back(&reading);
+      if (reading.error) {
+        result.errors.push_back(*reading.error);
       }
     }
-    result.hazards = hazards_in(study_of(own, sources, target));
+    result.hazards = run_hazard_rules(study_of(own, sources, target));
+    results.push_back(std::move(result));
   }
   return results;
 }

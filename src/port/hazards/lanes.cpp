@@ -1,58 +1,39 @@
 #include "port/hazards/lanes.hpp"
 
-#include "base/text.hpp"
-
 #include <algorithm>
 
 namespace assay::port {
+namespace {
 
-const WarpCall* warp_call_named(std::string_view name) {
-  using enum WarpOperation;
-  static constexpr std::array<WarpCall, 24> calls{{
-      {"__shfl_sync", shuffle, true},
-      {"__shfl", shuffle, false},
-      {"__shfl_up_sync", shuffle_up, true},
-      {"__shfl_up", shuffle_up, false},
-      {"__shfl_down_sync", shuffle_down, true},
-      {"__shfl_down", shuffle_down, false},
-      {"__shfl_xor_sync", shuffle_xor, true},
-      {"__shfl_xor", shuffle_xor, false},
-      {"__ballot_sync", ballot, true},
-      {"__ballot", ballot, false},
-      {"__activemask", ballot, false},
-      {"__match_any_sync", ballot, true},
-      {"__match_all_sync", vote, true},
-      {"__any_sync", vote, true},
-      {"__any", vote, false},
-      {"__all_sync", vote, true},
-      {"__all", vote, false},
-      {"__reduce_add_sync", vote, true},
-      {"__reduce_min_sync", vote, true},
-      {"__reduce_max_sync", vote, true},
-      {"__reduce_and_sync", vote, true},
-      {"__reduce_or_sync", vote, true},
-      {"__reduce_xor_sync", vote, true},
-      {"__syncwarp", barrier, true},
-  }};
-  const auto* const found =
-      name.starts_with("__") ? std::ranges::find(calls, name, &WarpCall::name) : calls.end();
-  return found != calls.end() ? found : nullptr;
+bool block_fits_one_warp(const std::array<std::int64_t, 3>& block) {
+  // x * y * z <= 32, by division because the product could overflow.
+  const auto [x, y, z] = block;
+  return x <= 32 && y <= 32 / x && z <= 32 / (x * y);
 }
 
-const WarpCall* warp_call_of(const Node& node) {
-  return node.kind == NodeKind::call ? warp_call_named(node.name) : nullptr;
+/// The condition of `if (...) return;`. What it guards runs where it is false.
+bool is_condition_of_return(const Node& condition) {
+  const Node* const branch = condition.parent;
+  if (branch == nullptr || branch->kind != NodeKind::branch) {
+    return false;
+  }
+  return holds_any(branch->then_statement(),
+                   [](const Node& node) { return node.kind == NodeKind::returns; });
 }
 
-// A declaration's identity opens with its file, if that is the user's.
-bool is_wave_size(const Node& node) {
-  return node.is(NodeKind::reference, "warpSize") && node.declaration.starts_with('@');
+bool is_device_entry_point(const Code& code, const Node& function) {
+  if (function.is_kernel) {
+    return true;
+  }
+  // A __device__ function with no caller here may have one in a program that was not given.
+  if (function.is_device) {
+    return code.calls_of(function).empty();
+  }
+  // A warp intrinsic in a host function must be inside a device lambda.
+  return holds_any(function, warp_call_of);
 }
 
-bool is_asked_wave_size(const Node& node) {
-  const bool is_queried = node.is(NodeKind::unary, "&") && node.parent != nullptr &&
-                          (*node.parent)[1].name == "cudaDevAttrWarpSize";
-  return is_queried || (node.is(NodeKind::member, "warpSize") && node.declaration.starts_with('@'));
-}
+}  // namespace
 
 Kernel::Kernel(const Code& code, const Node& root)
     : code_(code),
@@ -61,7 +42,7 @@ Kernel::Kernel(const Code& code, const Node& root)
       launches_(code.calls_of(root)) {
   std::erase_if(launches_, [](const Node* call) { return call->kind != NodeKind::launch; });
   for (const Node* launch : launches_) {
-    if (const auto block = code.extent_of((*launch)[0][1])) {
+    if (const auto block = code.extent_of(launch->launch_block())) {
       blocks_.push_back(*block);
     }
   }
@@ -76,11 +57,8 @@ Nodes Kernel::find(const NodeTest& holds) const {
 }
 
 bool Kernel::has_one_warp() const {
-  return !blocks_.empty() && blocks_.size() == launches_.size() &&
-         std::ranges::all_of(blocks_, [](const auto& block) {
-           return block[0] <= 32 && block[1] <= 32 / block[0] &&
-                  block[2] <= 32 / (block[0] * block[1]);
-         });
+  const bool knows_every_block = !blocks_.empty() && blocks_.size() == launches_.size();
+  return knows_every_block && std::ranges::all_of(blocks_, block_fits_one_warp);
 }
 
 bool Kernel::varies_by_thread(const Node& expression) const {
@@ -90,69 +68,97 @@ bool Kernel::varies_by_thread(const Node& expression) const {
 }
 
 bool Kernel::is_lane_of_32(const Node& node) const {
-  const auto is = [&](const char* operation, std::size_t side, std::int64_t value) {
-    return node.is(NodeKind::binary, operation) && code_.constant_of(node[side]) == value &&
-           varies_by_thread(node[1 - side]);
+  const auto are_thread_and = [&](const Node& thread, const Node& constant, std::int64_t value) {
+    return code_.constant_of(constant) == value && varies_by_thread(thread);
   };
-  return is("%", 1, 32) || is("&", 1, 31) || is("&", 0, 31);
+  if (node.is_binary("%")) {
+    return are_thread_and(node.left(), node.right(), 32);
+  }
+  if (node.is_binary("&")) {
+    return are_thread_and(node.left(), node.right(), 31) ||
+           are_thread_and(node.right(), node.left(), 31);
+  }
+  return false;
 }
 
 bool Kernel::is_warp_of_32(const Node& node) const {
-  const bool divides = (node.is(NodeKind::binary, "/") && code_.constant_of(node[1]) == 32) ||
-                       (node.is(NodeKind::binary, ">>") && code_.constant_of(node[1]) == 5);
-  return divides && (varies_by_thread(node[0]) || code_.depends_on(node[0], [](const Node& part) {
-           return is_index(part, "blockDim");
-         }));
+  const bool divides_by_32 = node.is_binary("/") && code_.constant_of(node.right()) == 32;
+  const bool shifts_by_5 = node.is_binary(">>") && code_.constant_of(node.right()) == 5;
+  if (!divides_by_32 && !shifts_by_5) {
+    return false;
+  }
+  const auto is_block_size = [](const Node& part) { return is_index(part, "blockDim"); };
+  return varies_by_thread(node.left()) || code_.depends_on(node.left(), is_block_size);
 }
 
+/// A thread's number within its block, and not its number in the grid, its lane or its warp.
 bool Kernel::is_thread_number(const Node& expression) const {
-  return varies_by_thread(expression) && !code_.depends_on(expression, [&](const Node& node) {
-    return is_index(node, "blockIdx") || node.name == "%" || node.is(NodeKind::binary, "&") ||
-           node.name == "/" || node.name == ">>";
-  });
+  const auto changes_numbering = [](const Node& node) {
+    const bool takes_lane = node.name == "%" || node.is_binary("&");
+    const bool takes_warp = node.name == "/" || node.name == ">>";
+    return takes_lane || takes_warp || is_index(node, "blockIdx");
+  };
+  return varies_by_thread(expression) && !code_.depends_on(expression, changes_numbering);
+}
+
+/// `!x`, `x == 0` or `x != 0`.
+bool Kernel::is_test_for_zero(const Node& node) const {
+  if (node.is_binary("==") || node.is_binary("!=")) {
+    return code_.constant_of(node.left()) == 0 || code_.constant_of(node.right()) == 0;
+  }
+  return node.is_unary("!");
 }
 
 bool Kernel::picks_lanes(const Node& condition) const {
-  const bool has_rows_of_32 =
-      !blocks_.empty() &&
-      std::ranges::all_of(blocks_, [](const auto& block) { return block[0] <= 32; });
+  // In blocks such as dim3(32, 8), threadIdx.x is the lane as it stands.
+  const auto has_narrow_rows = [](const auto& block) { return block.front() <= 32; };
+  const bool x_is_lane = !blocks_.empty() && std::ranges::all_of(blocks_, has_narrow_rows);
+
   return code_.depends_on(condition, [&](const Node& node) {
-    const bool is_remainder = node.is(NodeKind::binary, "%") || node.is(NodeKind::binary, "&");
-    const bool is_first = (node.is(NodeKind::binary, "==") || node.is(NodeKind::binary, "!=")) &&
-                          (code_.constant_of(node[0]) == 0 || code_.constant_of(node[1]) == 0);
-    return ((is_remainder || is_first || node.is(NodeKind::unary, "!")) &&
-            varies_by_thread(node)) ||
-           (has_rows_of_32 && is_index(node, "threadIdx", "x"));
+    if (x_is_lane && is_index(node, "threadIdx", "x")) {
+      return true;
+    }
+    const bool is_remainder = node.is_binary("%") || node.is_binary("&");
+    return (is_remainder || is_test_for_zero(node)) && varies_by_thread(node);
   });
 }
 
 bool Kernel::picks_first_warp(const Node& condition) const {
   const Node& test = code_.resolved(condition);
-  const bool is_exit = condition.parent != nullptr && condition.parent->kind == NodeKind::branch &&
-                       holds_any((*condition.parent)[1],
-                                 [](const Node& node) { return node.kind == NodeKind::returns; });
-  const auto bound = test.kind == NodeKind::binary ? code_.constant_of(test[1]) : std::nullopt;
-  if (!bound) {
-    return test.is(NodeKind::binary, "&&") &&
-           std::ranges::any_of(test.children, [&](const Node& part) {
-             return part.is(NodeKind::binary, "<") && code_.constant_of(part[1]) == 32 &&
-                    is_thread_number(part[0]);
-           });
+  if (test.kind != NodeKind::binary) {
+    return false;
   }
-  const Node& left = code_.resolved(test[0]);
-  return (test.name == (is_exit ? ">=" : "<") && *bound <= 32 && is_thread_number(left)) ||
-         (test.name == (is_exit ? "!=" : "==") && *bound == 0 && is_warp_of_32(left));
+  const auto bound = code_.constant_of(test.right());
+  if (!bound) {
+    // `thread < 32 && i < n`.
+    const auto is_thread_below_32 = [&](const Node& part) {
+      return part.is_binary("<") && code_.constant_of(part.right()) == 32 &&
+             is_thread_number(part.left());
+    };
+    return test.is_binary("&&") && std::ranges::any_of(test.children, is_thread_below_32);
+  }
+  // An early return says the opposite: `if (thread >= 32) return;`, `if (warp != 0) return;`.
+  const bool is_negated = is_condition_of_return(condition);
+  const bool admits_below_bound = test.name == (is_negated ? ">=" : "<");
+  const bool admits_only_bound = test.name == (is_negated ? "!=" : "==");
+  const Node& compared = code_.resolved(test.left());
+  if (admits_below_bound) {
+    return *bound <= 32 && is_thread_number(compared);
+  }
+  return admits_only_bound && *bound == 0 && is_warp_of_32(compared);
 }
 
+// It walks up from the node through callers, and looks for an unguarded way to the kernel.
 bool Kernel::is_always_guarded(const Node& node, const NodeTest& test) const {
+  const auto passes = [&](const Node* guard) { return test(*guard); };
   Nodes waiting{&node};
   std::set<const Node*> seen;
   while (!waiting.empty()) {
     const Node& next = *waiting.back();
     waiting.pop_back();
     const Node* const function = enclosing(next, NodeKind::function);
-    if (std::ranges::count(functions_, function) == 0 ||
-        std::ranges::any_of(guards_of(next), [&](const Node* guard) { return test(*guard); })) {
+    const bool is_in_this_kernel = std::ranges::count(functions_, function) > 0;
+    if (!is_in_this_kernel || std::ranges::any_of(guards_of(next), passes)) {
       continue;
     }
     if (function == &root_) {
@@ -173,9 +179,7 @@ bool Kernel::is_in_first_warp(const Node& node) const {
 std::vector<Kernel> kernels_of(const Code& code) {
   std::vector<Kernel> kernels;
   for (const Node* function : code.functions()) {
-    // A host function with such a call holds a device lambda.
-    if (function->is_kernel || (function->is_device ? code.calls_of(*function).empty()
-                                                    : holds_any(*function, warp_call_of))) {
+    if (is_device_entry_point(code, *function)) {
       kernels.emplace_back(code, *function);
     }
   }

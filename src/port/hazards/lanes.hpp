@@ -1,67 +1,53 @@
-// How a kernel tells its lanes and warps apart.
+// How a kernel numbers its lanes and warps, and which of them reach a statement.
 #pragma once
 
+#include "port/hazards/intrinsics.hpp"
 #include "port/syntax/code.hpp"
 
 namespace assay::port {
 
-enum class WarpOperation : std::uint8_t {
-  shuffle,
-  shuffle_up,
-  shuffle_down,
-  shuffle_xor,
-  ballot,  ///< Any that gives a set of lanes.
-  vote,    ///< Any that gives one value for all lanes.
-  barrier,
-};
-
-struct WarpCall {
-  std::string_view name;
-  WarpOperation operation;
-  bool has_mask;
-};
-
-/// Null unless it is one of the calls between a warp's lanes.
-const WarpCall* warp_call_named(std::string_view name);
-const WarpCall* warp_call_of(const Node& node);
-
-/// A kernel, or a device function that no kernel calls, with all that it may call.
+/// An entry point of device code, with every function that it may call.
 class Kernel {
  public:
   Kernel(const Code& code, const Node& root);
 
   [[nodiscard]] const Node& root() const { return root_; }
   [[nodiscard]] const Nodes& launches() const { return launches_; }
+
+  /// The nodes that pass a test, in the kernel and in the functions that it calls.
   [[nodiscard]] Nodes find(const NodeTest& holds) const;
 
-  /// Of each launch whose block is a constant.
+  /// The block's x, y and z, for each launch where they are constants.
   [[nodiscard]] const std::vector<std::array<std::int64_t, 3>>& blocks() const { return blocks_; }
 
-  /// Every launch is known to have 32 threads a block or fewer.
+  /// Whether every launch is known to have at most 32 threads in a block.
   [[nodiscard]] bool has_one_warp() const;
 
+  /// Whether an expression depends on threadIdx or on a group's thread_rank().
   [[nodiscard]] bool varies_by_thread(const Node& expression) const;
 
   /// `thread % 32` or `thread & 31`.
   [[nodiscard]] bool is_lane_of_32(const Node& node) const;
 
-  /// `thread / 32` or `thread >> 5`, and the same of blockDim.
+  /// A warp's number, `thread / 32` or `thread >> 5`; or a count of warps, `blockDim.x / 32`.
   [[nodiscard]] bool is_warp_of_32(const Node& node) const;
 
-  /// Whether a condition singles out lanes by their place in a warp of any size.
+  /// Whether a condition selects lanes by their position in a warp, as `lane == 0` does.
   [[nodiscard]] bool picks_lanes(const Node& condition) const;
 
-  /// `thread < 32`, or `thread / 32 == 0`.
+  /// Whether a guard admits only a block's first warp: `thread < 32`, or `thread / 32 == 0`.
   [[nodiscard]] bool picks_first_warp(const Node& condition) const;
 
-  /// Whether a guard that passes `test` stands on every way from the kernel to the node.
+  /// Whether every chain of calls from the kernel to the node has a guard that passes `test`.
   [[nodiscard]] bool is_always_guarded(const Node& node, const NodeTest& test) const;
 
-  /// Only the lower half of a wave can come to it.
+  /// Whether only threads 0 to 31 of a block reach the node. Lanes 32 to 63 of the wave are then
+  /// inactive, so it behaves like a warp.
   [[nodiscard]] bool is_in_first_warp(const Node& node) const;
 
  private:
   [[nodiscard]] bool is_thread_number(const Node& expression) const;
+  [[nodiscard]] bool is_test_for_zero(const Node& node) const;
 
   const Code& code_;
   const Node& root_;
@@ -70,12 +56,7 @@ class Kernel {
   std::vector<std::array<std::int64_t, 3>> blocks_;
 };
 
+/// The __global__ functions, and the device code that none of them is seen to call.
 std::vector<Kernel> kernels_of(const Code& code);
-
-/// The device's own warpSize, and no variable of the user's.
-bool is_wave_size(const Node& node);
-
-/// The same as the host asks for it.
-bool is_asked_wave_size(const Node& node);
 
 }  // namespace assay::port

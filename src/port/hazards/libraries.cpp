@@ -1,6 +1,6 @@
-// Parts of CUDA's libraries that HIP's lack, or that differ there.
+// Parts of CUDA's device libraries that ROCm lacks, or that behave differently there.
 #include "base/text.hpp"
-#include "port/hazards/hazard.hpp"
+#include "port/hazards/rules.hpp"
 #include "port/source/support.hpp"
 
 #include <fmt/core.h>
@@ -9,62 +9,92 @@
 namespace assay::port {
 namespace {
 
-/// What has no mechanical repair, by a word or a header that betrays it.
-struct Lack {
-  const char* pattern;
+/// A feature with no mechanical repair. Each line that includes or names it is reported.
+struct UnportableFeature {
   HazardKind kind;
+  std::set<std::string_view> headers;
+  bool (*is_named_at)(const SourceText& source, std::size_t index) = nullptr;
   const char* cause;
   const char* repair;
 };
 
-constexpr std::array<Lack, 4> lacks{{
-    {"mma\\.h|wmma", HazardKind::wmma,
-     "HIP has no mma.h, and a fragment on AMD spans 64 threads, not 32.",
-     "Use rocWMMA, and give each tile to a wave of 64 threads."},
-    {"this_cluster|cluster_group|__cluster_dims__", HazardKind::cooperative_groups,
-     "AMD's GPUs have no clusters of blocks.",
-     "Exchange through global memory, or use a larger block."},
-    {"cuda/"
-     "(barrier|pipeline|atomic|semaphore|latch)|cuda_pipeline(_primitives)?\\.h|cuda_awbarrier\\.h",
-     HazardKind::libcudacxx, "ROCm has no asynchronous copies or barriers of libcu++.",
-     "Use plain loads, atomics and __syncthreads."},
-    {"__hip_fp8\\w*_e[45]m[23]", HazardKind::fp8,
-     "FP8 on gfx942 is FNUZ, whose E4M3 ends at 240; NVIDIA's is OCP, which ends at 448.",
-     "Choose the type, such as __hip_fp8_e4m3_fnuz, and the scale for each target."},
-}};
-
-void find_lacks(const Study& study, Hazards& hazards) {
-  for (const Lack& lack : lacks) {
-    if (lack.kind == HazardKind::fp8 && !study.target.architecture.starts_with("gfx94")) {
-      continue;
-    }
-    const RE2 pattern(lack.pattern);
-    std::set<Place> places;
-    const auto add = [&](const SourceText& source, std::size_t index, std::string_view text) {
-      if (RE2::FullMatch(text, pattern) && places.insert(place_of(source, index)).second) {
-        hazards.push_back(
-            {place_of(source, index), lack.kind, Certainty::certain, lack.cause, lack.repair});
-      }
-    };
-    study.for_each_include([&](const SourceText& source, const Include& include) {
-      add(source, include.tokens.begin, include.name);
-    });
-    study.for_each_token([&](const SourceText& source, std::size_t index) {
-      if (source[index].is_word() &&
-          (!source[index].is("wmma") || source[index + 2].is("fragment"))) {
-        add(source, index, source[index].text);
-      }
-    });
-  }
+/// `wmma::fragment`. The calls on a fragment would only repeat the finding.
+bool names_wmma_fragment(const SourceText& source, std::size_t index) {
+  return source[index].is("wmma") && source[index + 2].is("fragment");
 }
 
-/// The template arguments that open at `open`.
-std::vector<TokenRange> template_arguments(const SourceText& source, std::size_t open) {
+bool names_block_cluster(const SourceText& source, std::size_t index) {
+  return source[index].is_any({"this_cluster", "cluster_group", "__cluster_dims__"});
+}
+
+/// `__hip_fp8_e4m3` or `__hip_fp8x2_e5m2`: an OCP type, with no `_fnuz` at its end.
+bool names_ocp_fp8_type(const SourceText& source, std::size_t index) {
+  static const RE2 type(R"(__hip_fp8\w*_e[45]m[23])");
+  return source[index].is_word() && RE2::FullMatch(source[index].text, type);
+}
+
+std::vector<UnportableFeature> unportable_features_on(const Platform& target) {
+  std::vector<UnportableFeature> features{
+      {.kind = HazardKind::wmma,
+       .headers = {"mma.h"},
+       .is_named_at = names_wmma_fragment,
+       .cause = "HIP has no mma.h, and a fragment on AMD spans 64 threads, not 32.",
+       .repair = "Use rocWMMA, and give each tile to a wave of 64 threads."},
+      {.kind = HazardKind::cooperative_groups,
+       .is_named_at = names_block_cluster,
+       .cause = "AMD's GPUs have no clusters of blocks.",
+       .repair = "Exchange through global memory, or use a larger block."},
+      {.kind = HazardKind::libcudacxx,
+       .headers = {"cuda/barrier", "cuda/pipeline", "cuda/atomic", "cuda/semaphore", "cuda/latch",
+                   "cuda_pipeline.h", "cuda_pipeline_primitives.h", "cuda_awbarrier.h"},
+       .cause = "ROCm has no asynchronous copies or barriers of libcu++.",
+       .repair = "Use plain loads, atomics and __syncthreads."},
+  };
+  if (target.architecture.starts_with("gfx94")) {
+    features.push_back(
+        {.kind = HazardKind::fp8,
+         .is_named_at = names_ocp_fp8_type,
+         .cause =
+             "FP8 on gfx942 is FNUZ, whose E4M3 ends at 240; NVIDIA's is OCP, which ends at 448.",
+         .repair = "Choose the type, such as __hip_fp8_e4m3_fnuz, and the scale for each target."});
+  }
+  return features;
+}
+
+void find_unportable_feature(const Study& study, const UnportableFeature& feature,
+                             Hazards& hazards) {
+  std::set<Place> reported;
+  const auto report = [&](const Place& place) {
+    if (reported.insert(place).second) {
+      hazards.push_back(
+          {.place = place, .kind = feature.kind, .cause = feature.cause, .repair = feature.repair});
+    }
+  };
+  study.for_each_include([&](const SourceText& source, const Include& include) {
+    if (feature.headers.contains(include.name)) {
+      report(place_of(source, include.tokens.begin));
+    }
+  });
+  if (feature.is_named_at == nullptr) {
+    return;
+  }
+  study.for_each_token([&](const SourceText& source, std::size_t index) {
+    if (feature.is_named_at(source, index)) {
+      report(place_of(source, index));
+    }
+  });
+}
+
+/// The arguments between the `<` at `open` and its `>`. None if the statement ends first.
+std::vector<TokenRange> template_arguments_at(const SourceText& source, std::size_t open) {
   std::vector<TokenRange> arguments{{open + 1, open + 1}};
   int depth = 0;
   for (std::size_t index = open + 1; index < source.size() && !source[index].is(";"); ++index) {
-    depth += static_cast<int>(source[index].is_any({"<", "("})) -
-             static_cast<int>(source[index].is_any({">", ")"}));
+    if (source[index].is_any({"<", "("})) {
+      ++depth;
+    } else if (source[index].is_any({">", ")"})) {
+      --depth;
+    }
     if (depth < 0) {
       return arguments;
     }
@@ -77,124 +107,112 @@ std::vector<TokenRange> template_arguments(const SourceText& source, std::size_t
   return {};
 }
 
-void find_cub_warps(const Study& study, Hazards& hazards) {
-  // What stands before the width, where that has a default.
-  static const std::map<std::string_view, std::vector<std::string>> defaults{
-      {"WarpReduce", {""}},
-      {"WarpScan", {""}},
-      {"WarpExchange", {"", ""}},
-      {"WarpMergeSort", {"", ""}},
-      {"WarpLoad", {"", "", ", hipcub::WARP_LOAD_DIRECT"}},
-      {"WarpStore", {"", "", ", hipcub::WARP_STORE_DIRECT"}}};
+/// One of CUB's class templates whose width has a default.
+struct CubWarpTemplate {
+  std::string_view name;
+  std::size_t arguments_before_width;
+
+  /// If the argument just before the width has a default too, it must be spelled out.
+  std::string_view skipped_default;
+};
+
+constexpr std::array<CubWarpTemplate, 6> cub_warp_templates{{
+    {"WarpReduce", 1},
+    {"WarpScan", 1},
+    {"WarpExchange", 2},
+    {"WarpMergeSort", 2},
+    {"WarpLoad", 3, ", hipcub::WARP_LOAD_DIRECT"},
+    {"WarpStore", 3, ", hipcub::WARP_STORE_DIRECT"},
+}};
+
+/// Null for anything else, such as the user's own WarpReduce.
+const CubWarpTemplate* cub_warp_template_at(const SourceText& source, std::size_t index) {
+  const auto* const found =
+      std::ranges::find(cub_warp_templates, source[index].text, &CubWarpTemplate::name);
+  if (found == cub_warp_templates.end() || !source[index + 1].is("<")) {
+    return nullptr;
+  }
+  if (source[index - 1].is("::")) {
+    return source[index - 2].is("hipcub") ? found : nullptr;
+  }
+  // A bare name may come from `using namespace hipcub`.
+  return contains(source.text(), "hipcub") ? found : nullptr;
+}
+
+/// `cub::WarpReduce<float>` works on 32 lanes, and hipCUB's on the whole wave.
+void find_cub_default_widths(const Study& study, Hazards& hazards) {
   study.for_each_token([&](const SourceText& source, std::size_t index) {
-    const auto found = defaults.find(source[index].text);
-    if (found == defaults.end() || !source[index + 1].is("<") ||
-        !contains(source.text(), "hipcub") ||
-        (source[index - 1].is("::") && !source[index - 2].is("hipcub"))) {
+    const CubWarpTemplate* const cub = cub_warp_template_at(source, index);
+    if (cub == nullptr) {
       return;
     }
-    const std::vector<TokenRange> arguments = template_arguments(source, index + 1);
-    if (!arguments.empty() && arguments.size() <= found->second.size()) {
-      const std::string skipped =
-          arguments.size() < found->second.size() ? found->second.back() : "";
-      hazards.push_back(
-          {.place = place_of(source, index),
-           .kind = HazardKind::cub_warp_width,
-           .certainty = study.target.has_wave_64() ? Certainty::likely : Certainty::harmless,
-           .cause = fmt::format("hipCUB's {} spans 64 lanes by default, where CUB's spans 32.",
-                                found->first),
-           .repair = "Give it the logical width 32.",
-           .remedy = Remedy::logical_warps,
-           .edits = {source.insert(source.end_of(arguments.back().end - 1), skipped + ", 32")}});
+    const std::vector<TokenRange> arguments = template_arguments_at(source, index + 1);
+    const bool has_width = arguments.size() > cub->arguments_before_width;
+    if (arguments.empty() || has_width) {
+      return;
     }
+    std::string added = ", 32";
+    if (arguments.size() < cub->arguments_before_width) {
+      added.insert(0, cub->skipped_default);
+    }
+    hazards.push_back(
+        {.place = place_of(source, index),
+         .kind = HazardKind::cub_warp_width,
+         .certainty = study.target.has_wave_64() ? Certainty::likely : Certainty::harmless,
+         .cause =
+             fmt::format("hipCUB's {} spans 64 lanes by default, where CUB's spans 32.", cub->name),
+         .repair = "Give it the logical width 32.",
+         .remedy = Remedy::logical_warps,
+         .edits = {source.insert(source.end_of(arguments.back().end - 1), added)}});
   });
 }
 
+Hazard group_algorithm_hazard(const SourceText& source, std::size_t index) {
+  return {
+      .place = place_of(source, index),
+      .kind = HazardKind::cooperative_groups,
+      .cause = "ROCm 7.0 has no reductions, scans or asynchronous copies on cooperative groups.",
+      .repair = "Use those of groups.h, which are made of shuffles and plain copies.",
+      .edits = {include_support(source, "groups.h")}};
+}
+
+bool names_group_algorithm(const SourceText& source, std::size_t index) {
+  const bool is_in_groups_namespace =
+      source[index - 2].is_any({"cg", "cooperative_groups"}) && source[index - 1].is("::");
+  return is_in_groups_namespace &&
+         source[index].is_any({"reduce", "inclusive_scan", "exclusive_scan", "memcpy_async"});
+}
+
+/// `cg::reduce(tile, x, cg::plus<float>())` and its like, and the headers that declare them.
 void find_group_algorithms(const Study& study, Hazards& hazards) {
-  const auto hazard_at = [](const SourceText& source, std::size_t index) {
-    return Hazard{
-        .place = place_of(source, index),
-        .kind = HazardKind::cooperative_groups,
-        .cause = "ROCm 7.0 has no reductions, scans or asynchronous copies on cooperative groups.",
-        .repair = "Use those of groups.h, which are made of shuffles and plain copies.",
-        .edits = {include_support(source, "groups.h")}};
-  };
+  static const RE2 algorithm_header(R"(cooperative_groups/(reduce|scan|memcpy_async)\.h)");
   bool is_included = false;
   study.for_each_include([&](const SourceText& source, const Include& include) {
-    if (RE2::FullMatch(include.name, R"(cooperative_groups/(reduce|scan|memcpy_async)\.h)")) {
+    if (RE2::FullMatch(include.name, algorithm_header)) {
       is_included = true;
-      hazards.push_back(hazard_at(source, include.tokens.begin));
-      hazards.back().edits.push_back(
-          source.replace(include.tokens, "<hip/hip_cooperative_groups.h>"));
+      Hazard hazard = group_algorithm_hazard(source, include.tokens.begin);
+      hazard.edits.push_back(source.replace(include.tokens, "<hip/hip_cooperative_groups.h>"));
+      hazards.push_back(std::move(hazard));
     }
   });
-  study.for_each_token([&](const SourceText& source, std::size_t index) {
-    if (is_included && source[index - 1].is("::") &&
-        source[index - 2].is_any({"cg", "cooperative_groups"}) &&
-        source[index].is_any({"reduce", "inclusive_scan", "exclusive_scan", "memcpy_async"})) {
-      hazards.push_back(hazard_at(source, index));
-    }
-  });
-}
-
-/// The names that textures.h has its own versions of, by the names that they replace.
-std::map<std::string, std::string> texture_names() {
-  const std::string header = support_header("texture_objects.h") + support_header("textures.h");
-  std::map<std::string, std::string> names;
-  for (const Token& token : compile::tokenize_source(header)) {
-    if (std::string rest; RE2::FullMatch(token.text, R"(soft(_?[A-Za-z]\w*))", &rest)) {
-      const bool is_device_call = RE2::PartialMatch(rest, R"(^(Tex|Surf)(\d|Cubemap))");
-      names[is_device_call ? lower_case(rest.substr(0, 1)) + rest.substr(1) : "hip" + rest] =
-          token.text;
-    } else if (token.text.starts_with("make_soft")) {
-      names[replace_all(token.text, "soft", "hip")] = token.text;
-    }
-  }
-  return names;
-}
-
-void find_textures(const Study& study, Hazards& hazards) {
-  static const RE2 fetch(R"((tex|surf)(\dD|Cubemap)\w*)");
-  const std::size_t first = hazards.size();
-  study.for_each_token([&](const SourceText& source, std::size_t index) {
-    if (!study.target.has_textures() && source[index + 1].is_any({"<", "("}) &&
-        !is_declared_at(source, index) && RE2::FullMatch(source[index].text, fetch)) {
-      hazards.push_back(
-          {.place = place_of(source, index),
-           .kind = HazardKind::texture,
-           .cause = fmt::format("{} has no texture units.", study.target.architecture),
-           .repair = "Fetch and filter with plain loads, by way of textures.h."});
-    }
-  });
-  if (hazards.size() == first) {
+  if (!is_included) {
     return;
   }
-  const auto names = texture_names();
-  std::vector<Edit> edits;
-  for (const SourceText* file : study.files) {
-    const SourceText& source = *file;
-    for (std::size_t index = 0; index < source.size(); ++index) {
-      const auto name = names.find(std::string(source[index].text));
-      const bool is_reference = source[index].is("texture") && source[index + 1].is("<");
-      if (name != names.end() || is_reference) {
-        edits.push_back(
-            source.replace(index, is_reference ? "__managed__ softTexture" : name->second));
-        edits.push_back(include_support(source, "textures.h"));
-      }
+  study.for_each_token([&](const SourceText& source, std::size_t index) {
+    if (names_group_algorithm(source, index)) {
+      hazards.push_back(group_algorithm_hazard(source, index));
     }
-  }
-  // Each of the hazards is repaired by all of the edits.
-  for (std::size_t index = first; !edits.empty() && index < hazards.size(); ++index) {
-    hazards[index].edits = index == first ? edits : std::vector{edits.front()};
-  }
+  });
 }
 
 }  // namespace
 
 void find_library_hazards(const Study& study, Hazards& hazards) {
-  for (const auto find : {find_lacks, find_cub_warps, find_group_algorithms, find_textures}) {
-    find(study, hazards);
+  for (const UnportableFeature& feature : unportable_features_on(study.target)) {
+    find_unportable_feature(study, feature, hazards);
   }
+  find_cub_default_widths(study, hazards);
+  find_group_algorithms(study, hazards);
 }
 
 }  // namespace assay::port

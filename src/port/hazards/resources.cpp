@@ -1,7 +1,7 @@
-// What the target has less of, or counts otherwise.
+// Hardware limits and features that differ on AMD.
 #include "base/text.hpp"
-#include "port/hazards/hazard.hpp"
 #include "port/hazards/lanes.hpp"
+#include "port/hazards/rules.hpp"
 
 #include <fmt/core.h>
 
@@ -16,68 +16,87 @@ Hazard shared_memory_hazard(const Study& study, const Node& node, std::int64_t b
           .repair = "Tile the kernel so that a block needs less. There is no mechanical rewrite."};
 }
 
-void find_shared_memory(const Study& study, Hazards& hazards) {
+/// A block's __shared__ variables and its launch's dynamic bytes must fit together. Recent NVIDIA
+/// GPUs allow a block over 200 KiB; most of AMD's allow 64.
+void find_shared_memory_overflows(const Study& study, Hazards& hazards) {
   const std::int64_t limit = study.target.shared_bytes();
   for (const Kernel& kernel : kernels_of(study.code)) {
-    std::int64_t fixed = 0;
+    std::int64_t static_bytes = 0;
     for (const Node* variable : kernel.find([](const Node& node) { return node.is_shared; })) {
-      fixed += variable->bytes;
-      if (fixed > limit) {
-        hazards.push_back(shared_memory_hazard(study, *variable, fixed));
+      static_bytes += variable->bytes;
+      if (static_bytes > limit) {
+        hazards.push_back(shared_memory_hazard(study, *variable, static_bytes));
       }
     }
     for (const Node* launch : kernel.launches()) {
-      const std::int64_t dynamic = study.code.constant_of((*launch)[0][2]).value_or(0);
-      if (dynamic > 0 && dynamic > limit - fixed) {
-        hazards.push_back(shared_memory_hazard(study, *launch,
-                                               std::min<std::int64_t>(dynamic, INT32_MAX) + fixed));
-      }
-    }
-  }
-  for (const Node* function : study.code.functions()) {
-    for (const Node* call : find_all(*function, [](const Node& node) {
-           return node.name.ends_with("FuncSetAttribute") &&
-                  contains(node[1].name, "MaxDynamicShared");
-         })) {
-      if (const auto bytes = study.code.constant_of((*call)[2]); bytes > limit) {
-        hazards.push_back(shared_memory_hazard(study, *call, bytes.value_or(0)));
+      const std::int64_t asked = study.code.constant_of(launch->launch_shared_bytes()).value_or(0);
+      // The cap keeps the sum from overflowing.
+      const std::int64_t dynamic_bytes = std::min<std::int64_t>(asked, INT32_MAX);
+      if (dynamic_bytes > 0 && static_bytes + dynamic_bytes > limit) {
+        hazards.push_back(shared_memory_hazard(study, *launch, static_bytes + dynamic_bytes));
       }
     }
   }
 }
 
-void find_launch_bounds(const Study& study, Hazards& hazards) {
-  study.for_each_token([&](const SourceText& source, std::size_t index) {
-    const auto arguments =
-        source[index].is("__launch_bounds__") ? source.items(index + 1) : std::vector<TokenRange>();
-    const bool splits_template = !arguments.empty() && contains(source.spell(arguments[0]), "<") &&
-                                 !contains(source.spell(arguments[0]), "<<");
-    if (arguments.size() > 1 && !splits_template && !source[index - 1].is("define")) {
-      hazards.push_back(
-          {.place = place_of(source, index),
-           .kind = HazardKind::launch_bounds,
-           .certainty = Certainty::harmless,
-           .cause = "On AMD the second argument is waves for each SIMD, not blocks for each "
-                    "multiprocessor. It changes the speed, not the result.",
-           .repair = "Drop it, and measure before setting it again.",
-           .edits = {source.replace({arguments[0].end, arguments.back().end}, "")}});
+/// `hipFuncSetAttribute(kernel, hipFuncAttributeMaxDynamicSharedMemorySize, bytes)`. It shows the
+/// size even where a launch's own argument is no constant.
+void find_shared_memory_opt_ins(const Study& study, Hazards& hazards) {
+  const auto is_opt_in = [](const Node& node) {
+    return node.name.ends_with("FuncSetAttribute") &&
+           contains(node.argument(1).name, "MaxDynamicShared");
+  };
+  for (const Node* function : study.code.functions()) {
+    for (const Node* call : find_all(*function, is_opt_in)) {
+      const auto bytes = study.code.constant_of(call->argument(2));
+      if (bytes && *bytes > study.target.shared_bytes()) {
+        hazards.push_back(shared_memory_hazard(study, *call, *bytes));
+      }
     }
+  }
+}
+
+/// `__launch_bounds__(256, 2)`, whose second argument has another meaning in HIP.
+void find_two_argument_launch_bounds(const Study& study, Hazards& hazards) {
+  study.for_each_token([&](const SourceText& source, std::size_t index) {
+    if (!source[index].is("__launch_bounds__") || source[index - 1].is("define")) {
+      return;
+    }
+    const std::vector<TokenRange> arguments = source.items(index + 1);
+    if (arguments.size() < 2) {
+      return;
+    }
+    // In `__launch_bounds__(Tile<16, 16>::threads)` the comma belongs to the template.
+    const std::string first = source.spell(arguments.front());
+    if (contains(first, "<") && !contains(first, "<<")) {
+      return;
+    }
+    const TokenRange after_first{arguments.front().end, arguments.back().end};
+    hazards.push_back({.place = place_of(source, index),
+                       .kind = HazardKind::launch_bounds,
+                       .certainty = Certainty::harmless,
+                       .cause =
+                           "On AMD the second argument is waves for each SIMD, not blocks for each "
+                           "multiprocessor. It changes the speed, not the result.",
+                       .repair = "Drop it, and measure before setting it again.",
+                       .edits = {source.replace(after_first, "")}});
   });
 }
 
-// Clang keeps nothing of such a launch.
+/// Dynamic parallelism: `child<<<1, 32>>>()` in device code. Clang leaves such a launch out of its
+/// tree, so this reads the function's tokens.
 void find_device_launches(const Study& study, Hazards& hazards) {
   for (const Node* function : study.code.functions()) {
-    if ((!function->is_kernel && !function->is_device) ||
-        !study.sources.contains(function->place.file)) {
+    const SourceText* const source = study.source_at(function->place);
+    const bool runs_on_device = function->is_kernel || function->is_device;
+    if (source == nullptr || !runs_on_device) {
       continue;
     }
-    const SourceText& source = study.sources.at(function->place.file);
-    for (std::size_t index = source.token_at(function->begin);
-         source.offset_of(index) < function->end; ++index) {
-      if (source.spell({index, index + 3}) == "<<<") {
+    const std::size_t first = source->token_at(function->begin);
+    for (std::size_t index = first; source->offset_of(index) < function->end; ++index) {
+      if (source->spell({index, index + 3}) == "<<<") {
         hazards.push_back(
-            {.place = place_of(source, index),
+            {.place = place_of(*source, index),
              .kind = HazardKind::device_launch,
              .cause = "HIP cannot launch a kernel from device code.",
              .repair = "Launch from the host, or keep a queue of work within one kernel."});
@@ -86,15 +105,18 @@ void find_device_launches(const Study& study, Hazards& hazards) {
   }
 }
 
-void find_float_atomics(const Study& study, Hazards& hazards) {
-  if (!study.target.architecture.starts_with("gfx90a")) {
+/// MI200 has a floating-point atomic add, but it fails on fine-grained memory, so the compiler
+/// does not use it unless told to.
+void find_slow_float_atomics(const Study& study, Hazards& hazards) {
+  const bool is_mi200 = study.target.architecture.starts_with("gfx90a");
+  if (!is_mi200) {
     return;
   }
+  const auto is_float_atomic_add = [](const Node& node) {
+    return node.is(NodeKind::call, "atomicAdd") && (node.type == "float" || node.type == "double");
+  };
   for (const Kernel& kernel : kernels_of(study.code)) {
-    for (const Node* call : kernel.find([](const Node& node) {
-           return node.is(NodeKind::call, "atomicAdd") &&
-                  (node.type == "float" || node.type == "double");
-         })) {
+    for (const Node* call : kernel.find(is_float_atomic_add)) {
       hazards.push_back(
           {.place = call->place,
            .kind = HazardKind::float_atomics,
@@ -106,30 +128,35 @@ void find_float_atomics(const Study& study, Hazards& hazards) {
   }
 }
 
-void find_derived_bandwidth(const Study& study, Hazards& hazards) {
-  const auto is_part = [](const char* member, const char* attribute) {
-    return [=](const Node& node) {
-      return node.is(NodeKind::member, member) ||
-             (node.is(NodeKind::unary, "&") && (*node.parent)[1].name == attribute);
-    };
+bool is_asked_memory_clock(const Node& node) {
+  return node.is(NodeKind::member, "memoryClockRate") ||
+         receives_device_attribute(node, "cudaDevAttrMemoryClockRate");
+}
+
+bool is_asked_bus_width(const Node& node) {
+  return node.is(NodeKind::member, "memoryBusWidth") ||
+         receives_device_attribute(node, "cudaDevAttrGlobalMemoryBusWidth");
+}
+
+/// `2.0 * device.memoryClockRate * (device.memoryBusWidth / 8)`, the usual peak bandwidth in CUDA.
+/// It assumes two transfers in each reported clock cycle, and AMD's memory may make more.
+void find_bandwidth_from_clock(const Study& study, Hazards& hazards) {
+  const auto are_clock_and_bus = [&](const Node& clock, const Node& bus) {
+    return study.code.depends_on(clock, is_asked_memory_clock) &&
+           study.code.depends_on(bus, is_asked_bus_width);
+  };
+  const auto is_clock_times_bus = [&](const Node& node) {
+    return node.is_binary("*") && (are_clock_and_bus(node.left(), node.right()) ||
+                                   are_clock_and_bus(node.right(), node.left()));
   };
   for (const Node* function : study.code.functions()) {
-    for (const Node* product :
-         find_all(*function, [](const Node& node) { return node.is(NodeKind::binary, "*"); })) {
-      const auto is_clock = is_part("memoryClockRate", "cudaDevAttrMemoryClockRate");
-      const auto is_bus = is_part("memoryBusWidth", "cudaDevAttrGlobalMemoryBusWidth");
-      const auto meets = [&](const Node& one, const Node& other) {
-        return study.code.depends_on(one, is_clock) && study.code.depends_on(other, is_bus);
-      };
-      if (meets((*product)[0], (*product)[1]) || meets((*product)[1], (*product)[0])) {
-        hazards.push_back({.place = product->place,
-                           .kind = HazardKind::memory_clock_bandwidth,
-                           .cause = "On AMD, twice the memory clock times the bus is 2 to 8 times "
-                                    "below the bandwidth.",
-                           .repair =
-                               "Take the part's own figure, which assay device --model derives, "
-                               "or measure it with assay ceilings."});
-      }
+    for (const Node* product : find_all(*function, is_clock_times_bus)) {
+      hazards.push_back({.place = product->place,
+                         .kind = HazardKind::memory_clock_bandwidth,
+                         .cause = "On AMD, twice the memory clock times the bus is 2 to 8 times "
+                                  "below the bandwidth.",
+                         .repair = "Take the part's own figure, which assay device --model "
+                                   "derives, or measure it with assay ceilings."});
     }
   }
 }
@@ -137,10 +164,12 @@ void find_derived_bandwidth(const Study& study, Hazards& hazards) {
 }  // namespace
 
 void find_resource_hazards(const Study& study, Hazards& hazards) {
-  for (const auto find : {find_shared_memory, find_launch_bounds, find_device_launches,
-                          find_float_atomics, find_derived_bandwidth}) {
-    find(study, hazards);
-  }
+  find_shared_memory_overflows(study, hazards);
+  find_shared_memory_opt_ins(study, hazards);
+  find_two_argument_launch_bounds(study, hazards);
+  find_device_launches(study, hazards);
+  find_slow_float_atomics(study, hazards);
+  find_bandwidth_from_clock(study, hazards);
 }
 
 }  // namespace assay::port
