@@ -128,6 +128,23 @@ void launch(int* out, cudaDeviceProp device) {
 })");
 }
 
+TEST_F(FindHazards, AShuffleIsFollowedThroughMethods) {
+  expect_marked_lines(R"(
+struct Row {
+  int* out;
+  __device__ void store(int value) { out[threadIdx.x] = value; }
+  __device__ void next(int value, int& result) {
+    result = __shfl_down(value, 1);  // breaks: shuffle-crosses-warps
+  }
+};
+__global__ void k(Row row, int x, int* out) {
+  row.store(__shfl_down(x, 1));  // breaks: shuffle-crosses-warps
+  int neighbour;
+  row.next(1, neighbour);
+  out[threadIdx.x] = neighbour;
+})");
+}
+
 TEST_F(FindHazards, BadSourceNamesItsLine) {
   expect_marked_lines("__global__ void k() {\n  int x = ;\n}");
   EXPECT_THAT(errors, ElementsAre(HasSubstr("a.cu:2: it does not parse")));

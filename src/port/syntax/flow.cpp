@@ -58,7 +58,11 @@ class ResultFlow {
       return;
     }
     for (const Node* call : code_.calls_of(*variable->parent)) {
-      const Node& argument = call->argument(variable->position());
+      const Nodes arguments = arguments_of(*call);
+      if (variable->position() >= arguments.size()) {
+        continue;
+      }
+      const Node& argument = *arguments[variable->position()];
       if (const Node* const callers_variable = code_.declaration_of(argument)) {
         add_uses_after(*call, *callers_variable);
       }
@@ -74,10 +78,15 @@ class ResultFlow {
     }
   }
 
-  /// `callee(result)`.
+  /// `callee(result)` or `object.callee(result)`.
   void pass_to_parameter(const Node& argument, const Node& callee) {
-    const Node& parameter = callee[argument.position()];
-    add_uses_after(parameter, parameter);
+    const Nodes arguments = arguments_of(*argument.parent);
+    const Nodes parameters = parameters_of(callee);
+    for (std::size_t index = 0; index < std::min(arguments.size(), parameters.size()); ++index) {
+      if (arguments[index] == &argument) {
+        add_uses_after(*parameters[index], *parameters[index]);
+      }
+    }
   }
 
   void pass_to_parent(const Node& node) {
