@@ -4,9 +4,10 @@
 
 namespace assay::lanes {
 
-/// A GPU compiler reads a file twice, with __CUDA_ARCH__ or its like defined and without. This
-/// makes one text of the two: declarations and device functions as the device's pass has them, host
-/// functions as the host's has, and both bodies for a function that runs on either.
+/// A GPU compiler preprocesses a file twice: for the device, with __CUDA_ARCH__ or its like
+/// defined, and for the host. This makes one text of the two passes. A host function's body comes
+/// from the host's pass, and all else from the device's. A `__host__ __device__` function whose two
+/// bodies differ becomes `{ if (on_device()) DEVICE_BODY else HOST_BODY }`.
 std::vector<Token> merge_passes(const TokenList& device, const TokenList& host);
 
 }  // namespace assay::lanes

@@ -4,56 +4,135 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <utility>
 
 namespace assay::lanes {
 namespace {
 
-// An else-if chain nests without brackets.
+// An else-if chain nests without brackets, so the limit on brackets does not bound the recursion.
 constexpr unsigned max_statement_depth = 4 * TokenList::max_nesting;
 
-bool is_cross_lane_call(const TokenList& tokens, std::size_t index) {
-  const std::string_view name = tokens[index].text;
-  const auto has_prefix = [&](std::string_view prefix) { return name.starts_with(prefix); };
-  constexpr std::array prefixes{"__shfl", "__ballot", "__match_", "__reduce_"};
-  return tokens[index + 1].is("(") && !tokens[index - 1].is("::") &&
-         (std::ranges::any_of(prefixes, has_prefix) ||
-          tokens[index].is_any({"__any", "__all", "__any_sync", "__all_sync", "__activemask"}));
+bool names_cross_lane_function(const Token& token) {
+  const std::string_view name = token.text;
+  return name.starts_with("__shfl") || name.starts_with("__ballot") ||
+         name.starts_with("__match_") || name.starts_with("__reduce_") ||
+         token.is_any({"__any", "__all", "__any_sync", "__all_sync", "__activemask"});
 }
 
-// NOLINTBEGIN(misc-no-recursion): to the limit above.
+bool is_cross_lane_call(const TokenList& tokens, std::size_t index) {
+  // A qualified name cannot be wrapped from its last part, and may be another library's.
+  const bool is_qualified = tokens[index - 1].is("::");
+  return tokens[index + 1].is("(") && !is_qualified && names_cross_lane_function(tokens[index]);
+}
+
+// NOLINTBEGIN(misc-no-recursion): max_statement_depth bounds it.
+
+/// A recursive-descent parser of statements that edits them as it goes. Each function that takes
+/// the index at which a construct begins returns the index after it.
 class Instrumenter {
  public:
   explicit Instrumenter(TokenList& tokens) : tokens_(tokens) {}
 
-  void function(std::size_t open) {
+  void function_body(std::size_t open) {
     tokens_.append(open, fmt::format("const ::assay::lanes::Scope assay_function({}, {}, {});",
                                      open, tokens_[open].file, tokens_[open].line));
-    const unsigned outer_branches = std::exchange(branches_, 0);
+    // A lambda's return leaves only the lambda, whatever branches stand round it.
+    const unsigned outer_branch_depth = std::exchange(branch_depth_, 0);
     block(open);
-    branches_ = outer_branches;
+    branch_depth_ = outer_branch_depth;
   }
 
  private:
-  void mark(std::size_t index) {
-    tokens_.prepend(index, fmt::format("::assay::lanes::at({}, {});", index, tokens_[index].line));
+  std::size_t block(std::size_t open) {
+    std::size_t index = open + 1;
+    while (index < tokens_.partner(open)) {
+      index = statement(index);
+    }
+    return tokens_.after(open);
   }
 
-  /// Closes a brace that was opened round the statement before `next`. It goes before the next
-  /// token, since that is edited in the order of closing: the innermost first.
-  std::size_t close_before(std::size_t next) {
-    tokens_.prepend(next, "}");
+  std::size_t statement(std::size_t index) {
+    ++statement_depth_;
+    if (statement_depth_ > max_statement_depth) {
+      throw bad_input("{}:{}: error: statements nest past the limit of {}", tokens_[index].file,
+                      tokens_[index].line, max_statement_depth);
+    }
+    const std::size_t next = unlabelled_statement(skip_labels(index));
+    --statement_depth_;
     return next;
   }
 
-  /// The body of an if or a loop, in braces of its own, so that it can take further statements.
-  std::size_t nested(std::size_t index, std::string_view opening = "") {
-    tokens_.prepend(index, fmt::format("{{{}", opening));
-    ++branches_;
-    const std::size_t next = statement(index);
-    --branches_;
-    return close_before(next);
+  /// Also erases pragmas and attributes, which would otherwise apply to the added call.
+  std::size_t skip_labels(std::size_t index) {
+    for (;;) {
+      const Token& token = tokens_[index];
+      const bool is_attribute = token.is("[") && tokens_[index + 1].is("[");
+      const bool is_label = token.is("case") || (token.is_word() && tokens_[index + 1].is(":"));
+      if (token.kind == Token::Kind::directive || is_attribute) {
+        tokens_.erase(index, tokens_.after(index));
+        index = tokens_.after(index);
+      } else if (is_label) {
+        index = tokens_.find(index, ":") + 1;
+      } else {
+        return index;
+      }
+    }
+  }
+
+  std::size_t unlabelled_statement(std::size_t index) {
+    const Token& token = tokens_[index];
+    if (token.is("{")) {
+      return block(index);
+    }
+    if (token.is("try")) {
+      return try_block(index);
+    }
+    if (token.is("}") || index >= tokens_.size()) {
+      return index;  // There is no statement, as after a label that ends a block.
+    }
+    tokens_.prepend(index, fmt::format("::assay::lanes::at({}, {});", index, token.line));
+    if (token.is_any({"for", "while", "do"})) {
+      return loop(index);
+    }
+    if (token.is("switch")) {
+      return controlled_statement(condition(index));
+    }
+    if (token.is("if")) {
+      return if_statement(index);
+    }
+    return simple_statement(index);
+  }
+
+  std::size_t try_block(std::size_t keyword) {
+    std::size_t next = block(keyword + 1);
+    while (tokens_[next].is("catch")) {
+      const std::size_t handler = tokens_.after(next + 1);
+      next = block(handler);
+    }
+    return next;
+  }
+
+  std::size_t if_statement(std::size_t keyword) {
+    const std::size_t next = controlled_statement(condition(keyword));
+    if (tokens_[next].is("else")) {
+      return controlled_statement(next + 1);
+    }
+    return next;
+  }
+
+  std::size_t loop(std::size_t keyword) {
+    constexpr std::string_view turn = "const ::assay::lanes::Turn assay_turn{};";
+    tokens_.prepend(keyword, "{const ::assay::lanes::Scope assay_loop;");
+    std::size_t next = 0;
+    if (tokens_[keyword].is("do")) {
+      const std::size_t while_keyword = controlled_statement(keyword + 1, turn);
+      const std::size_t semicolon = condition(while_keyword);
+      next = semicolon + 1;
+    } else {
+      next = controlled_statement(condition(keyword), turn);
+    }
+    close_brace_before(next);
+    return next;
   }
 
   /// The parentheses after a keyword.
@@ -63,84 +142,44 @@ class Instrumenter {
     return tokens_.after(open);
   }
 
-  std::size_t loop(std::size_t index) {
-    constexpr std::string_view turn = "const ::assay::lanes::Turn assay_turn{};";
-    tokens_.prepend(index, "{const ::assay::lanes::Scope assay_loop;");
-    return close_before(tokens_[index].is("do") ? condition(nested(index + 1, turn)) + 1
-                                                : nested(condition(index), turn));
-  }
-
-  std::size_t block(std::size_t open) {
-    for (std::size_t index = open + 1; index < tokens_.partner(open);) {
-      index = statement(index);
-    }
-    return tokens_.after(open);
-  }
-
-  /// Edits the statement at `index`, and returns the index after it.
-  std::size_t statement(std::size_t index) {
-    if (++depth_ > max_statement_depth) {
-      throw bad_input("{}:{}: error: statements nest past the limit of {}", tokens_[index].file,
-                      tokens_[index].line, max_statement_depth);
-    }
-    const std::size_t next = bare_statement(skip_labels(index));
-    --depth_;
+  /// The body of an if, a switch or a loop. It gains braces, so that it can take the added calls,
+  /// and `prologue` goes first within them.
+  std::size_t controlled_statement(std::size_t index, std::string_view prologue = "") {
+    tokens_.prepend(index, fmt::format("{{{}", prologue));
+    ++branch_depth_;
+    const std::size_t next = statement(index);
+    --branch_depth_;
+    close_brace_before(next);
     return next;
   }
 
-  /// Pragmas and attributes go too: they would come to stand before what is added.
-  std::size_t skip_labels(std::size_t index) {
-    for (;;) {
-      const Token& token = tokens_[index];
-      if (token.kind == Token::Kind::directive || (token.is("[") && tokens_[index + 1].is("["))) {
-        tokens_.erase(index, tokens_.after(index));
-        index = tokens_.after(index);
-      } else if (token.is("case") || (token.is_word() && tokens_[index + 1].is(":"))) {
-        index = tokens_.find(index, ":") + 1;
-      } else {
-        return index;
-      }
-    }
-  }
+  /// The brace is prepended to the next token, and not appended to the last one, because prepended
+  /// texts print in the order of the calls: the innermost brace first.
+  void close_brace_before(std::size_t next) { tokens_.prepend(next, "}"); }
 
-  std::size_t bare_statement(std::size_t index) {
+  /// A statement that holds no other, and ends at a semicolon.
+  std::size_t simple_statement(std::size_t index) {
     const Token& token = tokens_[index];
-    if (token.is("{")) {
-      return block(index);
-    }
-    if (token.is("try")) {
-      for (index = block(index + 1); tokens_[index].is("catch");) {
-        index = block(tokens_.after(index + 1));
-      }
-      return index;
-    }
-    if (token.is("}") || index >= tokens_.size()) {
-      return index;
-    }
-    mark(index);
-    if (token.is_any({"for", "while", "do"})) {
-      return loop(index);
-    }
-    if (token.is("switch")) {
-      return nested(condition(index));
-    }
-    if (token.is("if")) {
-      const std::size_t next = nested(condition(index));
-      return tokens_[next].is("else") ? nested(next + 1) : next;
-    }
     const std::size_t end = tokens_.find(index, ";");
-    if (token.is("return") && branches_ > 0) {
+    if (token.is("return") && branch_depth_ > 0) {
       tokens_.prepend(index, "::assay::lanes::return_early();");
     }
+    const bool runs_no_code =
+        token.is_any({"constexpr", "static_assert", "using", "struct", "class", "union"});
     if (token.is_any({"asm", "__asm", "__asm__"})) {
       assembly(index, end);
-    } else if (!token.is_any({"constexpr", "static_assert", "using", "struct", "class", "union"})) {
+    } else if (!runs_no_code) {
       expression(index, end);
     }
-    return tokens_[end].is(";") ? end + 1 : std::max(end, index + 1);
+    if (tokens_[end].is(";")) {
+      return end + 1;
+    }
+    // The semicolon is missing, which the compiler will report. The parser must still advance.
+    return std::max(end, index + 1);
   }
 
-  /// Assembly with no text only steers the compiler.
+  /// The CPU cannot run GPU assembly. `asm("" ::: "memory")` only steers the compiler, and is
+  /// dropped.
   void assembly(std::size_t index, std::size_t end) {
     const std::size_t text = tokens_.find(index, "(") + 1;
     const bool is_empty =
@@ -149,34 +188,46 @@ class Instrumenter {
     tokens_.replace(index, is_empty ? "" : "::assay::lanes::refuse_assembly()");
   }
 
+  /// Finds the control flow within an expression: lambdas, and calls that only some lanes reach.
   void expression(std::size_t begin, std::size_t end) {
     bool is_conditional = false;
     for (std::size_t index = begin; index < end; ++index) {
-      is_conditional |= tokens_[index].is_any({"?", "&&", "||"});
+      if (tokens_[index].is_any({"?", "&&", "||"})) {
+        is_conditional = true;
+      }
       if (const auto body = lambda_body(tokens_, index)) {
-        // One with a marker of its own is found by that.
-        if (!is_marker(tokens_[tokens_.after(index)]) &&
-            !tokens_[tokens_.after(index)].is("__host__")) {
-          function(*body);
+        // `[] __device__ (...) {}` is instrumented when the rewriter comes to its marker.
+        const Token& after_captures = tokens_[tokens_.after(index)];
+        if (!is_marker(after_captures) && !after_captures.is("__host__")) {
+          function_body(*body);
         }
         index = tokens_.partner(*body);
       } else if (is_conditional && is_cross_lane_call(tokens_, index)) {
-        tokens_.prepend(index, fmt::format("::assay::lanes::leave_with((::assay::lanes::abi::"
-                                           "enter_conditional_call({}),",
-                                           index));
-        tokens_.append(tokens_.partner(index + 1), "))");
+        wrap_conditional_call(index);
       }
     }
   }
 
+  /// In `c ? __shfl(a, 0) : __shfl(b, 1)`, each call gets a scope of its own, so that the runtime
+  /// does not take the lanes of both for one exchange.
+  void wrap_conditional_call(std::size_t name) {
+    tokens_.prepend(
+        name,
+        fmt::format("::assay::lanes::leave_with((::assay::lanes::abi::enter_conditional_call({}),",
+                    name));
+    tokens_.append(tokens_.partner(name + 1), "))");
+  }
+
   TokenList& tokens_;
-  unsigned depth_ = 0;
-  unsigned branches_ = 0;  ///< Branches and loops round this statement, in its own function.
+  unsigned statement_depth_ = 0;
+  unsigned branch_depth_ = 0;  ///< Branches and loops round this statement, in its own function.
 };
 // NOLINTEND(misc-no-recursion)
 
 }  // namespace
 
-void instrument_body(TokenList& tokens, std::size_t open) { Instrumenter(tokens).function(open); }
+void instrument_body(TokenList& tokens, std::size_t open) {
+  Instrumenter(tokens).function_body(open);
+}
 
 }  // namespace assay::lanes
