@@ -5,11 +5,12 @@
 
 namespace assay::port {
 
-/// `flags` may be nvcc's. Relative paths in them start at `folder`.
+/// Keeps those of `flags` that decide how the file is parsed. They may be nvcc's, and relative
+/// paths in them start at `folder`.
 Unit unit_of(const fs::path& file, const Command& flags, const fs::path& folder);
 
-/// One for each target, if the entries name targets; else one with all of them. None of them is
-/// known to have a main function.
+/// One program for each target of a compile_commands.json. Entries that name no target form one
+/// program with an empty name. The sources are not read, so `has_main` is always false.
 std::vector<Program> programs_of_database(const fs::path& database);
 
 /// Configures a copy of the project with its CUDA files taken for C++, so no toolkit is needed.

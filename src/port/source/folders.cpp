@@ -12,9 +12,12 @@ constexpr std::uintmax_t max_total_bytes = 2ULL << 30U;
 
 bool is_made_by_a_tool(const fs::path& folder) {
   std::error_code ignored;
-  return folder.filename().string().starts_with('.') || folder.filename() == "assay-runs" ||
-         fs::exists(folder / "CMakeCache.txt", ignored) ||
-         (fs::exists(folder / "record.json", ignored) && fs::exists(folder / "ported", ignored));
+  const auto holds = [&](const char* name) { return fs::exists(folder / name, ignored); };
+  const bool is_hidden = folder.filename().string().starts_with('.');
+  const bool holds_assay_runs = folder.filename() == "assay-runs";
+  const bool is_cmake_build = holds("CMakeCache.txt");
+  const bool is_earlier_port = holds("record.json") && holds("ported");
+  return is_hidden || holds_assay_runs || is_cmake_build || is_earlier_port;
 }
 
 }  // namespace

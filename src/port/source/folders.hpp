@@ -7,14 +7,17 @@
 
 namespace assay::port {
 
-/// A project's files, in order: not those of hidden folders, build folders, earlier ports or
-/// `skipped`. Throws past 100,000 files or 2 GiB.
+/// The files under a folder, sorted. It leaves out hidden folders, build folders, earlier ports and
+/// the folder `skipped`. Throws past 100,000 files or 2 GiB.
 std::vector<fs::path> list_files(const fs::path& folder, const fs::path& skipped = {});
 
-/// The copy is the user's to write, and its folder is made.
+/// Makes the copy's folder if need be. The copy is writable even if the original is not.
 void copy_to(const fs::path& file, const fs::path& copy);
+
+/// Copies the files that list_files gives.
 void copy_folder(const fs::path& folder, const fs::path& copy);
 
+/// Leaves a file untouched if it has the right text already.
 void write_files(const fs::path& folder, const Files& files);
 
 }  // namespace assay::port

@@ -14,7 +14,8 @@ struct Unit {
   std::string file;
   bool has_device_code = false;
 
-  /// About headers, macros and the standard. Paths within the project start at its root.
+  /// Only the flags for headers, macros and the language standard. Paths within the project start
+  /// at its root.
   Command flags;
 };
 
@@ -22,14 +23,14 @@ struct Program {
   std::string name;
   std::vector<Unit> units;
   std::vector<Unit> modules;  ///< Device code that it loads while it runs.
-  Command libraries;          ///< By their CUDA names.
+  Command libraries;          ///< Linker flags with CUDA's names, such as -lcublas.
   bool has_main = true;
   bool is_guessed = false;  ///< No build says which files it is made of.
 };
 
 /// All paths are relative to a root that holds the input and the headers that it includes.
 struct Project {
-  std::string folder;  ///< The one that the user named, where programs run.
+  std::string folder;  ///< The folder that the user named. Programs run in it.
   std::vector<Program> programs;
   std::set<std::string> sources;
 };
@@ -37,26 +38,26 @@ struct Project {
 struct ProjectRequest {
   std::vector<fs::path> paths;  ///< Files, or one folder, CMakeLists.txt or compile_commands.json.
   Command flags;                ///< For every file. Relative paths start at the current folder.
-  fs::path output;              ///< Never part of the input.
+  fs::path output;              ///< The port's own folder, which is never read as input.
 };
 
 struct ProjectInput {
   Project project;
   fs::path root;
   Files sources;
-  std::set<std::string> other_files;
-  std::vector<std::string> errors;  ///< Of files that were left out.
+  std::set<std::string> other_files;  ///< Data and build files.
+  std::vector<std::string> errors;    ///< Why each unreadable source was left out.
   std::vector<std::string> notices;
 };
 
 /// Reads the input, and changes nothing in it.
 ProjectInput find_project(const ProjectRequest& request);
 
-/// A unit's file and those of `sources` that it includes, in any branch.
+/// A unit's file and those of `sources` that it includes, in any branch of an #if.
 std::set<std::string> files_of(const Unit& unit, const Sources& sources);
 std::set<std::string> files_of(const Program& program, const Sources& sources);
 
-/// Those files of a copy of the project that a compiler might read.
+/// Reads the sources from `folder`, which holds a copy of the project.
 Files read_source_files(const fs::path& folder, const Project& project);
 
 bool is_cmake_file(const fs::path& file);

@@ -2,87 +2,51 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
-#include <tuple>
 
 namespace assay::port {
-
-namespace {
-
-std::vector<Edit> applicable(std::vector<Edit> edits) {
-  // At one place, insertions come first and in the order given, and then the widest replacement.
-  std::ranges::stable_sort(edits, {}, [](const Edit& edit) {
-    return std::tuple(std::string_view(edit.file), edit.begin, edit.end > edit.begin, ~edit.end);
-  });
-  std::vector<Edit> kept;
-  std::set<Edit> seen;
-  for (Edit& edit : edits) {
-    if ((kept.empty() || kept.back().file != edit.file || kept.back().end <= edit.begin) &&
-        seen.insert(edit).second) {
-      kept.push_back(std::move(edit));
-    }
-  }
-  return kept;
-}
-
-}  // namespace
-
-Files apply_edits(Files files, std::vector<Edit> edits) {
-  edits = applicable(std::move(edits));
-  for (auto edit = edits.begin(); edit != edits.end();) {
-    const std::string& file = edit->file;
-    std::string& text = files.at(file);
-    std::string edited;
-    std::size_t copied = 0;
-    for (; edit != edits.end() && edit->file == file; ++edit) {
-      edited.append(text, copied, edit->begin - copied).append(edit->text);
-      copied = edit->end;
-    }
-    text = edited.append(text, copied);
-  }
-  return files;
-}
-
-unsigned line_before_edits(const SourceText& source, std::vector<Edit> edits, unsigned line) {
-  std::erase_if(edits, [&](const Edit& edit) { return edit.file != source.file(); });
-  std::int64_t before = line;
-  for (const Edit& edit : applicable(std::move(edits))) {
-    const unsigned first = source.line_at(edit.begin);
-    const auto added = std::ranges::count(edit.text, '\n');
-    if (before < first + added) {
-      return static_cast<unsigned>(std::min<std::int64_t>(before, first));
-    }
-    before -= added - (source.line_at(edit.end) - first);
-  }
-  return static_cast<unsigned>(before);
-}
 
 SourceText::SourceText(std::string file, std::string text)
     : file_(std::move(file)),
       text_(std::move(text)),
       tokens_(compile::tokenize_source(text_)),
       partners_(tokens_.size(), tokens_.size()) {
+  find_line_starts();
+  find_directives();
+  pair_brackets();
+}
+
+void SourceText::find_line_starts() {
   for (std::size_t at = text_.find('\n'); at != std::string::npos; at = text_.find('\n', at + 1)) {
     line_starts_.push_back(at + 1);
   }
-  constexpr std::string_view openers = "([{";
-  constexpr std::string_view closers = ")]}";
-  std::array<std::vector<std::size_t>, openers.size()> open;
+}
+
+void SourceText::find_directives() {
   for (std::size_t index = 0; index < size(); ++index) {
-    const Token& token = tokens_[index];
-    if (token.starts_line && token.is("#")) {
-      directives_.push_back({{index, index + 1}, (*this)[index + 1].text});
-    } else if (!token.starts_line && !directives_.empty() && directives_.back().end == index) {
-      ++directives_.back().end;
+    if (!tokens_[index].starts_line || !tokens_[index].is("#")) {
+      continue;
     }
-    if (const std::size_t kind = openers.find(token.text); token.text.size() == 1) {
-      if (kind != std::string_view::npos) {
-        open.at(kind).push_back(index);
-      } else if (const std::size_t closed = closers.find(token.text);
-                 closed != std::string_view::npos && !open.at(closed).empty()) {
-        partners_[index] = open.at(closed).back();
-        partners_[open.at(closed).back()] = index;
-        open.at(closed).pop_back();
+    std::size_t end = index + 1;
+    while (end < size() && !tokens_[end].starts_line) {
+      ++end;
+    }
+    directives_.push_back({{index, end}, (*this)[index + 1].text});
+  }
+}
+
+void SourceText::pair_brackets() {
+  // Each kind is paired by itself, so a brace that an #if leaves open does not upset parentheses.
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kinds{
+      {{"(", ")"}, {"[", "]"}, {"{", "}"}}};
+  for (const auto& [opener, closer] : kinds) {
+    std::vector<std::size_t> unclosed;
+    for (std::size_t index = 0; index < size(); ++index) {
+      if (tokens_[index].is(opener)) {
+        unclosed.push_back(index);
+      } else if (tokens_[index].is(closer) && !unclosed.empty()) {
+        partners_[index] = unclosed.back();
+        partners_[unclosed.back()] = index;
+        unclosed.pop_back();
       }
     }
   }
@@ -101,11 +65,17 @@ const Directive* SourceText::directive_of(std::size_t index) const {
 std::vector<Include> SourceText::includes() const {
   std::vector<Include> found;
   for (const Directive& directive : directives_) {
-    const TokenRange name{directive.begin + 2, directive.end};
-    const std::string spelled = directive.name == "include" ? spell(name) : "";
-    if (spelled.size() > 2 && (spelled.front() == '"' || spelled.front() == '<')) {
+    if (directive.name != "include") {
+      continue;
+    }
+    const TokenRange operand{directive.begin + 2, directive.end};
+    const std::string spelled = spell(operand);
+    const bool is_quoted = spelled.starts_with('"');
+    // Any other operand is a macro, which only a preprocessor could follow.
+    if (spelled.size() > 2 && (is_quoted || spelled.starts_with('<'))) {
+      const std::size_t close = spelled.find_first_of("\">", 1);
       found.push_back(
-          {spelled.substr(1, spelled.find_first_of("\">", 1) - 1), spelled.front() == '"', name});
+          {.name = spelled.substr(1, close - 1), .is_quoted = is_quoted, .tokens = operand});
     }
   }
   return found;
@@ -125,9 +95,10 @@ unsigned SourceText::line_at(std::size_t offset) const {
 }
 
 std::size_t SourceText::token_at(std::size_t offset) const {
-  return std::ranges::partition_point(
-             tokens_, [&](const Token& token) { return token.text.data() < &text_[offset]; }) -
-         tokens_.begin();
+  const auto begins_earlier = [&](const Token& token) {
+    return token.text.data() < &text_[offset];
+  };
+  return std::ranges::partition_point(tokens_, begins_earlier) - tokens_.begin();
 }
 
 std::vector<TokenRange> SourceText::items(std::size_t open, std::string_view separator) const {
@@ -141,16 +112,18 @@ std::vector<TokenRange> SourceText::items(std::size_t open, std::string_view sep
       found.back().end = index;
       found.push_back({index + 1, close});
     } else if (partner(index) > index && partner(index) < close) {
-      index = partner(index);
+      index = partner(index);  // A separator within an inner bracket does not count.
     }
   }
   return found;
 }
 
 std::string SourceText::spell(TokenRange range) const {
-  return range.begin < range.end
-             ? text_.substr(offset_of(range.begin), end_of(range.end - 1) - offset_of(range.begin))
-             : "";
+  if (range.begin >= range.end) {
+    return "";
+  }
+  const std::size_t start = offset_of(range.begin);
+  return text_.substr(start, end_of(range.end - 1) - start);
 }
 
 std::string SourceText::indent_at(std::size_t offset) const {
@@ -159,9 +132,11 @@ std::string SourceText::indent_at(std::size_t offset) const {
 }
 
 std::string_view SourceText::line_end() const {
-  return line_starts_.size() > 1 && line_starts_[1] > 1 && text_[line_starts_[1] - 2] == '\r'
-             ? "\r\n"
-             : "\n";
+  if (line_starts_.size() < 2) {
+    return "\n";
+  }
+  const std::string_view first_line(text_.data(), line_starts_[1]);
+  return first_line.ends_with("\r\n") ? "\r\n" : "\n";
 }
 
 Edit SourceText::replace(TokenRange range, std::string text) const {
@@ -176,15 +151,27 @@ Edit SourceText::insert(std::size_t offset, std::string text) const {
   return {file_, offset, offset, std::move(text)};
 }
 
-Edit SourceText::add_directive(const std::string& directive) const {
+std::optional<std::size_t> SourceText::offset_below_hip_header() const {
   const Directive* const first = directive_of(0);
-  const bool follows_hip = first != nullptr && spell(*first).ends_with("hip/hip_runtime.h>");
-  if (const std::size_t end = follows_hip ? text_.find('\n', end_of(first->end - 1)) : 0;
-      follows_hip && end < offset_of(first->end) &&
-      text_.substr(0, end).find("/*", end_of(first->end - 1)) == std::string::npos) {
-    return insert(end + 1, directive + std::string(line_end()));
+  if (first == nullptr || !spell(*first).ends_with("hip/hip_runtime.h>")) {
+    return std::nullopt;
   }
-  return insert(offset_of(0), directive + std::string(line_end()));
+  const std::size_t directive_end = end_of(first->end - 1);
+  const std::size_t newline = text_.find('\n', directive_end);
+  if (newline >= offset_of(first->end)) {
+    return std::nullopt;  // The file ends on this line.
+  }
+  // A comment that opens after the header may run on into the next line.
+  const bool opens_comment = text_.find("/*", directive_end) < newline;
+  if (opens_comment) {
+    return std::nullopt;
+  }
+  return newline + 1;
+}
+
+Edit SourceText::add_directive(const std::string& directive) const {
+  const std::size_t offset = offset_below_hip_header().value_or(offset_of(0));
+  return insert(offset, directive + std::string(line_end()));
 }
 
 Sources read_sources(const Files& files) {
@@ -195,23 +182,46 @@ Sources read_sources(const Files& files) {
   return sources;
 }
 
+bool is_triple_at(const SourceText& source, std::size_t index, std::string_view spelling) {
+  return source[index].is(spelling) && source[index + 1].is(spelling) &&
+         source[index + 2].is(spelling);
+}
+
 bool is_declared_at(const SourceText& source, std::size_t index) {
+  // Where the type would stand, if this is `T name`, `T* name` or `T& name`.
   std::size_t type = index - 1;
   while (source[type].is_any({"*", "&"})) {
     --type;
   }
+
+  // `#define NAME` declares NAME. In `#define NAME value`, NAME is not the type of `value`.
   const Directive* const directive = source.directive_of(index);
   if (directive != nullptr && type <= directive->begin + 2) {
-    return type == directive->begin + 1 && directive->name == "define";
+    const bool follows_keyword = type == directive->begin + 1;
+    return follows_keyword && directive->name == "define";
   }
-  const bool is_name = source[type].is_word() &&
-                       !source[type].is_any({"return", "case", "else", "sizeof", "new", "delete",
-                                             "const", "static", "extern", "inline", "typedef",
-                                             "typename", "volatile", "do", "throw", "constexpr"});
-  // `a * b` declares only where a statement or a parameter begins.
-  return is_name && (directive == nullptr) == (source.directive_of(type) == nullptr) &&
-         (type + 1 == index || source[type - 1].is_word() ||
-          source[type - 1].is_any({";", "{", "}", ""}));
+  // The last word of a directive is not the type of the word that opens the next line.
+  const bool is_in_directive = directive != nullptr;
+  const bool type_is_in_directive = source.directive_of(type) != nullptr;
+  if (is_in_directive != type_is_in_directive) {
+    return false;
+  }
+
+  const Token& word = source[type];
+  const bool precedes_expression =
+      word.is_any({"return", "case", "else", "do", "throw", "sizeof", "new", "delete"});
+  const bool precedes_type = word.is_any(
+      {"const", "volatile", "static", "extern", "inline", "constexpr", "typedef", "typename"});
+  if (!word.is_word() || precedes_expression || precedes_type) {
+    return false;
+  }
+  if (type + 1 == index) {
+    return true;
+  }
+  // `a * b` is a product, unless it follows a word such as const or begins a statement.
+  const Token& before = source[type - 1];
+  const bool begins_statement = before.text.empty() || before.is_any({";", "{", "}"});
+  return before.is_word() || begins_statement;
 }
 
 }  // namespace assay::port

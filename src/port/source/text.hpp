@@ -1,7 +1,8 @@
-// Source as its author wrote it, and edits that leave the rest of it alone.
+// A source file as its author wrote it: its tokens, brackets, directives and lines.
 #pragma once
 
 #include "compile/tokens.hpp"
+#include "port/source/edits.hpp"
 
 #include <map>
 #include <optional>
@@ -12,35 +13,15 @@ namespace assay::port {
 
 using compile::Token;
 
-/// Texts by their path from the project's root.
-using Files = std::map<std::string, std::string>;
-
-/// Replaces the bytes [begin, end) of a file.
-struct Edit {
-  std::string file;
-  std::size_t begin = 0;
-  std::size_t end = 0;
-  std::string text;
-
-  auto operator<=>(const Edit&) const = default;
-};
-
-/// Edits may come in any order and repeat. One that lies within another is dropped.
-Files apply_edits(Files files, std::vector<Edit> edits);
-
-class SourceText;
-
-/// The line of `source` that became `line` when those of the edits that are its own were applied.
-unsigned line_before_edits(const SourceText& source, std::vector<Edit> edits, unsigned line);
-
 /// Tokens [begin, end).
 struct TokenRange {
   std::size_t begin = 0;
   std::size_t end = 0;
 };
 
+/// The tokens of a preprocessor line, from its `#` on.
 struct Directive : TokenRange {
-  std::string_view name;
+  std::string_view name;  ///< Such as "define".
 };
 
 struct Include {
@@ -49,6 +30,8 @@ struct Include {
   TokenRange tokens;  ///< The name with its quotes or brackets.
 };
 
+/// An `index` counts tokens, and an `offset` counts bytes. The tokens point into the text, so an
+/// object cannot be copied.
 class SourceText {
  public:
   SourceText(std::string file, std::string text);
@@ -64,9 +47,12 @@ class SourceText {
   [[nodiscard]] const Token& operator[](std::size_t index) const;
 
   [[nodiscard]] const std::vector<Directive>& directives() const { return directives_; }
+
+  /// The directive that a token is part of, or null.
   [[nodiscard]] const Directive* directive_of(std::size_t index) const;
   [[nodiscard]] std::vector<Include> includes() const;
 
+  /// The offsets of a token's first byte, and of the byte after its last.
   [[nodiscard]] std::size_t offset_of(std::size_t index) const;
   [[nodiscard]] std::size_t end_of(std::size_t index) const;
   [[nodiscard]] unsigned line_at(std::size_t offset) const;
@@ -74,18 +60,21 @@ class SourceText {
   /// The first token that begins at or after a byte.
   [[nodiscard]] std::size_t token_at(std::size_t offset) const;
 
-  /// The bracket that closes or opens this one. Branches of #if may leave it none: then size().
+  /// The bracket that pairs with this one. It is size() for any other token, and for a bracket that
+  /// the branches of an #if leave unpaired.
   [[nodiscard]] std::size_t partner(std::size_t index) const { return partners_.at(index); }
 
-  /// What lies between the `separator`s of a bracket.
+  /// The items in the bracket that opens at `open`: `a` and `g(b, c)` for `(a, g(b, c))`.
   [[nodiscard]] std::vector<TokenRange> items(std::size_t open,
                                               std::string_view separator = ",") const;
 
-  /// With the author's spaces and comments.
+  /// The text of some tokens, with the author's spaces and comments between them.
   [[nodiscard]] std::string spell(TokenRange range) const;
 
   /// The spaces that open the line of a byte.
   [[nodiscard]] std::string indent_at(std::size_t offset) const;
+
+  /// "\n" or "\r\n", as the first line has it.
   [[nodiscard]] std::string_view line_end() const;
 
   [[nodiscard]] Edit replace(TokenRange range, std::string text) const;
@@ -96,6 +85,13 @@ class SourceText {
   [[nodiscard]] Edit add_directive(const std::string& directive) const;
 
  private:
+  void find_line_starts();
+  void find_directives();
+  void pair_brackets();
+
+  /// The start of the line below HIP's header, if the file opens by including that.
+  [[nodiscard]] std::optional<std::size_t> offset_below_hip_header() const;
+
   std::string file_;
   std::string text_;
   std::vector<Token> tokens_;
@@ -108,7 +104,11 @@ using Sources = std::map<std::string, SourceText>;
 
 Sources read_sources(const Files& files);
 
-/// Whether the word at `index` is being declared, as far as its neighbours tell.
+/// Whether the same token stands three times from `index` on, as in a launch's `<<<` and `>>>`.
+bool is_triple_at(const SourceText& source, std::size_t index, std::string_view spelling);
+
+/// Whether the word at `index` is being declared, as in `T name`, `T* name` or `#define name`. This
+/// is a guess from the neighbouring tokens.
 bool is_declared_at(const SourceText& source, std::size_t index);
 
 }  // namespace assay::port
