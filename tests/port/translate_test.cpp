@@ -66,6 +66,52 @@ target_link_libraries(a CUDA::cudart CUDA::cublas))",
   EXPECT_EQ(translate_cmake("add_executable(a a.cpp)\n", "gfx942"), "add_executable(a a.cpp)\n");
 }
 
+TEST(Translate, EachCMakeRuleRewritesItsExample) {
+  const std::vector<std::pair<std::string, std::string>> examples{
+      {"project(CUDA CUDA)", "project(CUDA HIP)"},
+      {"check_language(CUDA)", "check_language(HIP)"},
+      {"find_package(CUDAToolkit 12)", "find_package(hip REQUIRED)"},
+      {"FIND_PACKAGE (CUDA REQUIRED)", "enable_language (HIP)"},
+      {"cuda_include_directories(a)", "include_directories(a)"},
+      {"CUDA_ARCHITECTURES \"75;80\"", "HIP_ARCHITECTURES gfx942"},
+      {"CMAKE_CUDA_ARCHITECTURES 90a-real native)", "CMAKE_HIP_ARCHITECTURES gfx942)"},
+      {"set_target_properties(a PROPERTIES CUDA_SEPARABLE_COMPILATION ON)",
+       "target_compile_options(a PRIVATE $<$<COMPILE_LANGUAGE:HIP>:-fgpu-rdc>)\n"
+       "target_link_options(a PRIVATE -fgpu-rdc)"},
+      {"CUDA_NVCC_FLAGS CMAKE_CUDA_FLAGS", "CMAKE_HIP_FLAGS CMAKE_HIP_FLAGS"},
+      {"CUDA_STANDARD cuda_std_17", "HIP_STANDARD hip_std_17"},
+      {"CUDA::cudart_static CUDA::cufft_static CUDA::nvrtc", "hip::host hipfft hiprtc"},
+      {"${CUDAToolkit_INCLUDE_DIRS}", "${hip_INCLUDE_DIRS}"},
+      {"$<$<COMPILE_LANGUAGE:CUDA>:-G>", "$<$<COMPILE_LANGUAGE:HIP>:-g>"},
+      {"-O3 --expt-extended-lambda -arch=sm_80 -Xptxas -v -Wall", "-O3 -Wall"},
+      {"\"-Xcompiler=-fopenmp\"", "\"-fopenmp\""},
+      {"\"# CUDA::nvrtc\" # CUDA::nvrtc", "\"# hiprtc\" # CUDA::nvrtc"},
+  };
+  for (const auto& [cuda, hip] : examples) {
+    EXPECT_EQ(translate_cmake(cuda, "gfx942"), hip);
+  }
+}
+
+TEST(Translate, KnowsNvidiasNamesAndHeadersByTheirForm) {
+  for (const char* name : {"cudaMalloc", "cuInit", "cublasSgemm", "nvtxRangePush", "CUdeviceptr",
+                           "CUDA_SUCCESS", "CU_EVENT_DEFAULT", "CUBLAS_OP_T"}) {
+    EXPECT_TRUE(looks_like_cuda_name(name)) << name;
+  }
+  for (const char* header : {"cuda/barrier", "cuda_gl_interop.h", "cublasLt.h", "nvml.h", "nppi.h",
+                             "sm_61_intrinsics.h"}) {
+    EXPECT_TRUE(looks_like_cuda_header(header)) << header;
+  }
+  for (const char* other : {"current", "CUTOFF", "cuda_time", "curses.h", "gamma.h"}) {
+    EXPECT_FALSE(looks_like_cuda_name(other) || looks_like_cuda_header(other)) << other;
+  }
+}
+
+TEST(Translate, ClosesUpASpacedLaunch) {
+  const Files files{{"a.cu", "operator<< <T>(a); k << <1, 2 >> >(b); f<A<B<C> > >(c);"}};
+  EXPECT_EQ(translate(files, {}, {}, Translator::built_in).files.at("a.cu"),
+            "operator<< <T>(a); k <<<1, 2 >>>(b); f<A<B<C> > >(c);");
+}
+
 TEST(Ptx, WhatHasNoTranslationIsNamed) {
   const std::vector<AsmOperand> operands{{"=r", "r"}, {"r", "a + 1"}};
   EXPECT_THAT(translate_ptx("neg.s32 %0, %1;", operands).statements,

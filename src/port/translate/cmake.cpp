@@ -1,15 +1,14 @@
 #include "base/text.hpp"
+#include "port/source/cmake_rewrites.hpp"
 #include "port/translate/translate.hpp"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
 
-#include <array>
-
 namespace assay::port {
 namespace {
 
-// The sources keep their names, and CMake takes only .hip for HIP unless it is told.
+// A port's sources keep their .cu names, and CMake compiles only .hip files as HIP by itself.
 constexpr std::string_view cu_is_hip = R"cmake(
 # The .cu files of this folder's targets are HIP.
 get_directory_property(hip_targets BUILDSYSTEM_TARGETS)
@@ -21,60 +20,111 @@ endforeach()
 add_compile_definitions(__HIP_PLATFORM_AMD__)
 )cmake";
 
-// Those of nvcc's flags that clang lacks, and with which it behaves the same.
-constexpr const char* nvcc_flags =
-    R"re( ?(?:--?(?:generate-line-info|lineinfo|(?:expt-)?extended-lambda|expt-relaxed-constexpr|)re"
-    R"re(Wno-deprecated-gpu-targets|forward-unknown-to-host-compiler|Xcompiler[= ]|)re"
-    R"re((?:arch|gencode|generate-code|gpu-architecture|Xptxas|ptxas-options|maxrregcount|diag-suppress)[= ][^\s">)]+)))re";
+/// Removes those of nvcc's flags that clang lacks, and without which the program behaves the same.
+CMakeRewrite drop_nvcc_only_flags() {
+  const std::vector<std::string> switches{"generate-line-info",
+                                          "lineinfo",
+                                          "extended-lambda",
+                                          "expt-extended-lambda",
+                                          "expt-relaxed-constexpr",
+                                          "Wno-deprecated-gpu-targets",
+                                          "forward-unknown-to-host-compiler"};
+  const std::vector<std::string> options_with_value{
+      "arch",   "gencode",       "generate-code", "gpu-architecture",
+      "Xptxas", "ptxas-options", "maxrregcount",  "diag-suppress"};
+  // A value ends with its string, its generator expression or its command, or at a space.
+  constexpr std::string_view value = R"([= ][^\s">)]+)";
+  // The value of -Xcompiler stays: it is a flag for the host, which clang takes directly.
+  constexpr std::string_view host_flag_prefix = "Xcompiler[= ]";
+  return {fmt::format(" ?--?(?:{}|{}|(?:{}){})", join(switches, "|"), host_flag_prefix,
+                      join(options_with_value, "|"), value),
+          ""};
+}
 
-void translate_command(std::string& line, const std::string& architecture) {
-  const std::array<std::pair<const char*, std::string>, 17> rewrites{{
+/// `CMAKE_CUDA_ARCHITECTURES 75 80` becomes `CMAKE_HIP_ARCHITECTURES gfx942`, and so does the
+/// target property of that name without CMAKE_.
+CMakeRewrite replace_cuda_architectures(const std::string& architecture) {
+  constexpr std::string_view quoted_list = R"("[^"]*")";
+  // Such as 80, 90a-real, 75;80, native or all-major.
+  constexpr std::string_view bare_item = R"(\s*(?:\d[\w;-]*|native|all[\w-]*|OFF))";
+  return {
+      fmt::format(R"(\b((?:CMAKE_)?)CUDA_ARCHITECTURES\s+(?:{}|(?:{})+))", quoted_list, bare_item),
+      R"(\1HIP_ARCHITECTURES )" + architecture};
+}
+
+/// `set_target_properties(app PROPERTIES CUDA_SEPARABLE_COMPILATION ON)`. HIP has no such property,
+/// so the target is compiled and linked with -fgpu-rdc.
+CMakeRewrite replace_separable_compilation() {
+  constexpr std::string_view command_and_target = R"(set_target_properties\s*\(\s*(\S+))";
+  constexpr std::string_view property = R"(CUDA_SEPARABLE_COMPILATION\s+(?:ON|TRUE))";
+  return {fmt::format(R"((?i){}\s+PROPERTIES\s+{}\s*\))", command_and_target, property),
+          "target_compile_options(\\1 PRIVATE $<$<COMPILE_LANGUAGE:HIP>:-fgpu-rdc>)\n"
+          "target_link_options(\\1 PRIVATE -fgpu-rdc)"};
+}
+
+/// The order matters: a rule for a whole setting comes before the rule that renames its prefix.
+std::vector<CMakeRewrite> cuda_to_hip_rewrites(const std::string& architecture) {
+  return {
+      // Commands.
+      enable_instead_of_cuda("HIP"),
       {R"((?i)\bfind_package(\s*)\(\s*CUDAToolkit\b[^)]*\))", R"(find_package\1(hip REQUIRED))"},
       {R"((?i)\bfind_package(\s*)\(\s*CUDA\b[^)]*\))", R"(enable_language\1(HIP))"},
-      {R"((?i)\bcuda_(add_executable|add_library|include_directories)\b)", R"(\1)"},
-      {R"(\b((?:CMAKE_)?)CUDA_ARCHITECTURES\s+(?:"[^"]*"|(?:\s*(?:\d[\w;-]*|native|all[\w-]*|OFF))+))",
-       R"(\1HIP_ARCHITECTURES )" + architecture},
-      {R"((?i)set_target_properties\s*\(\s*(\S+)\s+PROPERTIES\s+CUDA_SEPARABLE_COMPILATION\s+(?:ON|TRUE)\s*\))",
-       "target_compile_options(\\1 PRIVATE $<$<COMPILE_LANGUAGE:HIP>:-fgpu-rdc>)\n"
-       "target_link_options(\\1 PRIVATE -fgpu-rdc)"},
+      drop_cuda_command_prefix(),
+
+      // Variables, properties and compile features.
+      replace_cuda_architectures(architecture),
+      replace_separable_compilation(),
       {R"(\bCUDA_NVCC_FLAGS\b)", "CMAKE_HIP_FLAGS"},
       {R"(\bCMAKE_CUDA_)", "CMAKE_HIP_"},
       {R"(\bCUDA_(STANDARD|EXTENSIONS|ARCHITECTURES))", R"(HIP_\1)"},
       {R"(\bcuda_std_)", "hip_std_"},
+
+      // The toolkit's libraries and headers.
       {R"(\bCUDA::(?:cudart(?:_static)?|cuda_driver|toolkit)\b)", "hip::host"},
       {R"(\bCUDA::cu(blas|rand|fft|sparse|solver)(?:_static)?\b)", R"(hip\1)"},
       {R"(\bCUDA::nvrtc\b)", "hiprtc"},
       {R"(\$\{CUDA(?:Toolkit)?_INCLUDE_DIRS\})", "${hip_INCLUDE_DIRS}"},
+
+      // `LANGUAGE CUDA`, `$<COMPILE_LANGUAGE:CUDA>` and `$<COMPILE_LANG_AND_ID:CUDA,...>`.
       {R"(((?:LANGUAGE|LANG_AND_ID)[:\s]\s*)CUDA\b)", R"(\1HIP)"},
+
+      // nvcc's flags. Its -G asks for debug information in device code.
       {R"(--?use_fast_math\b)", "-ffast-math"},
       {R"(([\s":])-G\b)", R"(\1-g)"},
-      {nvcc_flags, ""},
-  }};
-  for (const auto& [pattern, replacement] : rewrites) {
-    RE2::GlobalReplace(&line, RE2(pattern, RE2::Latin1), replacement);
-  }
+      drop_nvcc_only_flags(),
+  };
+}
+
+/// Matches CMake code up to the next comment, and captures the code and then the comment.
+std::string code_then_comment_pattern() {
+  // A # within a string opens no comment.
+  constexpr std::string_view string = R"("(?:[^"\\]|\\.)*")";
+  // Code also ends at a quote that is never closed, and at the end of the file.
+  constexpr std::string_view comment_or_end = R"(#[^\n]*|"|$)";
+  return fmt::format(R"re(((?:[^#"]|{})*)({}))re", string, comment_or_end);
 }
 
 }  // namespace
 
 std::string translate_cmake(const std::string& text, const std::string& architecture) {
-  static const RE2 piece(R"re(((?:[^#"]|"(?:[^"\\]|\\.)*")*)(#[^\n]*|"|$))re", RE2::Latin1);
-  static const RE2 language(
-      R"((?i)\b((?:project\s*\(\s*[^\s)]+\s|enable_language\s*\(|check_language\s*\()[^)]*?)\bCUDA\b)",
-      RE2::Latin1);
+  static const RE2 code_then_comment(code_then_comment_pattern(), RE2::Latin1);
+  const std::vector<CMakeRewrite> rewrites = cuda_to_hip_rewrites(architecture);
   std::string translated;
-  std::string commands;
-  std::string comment;
-  for (re2::StringPiece rest(text);
-       !rest.empty() && RE2::Consume(&rest, piece, &commands, &comment);) {
-    RE2::GlobalReplace(&commands, language, R"(\1HIP)");
-    translate_command(commands, architecture);
-    translated += commands + comment;
+  re2::StringPiece rest(text);
+  while (!rest.empty()) {
+    std::string code;
+    std::string comment;
+    if (!RE2::Consume(&rest, code_then_comment, &code, &comment)) {
+      break;
+    }
+    translated += apply_cmake_rewrites(code, rewrites) + comment;
   }
   const bool adds_targets = RE2::PartialMatch(translated, R"((?i)add_(executable|library)\s*\()");
-  return adds_targets && (translated != text || contains(text, ".cu"))
-             ? translated + std::string(cu_is_hip)
-             : translated;
+  const bool uses_cuda = translated != text || contains(text, ".cu");
+  if (adds_targets && uses_cuda) {
+    translated += cu_is_hip;
+  }
+  return translated;
 }
 
 }  // namespace assay::port

@@ -5,7 +5,6 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <array>
 #include <unordered_map>
 
 namespace assay::port {
@@ -13,7 +12,7 @@ namespace {
 
 using NameMap = std::unordered_map<std::string, std::string>;
 
-// As ROCm 6 and later lay them out.
+// HIP's headers are named as ROCm 6 and later lay them out.
 const NameMap& hip_headers() {
   static const NameMap headers{
       {"channel_descriptor.h", "hip/hip_runtime.h"},
@@ -58,24 +57,35 @@ const NameMap& hip_headers() {
   return headers;
 }
 
-const NameMap& hip_names() {
-  static const NameMap names = [] {
-    NameMap map;
-    std::string cuda_prefix;
-    std::string hip_prefix;
-    for (const std::string& line : split(built_in_hip_names, "\n")) {
-      if (line.starts_with('#') ||
-          (line.starts_with('[') &&
-           RE2::FullMatch(line, R"(\[(\w*):(\w*)\])", &cuda_prefix, &hip_prefix))) {
-        continue;
-      }
-      for (const std::string& word : split(line, " ")) {
-        const std::size_t equals = word.find('=');
-        map[cuda_prefix + word.substr(0, equals)] = hip_prefix + word.substr(equals + 1);
+/// After the heading `[cuda:hip]`, the word `Free` maps cudaFree to hipFree. A word `A=B` is for a
+/// name that differs after its prefix too.
+NameMap parse_hip_names(std::string_view text) {
+  static const RE2 heading(R"(\[(\w*):(\w*)\])");
+  NameMap names;
+  std::string cuda_prefix;
+  std::string hip_prefix;
+  for (const std::string& line : split(text, "\n")) {
+    if (line.starts_with('#')) {
+      continue;
+    }
+    const bool is_heading = RE2::FullMatch(line, heading, &cuda_prefix, &hip_prefix);
+    if (is_heading) {
+      continue;
+    }
+    for (const std::string& word : split(line, " ")) {
+      const std::size_t equals = word.find('=');
+      if (equals == std::string::npos) {
+        names[cuda_prefix + word] = hip_prefix + word;
+      } else {
+        names[cuda_prefix + word.substr(0, equals)] = hip_prefix + word.substr(equals + 1);
       }
     }
-    return map;
-  }();
+  }
+  return names;
+}
+
+const NameMap& hip_names() {
+  static const NameMap names = parse_hip_names(built_in_hip_names);
   return names;
 }
 
@@ -87,16 +97,22 @@ std::optional<std::string> look_up(const NameMap& map, std::string_view key) {
 }  // namespace
 
 std::optional<std::string> hip_name_of(std::string_view cuda_name) {
-  const auto name = look_up(hip_names(), cuda_name);
-  return name ? name : look_up(hip_names(), replace_all(cuda_name, "_v2", ""));
+  if (auto name = look_up(hip_names(), cuda_name)) {
+    return name;
+  }
+  // CUDA's headers make cuMemAlloc a macro for cuMemAlloc_v2, and some programs write the latter.
+  return look_up(hip_names(), replace_all(cuda_name, "_v2", ""));
 }
 
 std::optional<std::string> hip_header_of(std::string_view cuda_header) {
-  if (const auto header = look_up(hip_headers(), cuda_header);
-      header || !cuda_header.starts_with("cub/") || !cuda_header.ends_with(".cuh")) {
+  if (auto header = look_up(hip_headers(), cuda_header)) {
     return header;
   }
-  return "hip" + replace_all(cuda_header, ".cuh", ".hpp");
+  // hipCUB has CUB's layout: cub/warp/warp_scan.cuh becomes hipcub/warp/warp_scan.hpp.
+  if (cuda_header.starts_with("cub/") && cuda_header.ends_with(".cuh")) {
+    return "hip" + replace_all(cuda_header, ".cuh", ".hpp");
+  }
+  return std::nullopt;
 }
 
 std::string hip_library_of(const std::string& flag) {
@@ -109,23 +125,39 @@ std::string hip_library_of(const std::string& flag) {
 }
 
 bool is_hip_name(std::string_view name) {
-  const auto gives = [&](const auto& entry) { return entry.second == name; };
-  return name.starts_with("hipcub/") || name.starts_with("thrust/") ||
-         std::ranges::any_of(hip_names(), gives) || std::ranges::any_of(hip_headers(), gives);
+  // ROCm has these two libraries whole, so the tables do not list their headers.
+  if (name.starts_with("hipcub/") || name.starts_with("thrust/")) {
+    return true;
+  }
+  const auto maps_to_name = [&](const auto& entry) { return entry.second == name; };
+  return std::ranges::any_of(hip_names(), maps_to_name) ||
+         std::ranges::any_of(hip_headers(), maps_to_name);
 }
 
 bool looks_like_cuda_name(std::string_view name) {
-  static const RE2 vendors(
-      R"((cuda|cu|cublas|curand|cufft|cusparse|cusolver|cudnn|nvrtc|nvtx|nccl|nvml)[A-Z]\w+|CU[a-z]\w+|)"
-      R"(CU(DA|BLAS|RAND|FFT|SPARSE|SOLVER|DNN)?_[A-Z]\w+)");
-  return RE2::FullMatch(name, vendors);
+  static const std::vector<std::string> forms{
+      R"((cuda|cu)[A-Z]\w+)",                             // cudaMalloc, cuInit
+      R"(cu(blas|rand|fft|sparse|solver|dnn)[A-Z]\w+)",   // cublasSgemm
+      R"((nvrtc|nvtx|nccl|nvml)[A-Z]\w+)",                // nvtxRangePush
+      R"(CU[a-z]\w+)",                                    // CUdeviceptr
+      R"(CU(DA)?_[A-Z]\w+)",                              // CUDA_SUCCESS, CU_EVENT_DEFAULT
+      R"(CU(BLAS|RAND|FFT|SPARSE|SOLVER|DNN)_[A-Z]\w+)",  // CUBLAS_OP_T
+  };
+  static const RE2 any_form(join(forms, "|"));
+  return RE2::FullMatch(name, any_form);
 }
 
 bool looks_like_cuda_header(std::string_view header) {
-  static const RE2 vendors(
-      R"((cuda|cooperative_groups|nvtx3|cutlass|cute|crt)/.*|)"
-      R"((cuda\w*|cu(blas|rand|fft|sparse|solver|dnn|pti)\w*|nv(ToolsExt|ml|jpeg|functional)\w*|npp\w*|nccl|mma|sm_\d+\w+)\.h)");
-  return RE2::FullMatch(header, vendors);
+  static const std::vector<std::string> forms{
+      R"((cuda|cooperative_groups|nvtx3|cutlass|cute|crt)/.*)",  // cuda/barrier
+      R"(cuda\w*\.h)",                                           // cuda_gl_interop.h
+      R"(cu(blas|rand|fft|sparse|solver|dnn|pti)\w*\.h)",        // cublasLt.h
+      R"(nv(ToolsExt|ml|jpeg|functional)\w*\.h)",                // nvml.h
+      R"((npp\w*|nccl|mma)\.h)",                                 // nppi.h
+      R"(sm_\d+\w+\.h)",                                         // sm_61_intrinsics.h
+  };
+  static const RE2 any_form(join(forms, "|"));
+  return RE2::FullMatch(header, any_form);
 }
 
 }  // namespace assay::port

@@ -1,184 +1,92 @@
 #include "port/translate/translate.hpp"
 
 #include "base/error.hpp"
-#include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "compile/compiler.hpp"
-#include "port/translate/names.hpp"
+#include "port/translate/hipify.hpp"
+
+#include <algorithm>
 
 namespace assay::port {
 namespace {
 
-bool is_projects_header(const Include& include, const Sources& sources) {
-  return include.is_quoted && std::ranges::any_of(sources, [&](const auto& entry) {
-           return ("/" + entry.first).ends_with("/" + include.name);
-         });
-}
-
-template <class Visit>
-void for_each_word(const SourceText& source, const Visit& visit) {
-  for (std::size_t index = 0; index < source.size(); ++index) {
-    const Directive* const directive = source.directive_of(index);
-    const bool is_prose =
-        directive != nullptr && (directive->name == "include" || directive->name == "error" ||
-                                 directive->name == "warning");
-    if (source[index].is_word() && !is_prose) {
-      visit(index);
+/// The hipify programs to try, best first.
+std::vector<Hipify> hipify_programs_for(std::optional<Translator> wanted) {
+  std::vector<Hipify> programs;
+  for (const Translator translator : {Translator::hipify_clang, Translator::hipify_perl}) {
+    if (wanted && *wanted != translator) {
+      continue;
+    }
+    if (const auto hipify = find_hipify(translator)) {
+      programs.push_back(*hipify);
+    } else if (wanted) {
+      throw missing("{} was not found; install it, or leave out --translator", name_of(translator));
     }
   }
+  return programs;
 }
 
-std::vector<UnmappedName> unmapped_names(const Sources& sources) {
-  std::set<std::string_view> own;
-  for (const auto& [file, source] : sources) {
-    for_each_word(source, [&](std::size_t index) {
-      // A macro that is only tested, or a member, is the user's too.
-      if (is_declared_at(source, index) ||
-          source[index - 1].is_any({"ifdef", "ifndef", ".", "->"})) {
-        own.insert(source[index].text);
-      }
-    });
-  }
-  std::vector<UnmappedName> unmapped;
-  for (const auto& [file, source] : sources) {
-    for (const Include& include : source.includes()) {
-      if (looks_like_cuda_header(include.name) && !is_projects_header(include, sources)) {
-        unmapped.push_back({file, source[include.tokens.begin].line, include.name});
-      }
-    }
-    std::set<std::string_view> listed;
-    for_each_word(source, [&](std::size_t index) {
-      if (const Token& word = source[index]; looks_like_cuda_name(word.text) &&
-                                             !own.contains(word.text) &&
-                                             listed.insert(word.text).second) {
-        unmapped.push_back({file, word.line, std::string(word.text)});
-      }
-    });
-  }
-  return unmapped;
+bool is_triple_on_one_line(const SourceText& source, std::size_t index, std::string_view bracket) {
+  return is_triple_at(source, index, bracket) && source[index].line == source[index + 2].line;
 }
 
-/// nvcc takes `<< <` for `<<<`, as some editors space it, and clang does not.
+/// `kernel << <grid, block >> >(x)` becomes `kernel <<<grid, block >>>(x)`. Some editors space a
+/// launch in this way, which nvcc accepts and clang does not.
 Files with_launches_closed_up(Files files) {
   std::vector<Edit> edits;
   for (const auto& [file, source] : read_sources(files)) {
-    std::string_view bracket = "<";
+    bool is_in_configuration = false;
     for (std::size_t index = 0; index < source.size(); ++index) {
-      const bool are_three = source[index].is(bracket) && source[index + 1].is(bracket) &&
-                             source[index + 2].is(bracket);
-      if (are_three &&
-          (bracket == "<" ? !source[index - 1].is("operator") : source[index + 3].is("(")) &&
-          source[index].line == source[index + 2].line) {
-        edits.push_back(source.replace({index, index + 3}, std::string(3, bracket.front())));
-        bracket = bracket == "<" ? ">" : "<";
+      // `operator<< <T>` is no launch, and three `>` with no call after them close templates.
+      const bool opens =
+          is_triple_on_one_line(source, index, "<") && !source[index - 1].is("operator");
+      const bool closes = is_triple_on_one_line(source, index, ">") && source[index + 3].is("(");
+      if (opens && !is_in_configuration) {
+        edits.push_back(source.replace({index, index + 3}, "<<<"));
+        is_in_configuration = true;
+      } else if (closes && is_in_configuration) {
+        edits.push_back(source.replace({index, index + 3}, ">>>"));
+        is_in_configuration = false;
       }
     }
   }
   return apply_edits(std::move(files), std::move(edits));
-}
-
-std::optional<fs::path> find_translator(Translator translator) {
-  const std::string name(name_of(translator));
-  const auto on_path = find_program(name);
-  return on_path ? on_path : find_program(compile::rocm_folder() / "bin" / name);
-}
-
-/// hipify-clang parses a file, so it needs the flags of a unit that includes it.
-Command flags_for(const std::string& file, const Project& project, const Sources& sources) {
-  for (const Program& program : project.programs) {
-    for (const Unit& unit : program.units) {
-      if (files_of(unit, sources).contains(file)) {
-        return unit.flags;
-      }
-    }
-  }
-  return {};
-}
-
-std::optional<std::string> hipify(Translator translator, const fs::path& program,
-                                  const fs::path& tree, const std::string& file,
-                                  const Command& flags) {
-  const TemporaryFolder scratch;
-  const fs::path output = scratch.path() / "translated";
-  Command command{program, "-o=" + output.string(), "./" + file};
-  if (translator == Translator::hipify_clang) {
-    command.emplace_back("--");
-    extend(command, flags);
-  }
-  return run_process(command, tree).succeeded && fs::exists(output)
-             ? std::optional(read_file(output))
-             : std::nullopt;
 }
 
 }  // namespace
 
-Files translate_names(const Sources& sources) {
-  Files files;
-  std::vector<Edit> edits;
-  for (const auto& [file, source] : sources) {
-    files[file] = source.text();
-    for (const Include& include : source.includes()) {
-      if (const auto header = hip_header_of(include.name);
-          header && !is_projects_header(include, sources)) {
-        edits.push_back(source.replace(include.tokens, "<" + *header + ">"));
-      }
-    }
-    for_each_word(source, [&](std::size_t index) {
-      const bool names_cub = source[index].is("cub") &&
-                             (source[index + 1].is("::") || source[index - 1].is("namespace") ||
-                              source[index - 3].is("namespace"));
-      if (const auto name = names_cub ? "hipcub" : hip_name_of(source[index].text)) {
-        edits.push_back(source.replace(index, *name));
-      }
-    });
-  }
-  return apply_edits(std::move(files), std::move(edits));
-}
-
 Translation translate(const Files& files, const Project& project, const fs::path& tree,
                       std::optional<Translator> wanted) {
   const Sources sources = read_sources(files);
-  Translation translation{translate_names(sources)};
-  std::vector<std::string> waiting;
+  // The built-in translation stands for each file that no hipify program translates.
+  Translation translation{.files = translate_names(sources)};
+  std::vector<std::string> remaining;
   for (const auto& [file, text] : files) {
-    waiting.push_back(file);
+    remaining.push_back(file);
   }
-  std::vector<std::string> used;
-  for (const Translator translator : {Translator::hipify_clang, Translator::hipify_perl}) {
-    const auto program = find_translator(translator);
-    if (wanted == translator && !program) {
-      throw missing("{} was not found; install it, or leave out --translator", name_of(translator));
+  std::vector<std::string> translators_used;
+  for (const Hipify& hipify : hipify_programs_for(wanted)) {
+    if (remaining.empty()) {
+      break;
     }
-    if (!program || wanted.value_or(translator) != translator || waiting.empty()) {
-      continue;
+    const Files translated = run_hipify(hipify, remaining, tree, project, sources);
+    for (const auto& [file, text] : translated) {
+      translation.files[file] = text;
     }
-    std::vector<std::optional<std::string>> texts(waiting.size());
-    parallel_for_each(waiting.size(), [&](std::size_t index) {
-      texts[index] = hipify(translator, *program, tree, waiting[index],
-                            flags_for(waiting[index], project, sources));
-    });
-    std::vector<std::string> failed;
-    for (std::size_t index = 0; index < texts.size(); ++index) {
-      if (const auto& text = texts[index]) {
-        translation.files[waiting[index]] = *text;
-      } else {
-        failed.push_back(waiting[index]);
-      }
+    std::erase_if(remaining, [&](const std::string& file) { return translated.contains(file); });
+    if (!translated.empty()) {
+      translators_used.emplace_back(name_of(hipify.translator));
     }
-    if (failed.size() < waiting.size()) {
-      used.emplace_back(name_of(translator));
-    }
-    if (!failed.empty()) {
+    if (!remaining.empty()) {
       translation.notices.push_back(
-          fmt::format("{} failed on {}", name_of(translator), join(failed, ", ")));
+          fmt::format("{} failed on {}", name_of(hipify.translator), join(remaining, ", ")));
     }
-    waiting = failed;
   }
-  if (!waiting.empty()) {
-    used.emplace_back(name_of(Translator::built_in));
+  if (!remaining.empty()) {
+    translators_used.emplace_back(name_of(Translator::built_in));
   }
+  translation.translator = join(translators_used, ", then ");
+
   translation.files = with_launches_closed_up(std::move(translation.files));
-  translation.translator = join(used, ", then ");
   translation.unmapped = unmapped_names(read_sources(translation.files));
   for (UnmappedName& name : translation.unmapped) {
     name.line =
@@ -189,12 +97,15 @@ Translation translate(const Files& files, const Project& project, const fs::path
 
 unsigned line_before_translation(const std::string& original, const std::string& translated,
                                  unsigned line) {
-  const auto added = std::ranges::count(translated, '\n') - std::ranges::count(original, '\n');
-  const std::string_view above =
+  const std::string_view before_header =
       std::string_view(translated).substr(0, translated.find("hip/hip_runtime.h"));
-  return line > std::ranges::count(above, '\n') + 1
-             ? static_cast<unsigned>(std::max<std::ptrdiff_t>(line - added, 1))
-             : line;
+  const std::ptrdiff_t header_line = std::ranges::count(before_header, '\n') + 1;
+  if (line <= header_line) {
+    return line;
+  }
+  const std::ptrdiff_t lines_added =
+      std::ranges::count(translated, '\n') - std::ranges::count(original, '\n');
+  return static_cast<unsigned>(std::max<std::ptrdiff_t>(line - lines_added, 1));
 }
 
 }  // namespace assay::port

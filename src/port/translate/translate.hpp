@@ -4,6 +4,7 @@
 #include "base/enum_names.hpp"
 #include "base/files.hpp"
 #include "port/source/project.hpp"
+#include "port/translate/built_in.hpp"
 #include "record/port.hpp"
 #include "record/terms.hpp"
 
@@ -11,19 +12,19 @@ namespace assay::port {
 
 struct Translation {
   Files files;
-  std::string translator;  ///< Several, if one could not do every file.
+  std::string translator;  ///< Such as "hipify-perl", or "hipify-perl, then built-in".
   std::vector<UnmappedName> unmapped;
   std::vector<std::string> notices;
 };
 
-/// Leaves strings, comments and the lines' numbers alone.
-Files translate_names(const Sources& sources);
-
-/// With none `wanted`, the first that is installed. `tree` holds a copy of `files`.
+/// Each file goes to hipify-clang, then hipify-perl, then the built-in translator, until one
+/// succeeds. `wanted` rules out the hipify programs that it does not name. `tree` is a folder that
+/// holds a copy of `files`.
 Translation translate(const Files& files, const Project& project, const fs::path& tree,
                       std::optional<Translator> wanted);
 
-/// A translator may have put HIP's header above a line.
+/// Traces a line of the translation back to the original. hipify adds an #include of HIP's header,
+/// which moves the lines below it.
 unsigned line_before_translation(const std::string& original, const std::string& translated,
                                  unsigned line);
 
