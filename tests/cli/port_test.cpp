@@ -318,10 +318,11 @@ TEST_F(Port, PlansOnlyLegalTuningsAndEachKeepsTheResults) {
   std::array<std::vector<port::Edit>, 2> edits;  // Two tunings of one launch cannot go together.
   for (const port::Tuning& tuning : plan.tunings) {
     planned[std::ranges::count(text.substr(0, text.find("void " + tuning.kernel + "(")), '\n')]
-        .insert(tuning.kind);
-    if (tuning.kind != "launch-bounds" || tuning.kernel == "flip") {
-      std::ranges::copy(tuning.edits,
-                        std::back_inserter(edits.at(tuning.kind == "block-size" ? 1 : 0)));
+        .emplace(name_of(tuning.kind));
+    if (tuning.kind != port::TuningKind::launch_bounds || tuning.kernel == "flip") {
+      std::ranges::copy(
+          tuning.edits,
+          std::back_inserter(edits.at(tuning.kind == port::TuningKind::block_size ? 1 : 0)));
     }
   }
   EXPECT_EQ(planned, marked_lines(text, "// tunings:"));

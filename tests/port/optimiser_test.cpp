@@ -50,7 +50,7 @@ class ScriptedJudge : public Judge {
 
 const Observer silent{[](const std::string&) {}, [](const std::string&) {}};
 
-Tuning adding(const std::string& text, const std::string& kind = "unroll",
+Tuning adding(const std::string& text, TuningKind kind = TuningKind::unroll,
               const std::string& slot = "") {
   return {"app", "k", kind, text, slot.empty() ? text : slot, {{"a", 0, 0, text}}};
 }
@@ -63,12 +63,12 @@ std::vector<std::string> outcomes_of(const Optimised& optimised) {
 
 TEST(Optimiser, KeepsOnlyWhatIsRightAndMeasuresFasterAfresh) {
   ScriptedJudge judge;
-  const Optimised optimised =
-      optimise("app", {{"a", ""}},
-               {adding("+wrong-here"), adding("+wrong-at-64"), adding("idle"), adding("lucky"),
-                adding("+pad", "lds-padding"), adding("+256", "block-size", "launch"),
-                adding("++512", "block-size", "launch")},
-               std::nullopt, judge, silent);
+  const Optimised optimised = optimise(
+      "app", {{"a", ""}},
+      {adding("+wrong-here"), adding("+wrong-at-64"), adding("idle"), adding("lucky"),
+       adding("+pad", TuningKind::lds_padding), adding("+256", TuningKind::block_size, "launch"),
+       adding("++512", TuningKind::block_size, "launch")},
+      std::nullopt, judge, silent);
   EXPECT_THAT(outcomes_of(optimised),
               ElementsAre("+pad kept", "+wrong-here wrong", "+wrong-at-64 wrong", "idle not-faster",
                           "lucky not-faster", "+256 not-faster", "++512 kept"));

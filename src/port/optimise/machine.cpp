@@ -6,9 +6,25 @@
 namespace assay::port {
 namespace {
 
-// A change must only prove itself. The figures that are reported come from a measurement of their
-// own.
+// Enough to decide whether to keep a change. The reported times come from a longer measurement.
 constexpr std::size_t rounds_for_a_change = 6;
+
+/// Rows for a program whose baseline failed its check: one run's times, and no speedup.
+std::vector<KernelTimes> rows_without_baseline(const diagnose::TimedRun& run,
+                                               const std::string& baseline_fault) {
+  std::vector<KernelTimes> rows;
+  for (const auto& [name, kernel] : run.kernels) {
+    KernelTimes row{.kernel = name,
+                    .shape = kernel.shape,
+                    .launches = kernel.launches,
+                    .status = PortStatus::pass,
+                    .notes = {"one run; the baseline gets no time, since " + baseline_fault}};
+    row.median_ns = kernel.total_ns;
+    row.samples_ns = {kernel.total_ns};
+    rows.push_back(std::move(row));
+  }
+  return rows;
+}
 
 }  // namespace
 
@@ -34,27 +50,30 @@ MachineJudge::Candidate& MachineJudge::candidate_of(const Files& version) {
 std::optional<std::string> MachineJudge::fault_here(const Files& version) {
   Candidate& candidate = candidate_of(version);
   if (!candidate.on_gpu) {
-    candidate.on_gpu = verifier_
-                           .check_on_gpu(Version(candidate.folder, project_), program_, "candidate",
-                                         candidate.folder.string() + ".bin")
-                           .check;
+    const Version sources(candidate.folder, project_);
+    candidate.on_gpu =
+        verifier_.check_on_gpu(sources, program_, "candidate", candidate.binary()).check;
   }
-  return candidate.on_gpu->status == PortStatus::pass ? std::nullopt : candidate.on_gpu->reason;
+  if (candidate.on_gpu->status == PortStatus::pass) {
+    return std::nullopt;
+  }
+  return candidate.on_gpu->reason;
 }
 
 std::optional<std::string> MachineJudge::fault_on_target(const Files& version) {
   const ProgramCheck check =
       verifier_.check(Version(candidate_of(version).folder, project_), program_, "candidate").check;
-  const bool is_worse = check.status == PortStatus::fail ||
-                        (ported_.compared_launches > 0 && check.compared_launches == 0) ||
-                        (ported_.launches > 0 && check.launches == 0);
-  return is_worse ? std::optional(check.reason.value_or("its buffers could not be compared"))
-                  : std::nullopt;
+  // A change must not pass by escaping a check that the port itself went through.
+  const bool no_longer_launches = ported_.launches > 0 && check.launches == 0;
+  const bool no_longer_compared = ported_.compared_launches > 0 && check.compared_launches == 0;
+  if (check.status == PortStatus::fail || no_longer_launches || no_longer_compared) {
+    return check.reason.value_or("its buffers could not be compared");
+  }
+  return std::nullopt;
 }
 
 Command MachineJudge::command_of(const Files& version, const char* side) {
-  return verifier_.stage(program_, candidate_of(version).folder.string() + ".bin",
-                         scratch_.path() / side);
+  return verifier_.stage(program_, candidate_of(version).binary(), scratch_.path() / side);
 }
 
 diagnose::TimedRun MachineJudge::time(const Files& version) {
@@ -69,14 +88,16 @@ diagnose::PairedTimes MachineJudge::pair(const Files& before, const Files& after
 }
 
 std::vector<KernelReport> MachineJudge::diagnose(const Files& version) {
+  // The shell keeps the program's own input and output away from the terminal.
   Command quiet{"sh", "-c", "exec \"$@\" </dev/null >/dev/null 2>&1", "sh"};
   extend(quiet, command_of(version, "after"));
   const TemporaryFolder folder;
   Explanation record;
   record.program.emplace();
-  if (diagnose::profile(
-          {.program = quiet, .profiler = timing_.value().profiler, .wants_counters = true},
-          folder.path(), {observer_.progress, observer_.progress}, record)) {
+  const bool was_interrupted = diagnose::profile(
+      {.program = quiet, .profiler = timing_.value().profiler, .wants_counters = true},
+      folder.path(), {observer_.progress, observer_.progress}, record);
+  if (was_interrupted) {
     throw Error(Verdict::interrupted, "interrupted");
   }
   return record.kernels;
@@ -90,21 +111,11 @@ std::vector<KernelTimes> MachineJudge::race(const Version& baseline, const Progr
       verifier_.check_on_gpu(baseline, its_program, label, binary, latitude).check;
   std::vector<KernelTimes> rows;
   if (check.status == PortStatus::pass) {
-    rows = diagnose::pair_programs(verifier_.stage(program_, binary, scratch_.path() / "before"),
-                                   command_of(version, "after"), timing_.value(), observer_)
-               .kernels;
+    const Command before = verifier_.stage(program_, binary, scratch_.path() / "before");
+    const Command after = command_of(version, "after");
+    rows = diagnose::pair_programs(before, after, timing_.value(), observer_).kernels;
   } else {
-    for (const auto& [name, kernel] : time(version).kernels) {
-      KernelTimes row{
-          .kernel = name,
-          .shape = kernel.shape,
-          .launches = kernel.launches,
-          .status = PortStatus::pass,
-          .notes = {"one run; the baseline gets no time, since " + check.reason.value_or("")}};
-      row.median_ns = kernel.total_ns;
-      row.samples_ns = {kernel.total_ns};
-      rows.push_back(std::move(row));
-    }
+    rows = rows_without_baseline(time(version), check.reason.value_or(""));
   }
   for (KernelTimes& row : rows) {
     row.program = program_.name;

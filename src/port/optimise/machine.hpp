@@ -21,18 +21,23 @@ class MachineJudge : public Judge {
   diagnose::PairedTimes pair(const Files& before, const Files& after) override;
   std::vector<KernelReport> diagnose(const Files& version) override;
 
-  /// Against a baseline, which may be another project's program. One that is wrong here gets no
-  /// time.
+  /// Times `version` against a baseline, which may be another project's program. A baseline that is
+  /// wrong on this GPU gets no time.
   std::vector<KernelTimes> race(const Version& baseline, const Program& its_program,
                                 const std::string& label, Latitude latitude, const Files& version);
 
  private:
+  /// A version that has been written to disk.
   struct Candidate {
     fs::path folder;
-    std::optional<ProgramCheck> on_gpu;
+    std::optional<ProgramCheck> on_gpu;  ///< Set by fault_here, which also builds the binary.
+
+    [[nodiscard]] fs::path binary() const { return folder.string() + ".bin"; }
   };
 
   Candidate& candidate_of(const Files& version);
+
+  /// The command that runs a version in a working folder named `side`.
   Command command_of(const Files& version, const char* side);
 
   Verifier& verifier_;

@@ -1,50 +1,71 @@
 #include "port/optimise/optimiser.hpp"
 
 #include "analysis/trace/names.hpp"
-#include "base/text.hpp"
-#include "port/source/folders.hpp"
 #include "port/source/support.hpp"
-#include "record/json.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
 
 namespace assay::port {
 namespace {
 
-// One run of each decides only whether a paired measurement is worth its time.
+// A change whose first run gains less than this is not worth the time of a paired measurement.
 constexpr double least_promising_speedup = 1.005;
 
-// A language model may think for a long while.
-constexpr double outside_seconds = 1800;
-
-/// Of all of a template's instances. An empty name stands for every kernel.
-double time_of(const diagnose::TimedRun& run, const std::string& kernel) {
-  double total = 0;
+/// The time of a kernel, summed over its template's instances. An empty name takes every kernel.
+double kernel_time_ns(const diagnose::TimedRun& run, const std::string& kernel) {
+  double total_ns = 0;
   for (const auto& [name, times] : run.kernels) {
-    total += kernel.empty() || trace::function_name(name) == kernel ? times.total_ns : 0;
+    if (kernel.empty() || trace::function_name(name) == kernel) {
+      total_ns += times.total_ns;
+    }
   }
-  return total;
+  return total_ns;
 }
 
-bool overlap(const Tuning& one, const Tuning& other) {
-  return std::ranges::any_of(one.edits, [&](const Edit& a) {
-    return std::ranges::any_of(other.edits, [&](const Edit& b) {
-      return a.file == b.file && a.begin < b.end && b.begin < a.end;
-    });
-  });
-}
-
-/// Notes the fault in the change, if there is one.
-bool is_wrong(TunedChange& change, const std::optional<std::string>& fault) {
-  if (fault) {
-    change.outcome = ChangeOutcome::wrong;
-    change.reason = fault;
-    change.speedup.reset();
+/// The kernel's own row, or the total if it has none: an outside rewrite names no kernel.
+const KernelTimes& deciding_row(const diagnose::PairedTimes& paired, const std::string& kernel) {
+  for (const KernelTimes& row : paired.kernels) {
+    if (trace::function_name(row.kernel) == kernel) {
+      return row;
+    }
   }
-  return fault.has_value();
+  return paired.total;
 }
 
-class Search {
+bool edit_the_same_text(const Tuning& one, const Tuning& other) {
+  for (const Edit& a : one.edits) {
+    for (const Edit& b : other.edits) {
+      if (a.file == b.file && a.begin < b.end && b.begin < a.end) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+bool exclude_each_other(const Tuning& one, const Tuning& other) {
+  const bool share_a_slot = one.kernel == other.kernel && one.slot == other.slot;
+  return share_a_slot || edit_the_same_text(one, other);
+}
+
+void reject_as_wrong(TunedChange& change, const std::string& fault) {
+  change.outcome = ChangeOutcome::wrong;
+  change.reason = fault;
+  change.speedup.reset();  // No speed is reported without a passed check.
+}
+
+void reject_as_not_faster(TunedChange& change, const std::string& reason) {
+  change.outcome = ChangeOutcome::not_faster;
+  change.reason = reason;
+}
+
+/// A greedy search: each change is measured against the best version so far.
+class TuningSearch {
  public:
-  Search(std::string program, const Files& start, Judge& judge, const Observer& observer)
+  TuningSearch(std::string program, const Files& start, Judge& judge, const Observer& observer)
       : program_(std::move(program)),
         start_(start),
         judge_(judge),
@@ -52,176 +73,180 @@ class Search {
         result_{start} {
     if (judge.can_time()) {
       reports_ = judge.diagnose(start);
-      times_ = judge.time(start);
+      best_times_ = judge.time(start);
     }
   }
 
-  /// The longest kernels come first, and for each the tunings that answer its diagnosis.
-  void try_all(std::vector<Tuning> tunings) {
-    std::ranges::stable_sort(tunings, std::greater(), [&](const Tuning& tuning) {
-      const auto verdict = diagnosis_of(tuning.kernel);
-      return std::tuple(time_of(times_, tuning.kernel), verdict && answers(tuning.kind, *verdict));
-    });
+  /// The longest kernels come first, and for each the remedies for its bottleneck.
+  void try_tunings(std::vector<Tuning> tunings) {
+    const auto priority = [&](const Tuning& tuning) {
+      const auto bottleneck = bottleneck_of(tuning.kernel);
+      const bool is_remedy = bottleneck && is_remedy_for(tuning.kind, *bottleneck);
+      return std::tuple(kernel_time_ns(best_times_, tuning.kernel), is_remedy);
+    };
+    std::ranges::stable_sort(tunings, std::greater(), priority);
     for (const Tuning& tuning : tunings) {
       try_tuning(tuning);
     }
   }
 
-  void consult(const OutsideOptimiser& outside) {
+  /// Ends early if the optimiser fails or changes nothing, or once there is a suggestion.
+  void try_rewrites(const OutsideOptimiser& outside) {
     if (judge_.can_time() && !kept_.empty()) {
-      reports_ = judge_.diagnose(result_.files);
+      reports_ = judge_.diagnose(result_.files);  // The tunings may have moved the bottlenecks.
     }
     for (int number = 1; number <= outside.tries && !result_.suggestion; ++number) {
-      const TemporaryFolder scratch;
-      const fs::path folder = scratch.path() / "source";
-      const fs::path request = scratch.path() / "request.json";
-      write_files(folder, result_.files);
-      write_file_atomically(request, to_text(request_for(outside, folder, number), 1));
       observer_.progress(fmt::format("{}: asking the optimizer, try {}", program_, number));
-      const LimitedRun run =
-          run_limited({"sh", "-c", "exec <\"$ASSAY_REQUEST\"\n" + outside.command}, {},
-                      {{"ASSAY_REQUEST", request}, {"ASSAY_SOURCE", folder}}, outside_seconds);
-      const std::vector<std::string> lines = split(run.output, "\r\n");
+      const ProposedRewrite rewrite = ask_for_rewrite(outside, request_for_try(number));
       TunedChange change{
-          .program = program_,
-          .kind = "outside",
-          .description = lines.empty() ? "a rewrite by the optimizer" : trim(lines.back())};
-      if (run.status != 0) {
-        change.description = "no rewrite";
-        change.reason =
-            fmt::format("the optimizer {}: {}", run.stop.value_or(describe_wait_status(run.status)),
-                        trim(run.errors).substr(0, 2000));
+          .program = program_, .kind = "outside", .description = rewrite.description};
+      if (rewrite.failure) {
+        change.reason = rewrite.failure;
         result_.changes.push_back(std::move(change));
         return;
       }
-      Files proposed;
-      for (const fs::path& file : list_files(folder)) {
-        proposed[file.lexically_relative(folder)] = read_file(file);
-      }
-      if (proposed == result_.files) {
+      if (rewrite.files == result_.files) {
         return;
       }
-      if (judge_.can_time()) {
-        weigh(proposed, change);
-      } else if (!is_wrong(change, judge_.fault_on_target(proposed))) {
-        result_.suggestion = proposed;
-      }
-      if (change.outcome == ChangeOutcome::kept) {
-        reports_ = judge_.diagnose(result_.files);
-      }
+      judge_rewrite(rewrite.files, change);
       result_.changes.push_back(std::move(change));
     }
   }
 
-  Optimised take() { return std::move(result_); }
+  Optimised take_result() { return std::move(result_); }
 
  private:
-  struct Kept {
+  struct KeptTuning {
     Tuning tuning;
-    std::size_t change;
+    std::size_t change_index;  ///< Into result_.changes.
   };
 
-  [[nodiscard]] std::optional<Bottleneck> diagnosis_of(const std::string& kernel) const {
-    const auto found = std::ranges::find(reports_, kernel, [](const KernelReport& report) {
-      return trace::function_name(report.name);
-    });
-    return found != reports_.end() ? std::optional(found->diagnosis.verdict) : std::nullopt;
+  [[nodiscard]] std::optional<Bottleneck> bottleneck_of(const std::string& kernel) const {
+    for (const KernelReport& report : reports_) {
+      if (trace::function_name(report.name) == kernel) {
+        return report.diagnosis.verdict;
+      }
+    }
+    return std::nullopt;
   }
 
-  [[nodiscard]] Json request_for(const OutsideOptimiser& outside, const fs::path& folder,
-                                 int number) const {
-    Json request{{"schema", schema_version},
-                 {"kind", "optimizer-request"},
-                 {"try", number},
-                 {"program", program_},
-                 {"architecture", outside.architecture},
-                 {"device", judge_.can_time() ? Json(times_.device.name) : Json()},
-                 {"folder", folder.string()},
-                 {"files", Json::array()},
-                 {"kernels", Json::array()},
-                 {"changes", result_.changes}};
-    for (const auto& [file, text] : result_.files) {
-      request["files"].push_back(file);
-    }
-    for (const KernelReport& report : reports_) {
-      request["kernels"].push_back({{"name", report.name},
-                                    {"total_ns", json_of(report.total_ns)},
-                                    {"diagnosis", report.diagnosis}});
+  [[nodiscard]] RewriteRequest request_for_try(int number) const {
+    RewriteRequest request{.try_number = number,
+                           .program = program_,
+                           .files = result_.files,
+                           .kernels = reports_,
+                           .changes = result_.changes};
+    if (judge_.can_time()) {
+      request.device = best_times_.device.name;
     }
     return request;
   }
 
-  void try_tuning(const Tuning& tuning) {
-    TunedChange change{program_, tuning.kernel, tuning.kind, tuning.description,
-                       diagnosis_of(tuning.kernel)};
-    const auto is_rival = [&](const Kept& kept) {
-      return (kept.tuning.kernel == tuning.kernel && kept.tuning.slot == tuning.slot) ||
-             overlap(kept.tuning, tuning);
-    };
-    std::vector<Edit> edits = tuning.edits;
-    for (const Kept& kept : kept_) {
-      if (!is_rival(kept)) {
-        edits.insert(edits.end(), kept.tuning.edits.begin(), kept.tuning.edits.end());
+  void judge_rewrite(const Files& version, TunedChange& change) {
+    if (judge_.can_time()) {
+      keep_if_faster(version, change);
+      if (change.outcome == ChangeOutcome::kept) {
+        reports_ = judge_.diagnose(result_.files);
       }
+    } else if (const auto fault = judge_.fault_on_target(version)) {
+      reject_as_wrong(change, *fault);
+    } else {
+      result_.suggestion = version;
     }
-    if (judge_.can_time() && time_of(times_, tuning.kernel) == 0) {
-      change.reason = "this run does not launch the kernel";
-    } else if (judge_.can_time()) {
-      weigh(with_support(apply_edits(start_, edits)), change);
+  }
+
+  /// Without a GPU, the tuning is only listed, as unmeasured.
+  void try_tuning(const Tuning& tuning) {
+    TunedChange change{.program = program_,
+                       .kernel = tuning.kernel,
+                       .kind = std::string(name_of(tuning.kind)),
+                       .description = tuning.description,
+                       .diagnosis = bottleneck_of(tuning.kernel)};
+    if (judge_.can_time()) {
+      if (kernel_time_ns(best_times_, tuning.kernel) == 0) {
+        change.reason = "this run does not launch the kernel";
+      } else {
+        keep_if_faster(version_with(tuning), change);
+      }
     }
     if (change.outcome == ChangeOutcome::kept) {
-      for (const Kept& kept : kept_) {
-        if (is_rival(kept)) {
-          result_.changes[kept.change].outcome = ChangeOutcome::not_faster;
-          result_.changes[kept.change].reason =
-              "it was faster, but gave way to " + tuning.description;
-        }
-      }
-      std::erase_if(kept_, is_rival);
+      drop_tunings_excluded_by(tuning);
       kept_.push_back({tuning, result_.changes.size()});
     }
     result_.changes.push_back(std::move(change));
   }
 
-  /// Sets the change's outcome, and takes the version if it is kept.
-  void weigh(const Files& version, TunedChange& change) {
+  /// The starting version with this tuning, and with each kept one that it does not exclude.
+  [[nodiscard]] Files version_with(const Tuning& tuning) const {
+    std::vector<Edit> edits = tuning.edits;
+    for (const KeptTuning& kept : kept_) {
+      if (!exclude_each_other(kept.tuning, tuning)) {
+        edits.insert(edits.end(), kept.tuning.edits.begin(), kept.tuning.edits.end());
+      }
+    }
+    return with_support(apply_edits(start_, edits));
+  }
+
+  void drop_tunings_excluded_by(const Tuning& winner) {
+    const auto is_excluded = [&](const KeptTuning& kept) {
+      return exclude_each_other(kept.tuning, winner);
+    };
+    for (const KeptTuning& kept : kept_) {
+      if (is_excluded(kept)) {
+        reject_as_not_faster(result_.changes[kept.change_index],
+                             "it was faster, but gave way to " + winner.description);
+      }
+    }
+    std::erase_if(kept_, is_excluded);
+  }
+
+  /// Sets the change's outcome. If that is `kept`, `version` becomes the best so far.
+  void keep_if_faster(const Files& version, TunedChange& change) {
     observer_.progress(fmt::format("{}: trying {}", program_, change.description));
-    if (is_wrong(change, judge_.fault_here(version))) {
+    if (const auto fault = judge_.fault_here(version)) {
+      reject_as_wrong(change, *fault);
       return;
     }
-    change.outcome = ChangeOutcome::not_faster;
-    diagnose::TimedRun glance = judge_.time(version);
-    if (time_of(times_, change.kernel) < least_promising_speedup * time_of(glance, change.kernel)) {
-      change.reason = "a first run was no faster, so it was not measured further";
+
+    diagnose::TimedRun first_run = judge_.time(version);
+    const double before_ns = kernel_time_ns(best_times_, change.kernel);
+    const double after_ns = kernel_time_ns(first_run, change.kernel);
+    if (before_ns < least_promising_speedup * after_ns) {
+      reject_as_not_faster(change, "a first run was no faster, so it was not measured further");
       return;
     }
-    // The glance has chosen this change, so it must have no part in the verdict.
+
+    // The first run selected this change, so counting it in the verdict would favour lucky runs.
     const diagnose::PairedTimes paired = judge_.pair(result_.files, version);
-    const auto own = std::ranges::find(paired.kernels, change.kernel, [](const KernelTimes& row) {
-      return trace::function_name(row.kernel);
-    });
-    const KernelTimes& row = own != paired.kernels.end() ? *own : paired.total;
+    const KernelTimes& row = deciding_row(paired, change.kernel);
+    const stats::Verdict verdict = row.verdict.value_or(stats::Verdict::unresolved);
     change.speedup = row.speedup;
-    if (row.verdict != stats::Verdict::faster || paired.total.verdict == stats::Verdict::slower) {
-      change.reason = row.verdict == stats::Verdict::faster
-                          ? "the program's kernels together were slower"
-                          : fmt::format("the paired measurement says {}",
-                                        name_of(row.verdict.value_or(stats::Verdict::unresolved)));
-    } else if (!is_wrong(change, judge_.fault_on_target(version))) {
-      change.outcome = ChangeOutcome::kept;
-      result_.files = version;
-      times_ = std::move(glance);
+    if (verdict != stats::Verdict::faster) {
+      reject_as_not_faster(change, fmt::format("the paired measurement says {}", name_of(verdict)));
+      return;
     }
+    if (paired.total.verdict == stats::Verdict::slower) {
+      reject_as_not_faster(change, "the program's kernels together were slower");
+      return;
+    }
+
+    if (const auto fault = judge_.fault_on_target(version)) {
+      reject_as_wrong(change, *fault);
+      return;
+    }
+    change.outcome = ChangeOutcome::kept;
+    result_.files = version;
+    best_times_ = std::move(first_run);
   }
 
   std::string program_;
   const Files& start_;
   Judge& judge_;
   const Observer& observer_;
-  Optimised result_;
+  Optimised result_;  ///< Its files are the best version so far.
   std::vector<KernelReport> reports_;
-  diagnose::TimedRun times_;  ///< Of the version that stands.
-  std::vector<Kept> kept_;
+  diagnose::TimedRun best_times_;
+  std::vector<KeptTuning> kept_;
 };
 
 }  // namespace
@@ -230,12 +255,12 @@ Optimised optimise(const std::string& program, const Files& start,
                    const std::vector<Tuning>& tunings,
                    const std::optional<OutsideOptimiser>& outside, Judge& judge,
                    const Observer& observer) {
-  Search search(program, start, judge, observer);
-  search.try_all(tunings);
+  TuningSearch search(program, start, judge, observer);
+  search.try_tunings(tunings);
   if (outside) {
-    search.consult(*outside);
+    search.try_rewrites(*outside);
   }
-  return search.take();
+  return search.take_result();
 }
 
 }  // namespace assay::port
