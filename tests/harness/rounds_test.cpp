@@ -29,10 +29,10 @@ std::vector<stats::Verdict> simulate(const Noise& noise, const std::vector<doubl
   std::mt19937_64 random(seed);
   std::normal_distribution<double> normal;
   std::uniform_real_distribution<double> uniform;
-  std::vector<Entrant> entrants(factors.size() + 1, {.baseline = 0});
-  entrants.front().baseline.reset();
+  std::vector<Series> all_series(factors.size() + 1, {.baseline = 0});
+  all_series.front().baseline.reset();
   double heat = 1;
-  sample_rounds(entrants,
+  sample_rounds(all_series,
                 {.budget_seconds = INFINITY,
                  .comparisons = factors.size(),
                  .resolution_ns = noise.tick_ns,
@@ -45,8 +45,8 @@ std::vector<stats::Verdict> simulate(const Noise& noise, const std::vector<doubl
                   return std::floor(ns / noise.tick_ns + uniform(random)) * noise.tick_ns;
                 });
   std::vector<stats::Verdict> verdicts;
-  for (std::size_t index = 1; index < entrants.size(); ++index) {
-    verdicts.push_back(stats::verdict_of(entrants[index].speedup.value()));
+  for (std::size_t index = 1; index < all_series.size(); ++index) {
+    verdicts.push_back(stats::verdict_of(all_series[index].speedup.value()));
   }
   return verdicts;
 }
@@ -92,10 +92,10 @@ TEST(Rounds, ManyComparisonsSpoilNeitherRate) {
   EXPECT_GE(found, 95);
 }
 
-TEST(Rounds, EveryRoundHasEachEntrantOnceInAShuffledOrder) {
-  std::vector<Entrant> entrants(3);
+TEST(Rounds, EveryRoundHasEachVariantOnceInAShuffledOrder) {
+  std::vector<Series> all_series(3);
   std::vector<std::size_t> order;
-  sample_rounds(entrants, {.fixed_rounds = 300}, [&](std::size_t index) {
+  sample_rounds(all_series, {.fixed_rounds = 300}, [&](std::size_t index) {
     order.push_back(index);
     return 1.0;
   });
@@ -110,10 +110,10 @@ TEST(Rounds, EveryRoundHasEachEntrantOnceInAShuffledOrder) {
 
 TEST(Rounds, SteadyTimesStopAtTheFirstLookAndASpentBudgetSooner) {
   for (const auto& [budget, rounds] : {std::pair{1e9, 20}, {-1, 5}}) {
-    std::vector<Entrant> entrants{{}, {.baseline = 0}};
-    sample_rounds(entrants, {.budget_seconds = budget}, [](std::size_t) { return 1000.0; });
-    EXPECT_EQ(entrants[1].samples_ns.size(), rounds);
-    EXPECT_EQ(entrants[1].converged, rounds == 20);
+    std::vector<Series> all_series{{}, {.baseline = 0}};
+    sample_rounds(all_series, {.budget_seconds = budget}, [](std::size_t) { return 1000.0; });
+    EXPECT_EQ(all_series[1].samples_ns.size(), rounds);
+    EXPECT_EQ(all_series[1].converged, rounds == 20);
   }
 }
 

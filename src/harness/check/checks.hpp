@@ -7,17 +7,17 @@
 
 namespace assay {
 
-/// Checks each contender on one draw.
-void check_once(Rig& rig, std::span<Contender> contenders, const Draw& draw);
+/// Checks each variant on one draw.
+void check_once(Rig& rig, std::span<ActiveVariant> variants, const Draw& draw);
 
 /// Follows check_once with new inputs at the same addresses, and confirms that the check can fail.
-void check_on_new_inputs(Rig& rig, std::span<Contender> contenders, const Settings& settings);
+void check_on_new_inputs(Rig& rig, std::span<ActiveVariant> variants, const Settings& settings);
 
-/// Launches each contender as often as a short timing would, on inputs that change. It stands in
+/// Launches each variant as often as a short timing would, on inputs that change. It stands in
 /// for the timed launches, which are checked too.
-void check_repeatedly(Rig& rig, std::span<Contender> contenders, const Settings& settings);
+void check_repeatedly(Rig& rig, std::span<ActiveVariant> variants, const Settings& settings);
 
-/// Checks each contender on inputs that it has never had.
-void check_last(Rig& rig, std::span<Contender> contenders, const Settings& settings);
+/// Checks each variant on inputs that it has never had.
+void check_last(Rig& rig, std::span<ActiveVariant> variants, const Settings& settings);
 
 }  // namespace assay

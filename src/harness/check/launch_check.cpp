@@ -28,16 +28,16 @@ CheckSummary blank_summary(Rig& rig) {
   return summary;
 }
 
-Judgement launch_and_verify(Rig& rig, Contender& contender) {
-  rig.prepare(*contender.spec, rig.workspace());
+Judgement launch_and_verify(Rig& rig, ActiveVariant& variant) {
+  rig.prepare(*variant.spec, rig.workspace());
   rig.device().spoil_shared_memory();
   rig.device().synchronize();
   const Stopwatch watch;
-  rig.launch(*contender.spec);
+  rig.launch(*variant.spec);
   rig.device().synchronize();
-  Result& row = *contender.row;
+  Result& row = *variant.row;
   row.first_launch_ns = row.first_launch_ns.value_or(watch.elapsed_ns());
-  return rig.verify(contender, rig.workspace());
+  return rig.verify(variant, rig.workspace());
 }
 
 std::vector<bool> poisoned_elements(Rig& rig, const Expected& expected) {
@@ -57,52 +57,52 @@ std::vector<bool> poisoned_elements(Rig& rig, const Expected& expected) {
 }
 
 /// A wrong integer may equal the poison by chance, but not both poisons in turn.
-void confirm_unwritten(Rig& rig, Contender& contender, Judgement& judgement) {
+void confirm_unwritten(Rig& rig, ActiveVariant& variant, Judgement& judgement) {
   const Expected* const culprit = judgement.culprit;
   if (judgement.failure.value().cause != Cause::unwritten_output || culprit == nullptr ||
       format_of(culprit->part.type).nan_byte) {
     return;
   }
   const std::vector<bool> first = poisoned_elements(rig, *culprit);
-  Judgement again = launch_and_verify(rig, contender);
+  Judgement again = launch_and_verify(rig, variant);
   const std::vector<bool> second = poisoned_elements(rig, *culprit);
   std::uint64_t unwritten = 0;
   for (std::size_t index = 0; index < first.size(); ++index) {
     unwritten += first[index] && second[index] ? 1 : 0;
   }
   if (again.culprit == culprit) {
-    again = rig.judge_again(contender, Allowance::conditioned, unwritten);
+    again = rig.judge_again(variant, Allowance::conditioned, unwritten);
   }
   if (again.failure) {
     judgement = std::move(again);
   }
 }
 
-bool was_still_writing(Rig& rig, Contender& contender) {
+bool was_still_writing(Rig& rig, ActiveVariant& variant) {
   // Verifying runs the untimed work after a launch, which must run only once.
-  if (rig.device().info().is_gpu() || contender.spec->finish || contender.repeats_known_fault ||
+  if (rig.device().info().is_gpu() || variant.spec->finish || variant.repeats_known_fault ||
       !is_ordinary(rig.draw().set)) {
     return false;
   }
   std::this_thread::sleep_for(std::chrono::milliseconds(300));
-  return !rig.verify(contender, rig.workspace()).failure;
+  return !rig.verify(variant, rig.workspace()).failure;
 }
 
 /// Looks for the cause behind wrong values.
-void refine(Rig& rig, Contender& contender, Judgement& judgement) {
+void refine(Rig& rig, ActiveVariant& variant, Judgement& judgement) {
   const Cause cause = judgement.failure.value().cause;
   if (cause == Cause::out_of_bounds || cause == Cause::modified_input) {
     return;
   }
-  if (was_still_writing(rig, contender)) {
+  if (was_still_writing(rig, variant)) {
     judgement.failure = {Cause::other_stream,
                          "it returned while another thread was still writing its "
                          "output; join the thread before returning"};
     return;
   }
-  confirm_unwritten(rig, contender, judgement);
+  confirm_unwritten(rig, variant, judgement);
   Failure& failure = judgement.failure.value();
-  if (rig.draw().set == InputSet::new_random && !contender.passed_digests.empty() &&
+  if (rig.draw().set == InputSet::new_random && !variant.passed_digests.empty() &&
       failure.cause == Cause::wrong_values && judgement.error > unrelated_error) {
     failure.cause = Cause::stale_result;
     failure.message.insert(0,
@@ -113,16 +113,16 @@ void refine(Rig& rig, Contender& contender, Judgement& judgement) {
 
 }  // namespace
 
-std::optional<Failure> check_launch_of(Rig& rig, Contender& contender) {
-  Judgement judgement = launch_and_verify(rig, contender);
-  Result& row = *contender.row;
+std::optional<Failure> check_launch_of(Rig& rig, ActiveVariant& variant) {
+  Judgement judgement = launch_and_verify(rig, variant);
+  Result& row = *variant.row;
   CheckSummary& summary = row.check ? *row.check : row.check.emplace(blank_summary(rig));
   const InputSet set = rig.draw().set;
   if (const std::string name(name_of(set)); std::ranges::count(summary.input_sets, name) == 0) {
     summary.input_sets.push_back(name);
   }
   if (judgement.failure) {
-    refine(rig, contender, judgement);
+    refine(rig, variant, judgement);
   }
   const bool is_at_own_shape = rig.declaration().shape() == row.dims;
   const bool is_headline = set == InputSet::random || set == InputSet::new_random;

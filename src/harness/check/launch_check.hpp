@@ -6,7 +6,7 @@
 namespace assay {
 
 /// For Rig::try_out or Rig::attempt to run. It enters the set in the row's summary.
-std::optional<Failure> check_launch_of(Rig& rig, Contender& contender);
+std::optional<Failure> check_launch_of(Rig& rig, ActiveVariant& variant);
 
 /// Says which input showed a failure.
 void name_input(Failure& failure, const Rig& rig);

@@ -184,9 +184,9 @@ Judgement Rig::judge_in(Workspace& workspace, const Standard& standard,
   return judge(device_, declaration_, workspace, reference(), standard, unwritten);
 }
 
-Judgement Rig::judge_again(const Contender& contender, Allowance allowance,
+Judgement Rig::judge_again(const ActiveVariant& variant, Allowance allowance,
                            std::optional<std::uint64_t> unwritten) {
-  return judge_in(workspace_, {contender.precision, draw().set, allowance}, unwritten);
+  return judge_in(workspace_, {variant.precision, draw().set, allowance}, unwritten);
 }
 
 Judgement Rig::judge_unless_known(Workspace& workspace, Precision precision,
@@ -205,15 +205,14 @@ Judgement Rig::judge_unless_known(Workspace& workspace, Precision precision,
   return judgement;
 }
 
-Judgement Rig::verify(Contender& contender, Workspace& workspace) {
-  finish(*contender.spec);
+Judgement Rig::verify(ActiveVariant& variant, Workspace& workspace) {
+  finish(*variant.spec);
   Inspection inspection = workspace.inspect();
   if (inspection.damage) {
     return {.failure = std::move(inspection.damage)};
   }
-  auto& passed = contender.passed_digests;
-  Judgement judgement =
-      judge_unless_known(workspace, contender.precision, inspection.output_digests);
+  auto& passed = variant.passed_digests;
+  Judgement judgement = judge_unless_known(workspace, variant.precision, inspection.output_digests);
   const auto is_this_answer = [&](const auto& entry) {
     return entry.second == inspection.output_digests;
   };
@@ -233,34 +232,34 @@ Judgement Rig::verify(Contender& contender, Workspace& workspace) {
 }
 
 /// If the outputs are right and nothing else wrote them, it is the tracer that is at fault.
-std::optional<Failure> Rig::blame_idle_launch(Contender& contender, const NoWorkSeen& error) {
-  const bool has_untimed_work = contender.spec->prepare || contender.spec->finish;
-  if (!has_untimed_work && !verify(contender, workspace_).failure) {
-    skip_as_untimed(*contender.row, error);
+std::optional<Failure> Rig::blame_idle_launch(ActiveVariant& variant, const NoWorkSeen& error) {
+  const bool has_untimed_work = variant.spec->prepare || variant.spec->finish;
+  if (!has_untimed_work && !verify(variant, workspace_).failure) {
+    skip_as_untimed(*variant.row, error);
     return std::nullopt;
   }
   return Failure{Cause::no_work, fmt::format("one of its launches did nothing: {}", error.what())};
 }
 
-std::optional<Failure> Rig::try_out(Contender& contender, Phase phase, const Attempt& work) {
-  heartbeat_.beat(phase, contender.row_index);
+std::optional<Failure> Rig::try_out(ActiveVariant& variant, Phase phase, const Attempt& work) {
+  heartbeat_.beat(phase, variant.row_index);
   std::optional<Failure> failure;
   try {
     failure = work();
   } catch (const NoWorkSeen& error) {
-    failure = blame_idle_launch(contender, error);
+    failure = blame_idle_launch(variant, error);
   } catch (const TimerUnsuited& error) {
-    skip_as_untimed(*contender.row, error);
+    skip_as_untimed(*variant.row, error);
   } catch (const lanes::Fault& fault) {
     if (fault.kind() == lanes::FaultKind::refusal) {
-      contender.row->skip(fault.what());
+      variant.row->skip(fault.what());
     } else {
       failure = {cause_of(fault.kind()), fault.what()};
     }
   } catch (const std::exception& error) {
     failure = {Cause::launch_error, fmt::format("the launch failed: {}", error.what())};
   }
-  if (failure || !contender.is_in()) {
+  if (failure || !variant.is_passing()) {
     device_.synchronize();
     workspace_.bind();
     workspace_.repair();
@@ -269,9 +268,9 @@ std::optional<Failure> Rig::try_out(Contender& contender, Phase phase, const Att
   return failure;
 }
 
-void Rig::attempt(Contender& contender, Phase phase, const Attempt& work) {
-  if (auto failure = try_out(contender, phase, work)) {
-    contender.row->fail(std::move(*failure));
+void Rig::attempt(ActiveVariant& variant, Phase phase, const Attempt& work) {
+  if (auto failure = try_out(variant, phase, work)) {
+    variant.row->fail(std::move(*failure));
   }
 }
 

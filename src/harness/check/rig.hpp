@@ -16,7 +16,7 @@
 namespace assay {
 
 /// A variant that is being checked and timed.
-struct Contender {
+struct ActiveVariant {
   Result* row = nullptr;
   int row_index = 0;
   const detail::VariantSpec* spec = nullptr;
@@ -26,7 +26,7 @@ struct Contender {
   /// The digests of its outputs when they passed, by the number of the draw that was on.
   std::map<std::size_t, std::vector<std::uint64_t>> passed_digests;
 
-  [[nodiscard]] bool is_in() const { return row->status == Status::pass; }
+  [[nodiscard]] bool is_passing() const { return row->status == Status::pass; }
 };
 
 /// One case set up on a device: its buffers, its reference, and the means to run a variant there.
@@ -74,18 +74,18 @@ class Rig {
 
   /// Judges a launch that has finished in `workspace`, which must be bound. Outputs that are, bit
   /// for bit, some that passed on the same inputs are not compared again.
-  Judgement verify(Contender& contender, Workspace& workspace);
+  Judgement verify(ActiveVariant& variant, Workspace& workspace);
 
   /// Judges the same outputs once more.
-  Judgement judge_again(const Contender& contender, Allowance allowance,
+  Judgement judge_again(const ActiveVariant& variant, Allowance allowance,
                         std::optional<std::uint64_t> unwritten = std::nullopt);
 
-  /// Runs `work` in the contender's name, and returns the failure that it returned or threw. The
+  /// Runs `work` in the variant's name, and returns the failure that it returned or threw. The
   /// buffers are then repaired. A fault that broke the device is thrown on.
-  std::optional<Failure> try_out(Contender& contender, Phase phase, const Attempt& work);
+  std::optional<Failure> try_out(ActiveVariant& variant, Phase phase, const Attempt& work);
 
   /// Like try_out, and a failure fails the row.
-  void attempt(Contender& contender, Phase phase, const Attempt& work);
+  void attempt(ActiveVariant& variant, Phase phase, const Attempt& work);
 
   /// Tells the watchdog that the current attempt is making progress.
   void keep_alive() { ++heartbeat_.beats; }
@@ -110,7 +110,7 @@ class Rig {
                                const std::vector<std::uint64_t>& digests);
   Judgement judge_in(Workspace& workspace, const Standard& standard,
                      std::optional<std::uint64_t> unwritten);
-  std::optional<Failure> blame_idle_launch(Contender& contender, const NoWorkSeen& error);
+  std::optional<Failure> blame_idle_launch(ActiveVariant& variant, const NoWorkSeen& error);
 
   Device& device_;
   Declaration& declaration_;

@@ -38,39 +38,39 @@ SizeLimit affordable_size(Rig& rig) {
 
 /// The same rows, with the variants of another declaration. Those that cannot run there are left
 /// out.
-std::vector<Contender> contenders_in(const Declaration& declaration,
-                                     std::span<const Contender> contenders) {
-  std::vector<Contender> there;
-  for (const Contender& contender : contenders) {
-    const DeclaredVariant* const variant = declaration.find_variant(contender.spec->name);
-    if (contender.is_in() && variant != nullptr && declaration.can_run(*variant)) {
-      there.push_back({contender.row, contender.row_index, &variant->spec, contender.precision,
-                       contender.repeats_known_fault});
+std::vector<ActiveVariant> variants_in(const Declaration& declaration,
+                                       std::span<const ActiveVariant> variants) {
+  std::vector<ActiveVariant> there;
+  for (const ActiveVariant& variant : variants) {
+    const DeclaredVariant* const declared = declaration.find_variant(variant.spec->name);
+    if (variant.is_passing() && declared != nullptr && declaration.can_run(*declared)) {
+      there.push_back({variant.row, variant.row_index, &declared->spec, variant.precision,
+                       variant.repeats_known_fault});
     }
   }
   return there;
 }
 
 std::vector<bool> needed_for(const Declaration& declaration,
-                             std::span<const Contender> contenders) {
+                             std::span<const ActiveVariant> variants) {
   std::vector<Result> rows;
-  for (const Contender& contender : contenders) {
-    rows.push_back({RowPlan{.variant = contender.spec->name}});
+  for (const ActiveVariant& variant : variants) {
+    rows.push_back({RowPlan{.variant = variant.spec->name}});
   }
   return needed_buffers(declaration, rows);
 }
 
 void check_unaligned(const Examination& examination, Declaration& declaration,
-                     std::span<const Contender> contenders) {
+                     std::span<const ActiveVariant> variants) {
   Rig& own = examination.rig;
-  const std::vector<Contender> there = contenders_in(declaration, contenders);
+  const std::vector<ActiveVariant> there = variants_in(declaration, variants);
   std::optional<std::string> obstacle = obstacle_to(InputSet::unaligned, declaration);
   if (!obstacle && !own.has_room_for(1)) {
     obstacle = "the device has no room for a second set of buffers";
   }
   if (obstacle) {
-    for (const Contender& contender : there) {
-      contender.row->note_omitted(name_of(InputSet::unaligned), *obstacle);
+    for (const ActiveVariant& variant : there) {
+      variant.row->note_omitted(name_of(InputSet::unaligned), *obstacle);
     }
     return;
   }
@@ -82,7 +82,7 @@ void check_unaligned(const Examination& examination, Declaration& declaration,
 }
 
 void run_sets(const Examination& examination, Rig& rig, SetChecks& checks,
-              std::span<const Contender> served) {
+              std::span<const ActiveVariant> served) {
   checks.begin_self_test();
   checks.check(InputSet::integers);
   checks.check(InputSet::spikes);
@@ -92,18 +92,18 @@ void run_sets(const Examination& examination, Rig& rig, SetChecks& checks,
     checks.check(set);
   }
   checks.end_self_test();
-  for (const Contender& contender : served) {
-    contender.row->check.value().structured_dims = rig.declaration().shape();
+  for (const ActiveVariant& variant : served) {
+    variant.row->check.value().structured_dims = rig.declaration().shape();
   }
 }
 
-/// Takes the contenders that it has served out of `waiting`. Returns whether any went wrong.
+/// Takes the variants that it has served out of `waiting`. Returns whether any went wrong.
 bool run_sets_at(const Shape& shape, const Examination& examination,
-                 std::vector<Contender>& waiting) {
+                 std::vector<ActiveVariant>& waiting) {
   Rig& own = examination.rig;
   Declaration declaration(own.declaration().problem(), examination.bodies, shape,
                           own.device().info());
-  std::vector<Contender> there = contenders_in(declaration, waiting);
+  std::vector<ActiveVariant> there = variants_in(declaration, waiting);
   std::vector<bool> needed = needed_for(declaration, there);
   if (there.empty() || footprint_of(declaration, needed).device_bytes >
                            static_cast<double>(own.device().free_bytes())) {
@@ -112,8 +112,8 @@ bool run_sets_at(const Shape& shape, const Examination& examination,
   Rig rig(own.device(), declaration, std::move(needed), own.heartbeat());
   SetChecks checks(rig, there, examination.settings, examination.losses, true);
   checks.keep_those_that_work_here();
-  std::erase_if(there, [&](const Contender& contender) { return !checks.serves(*contender.row); });
-  std::erase_if(waiting, [&](const Contender& contender) { return checks.serves(*contender.row); });
+  std::erase_if(there, [&](const ActiveVariant& variant) { return !checks.serves(*variant.row); });
+  std::erase_if(waiting, [&](const ActiveVariant& variant) { return checks.serves(*variant.row); });
   if (!there.empty()) {
     run_sets(examination, rig, checks, there);
   }
@@ -131,17 +131,17 @@ void reload(const Examination& examination) {
 
 void check_plainly(const Examination& examination) {
   Rig& rig = examination.rig;
-  check_once(rig, examination.contenders, draw_of(InputSet::random, examination.settings));
-  check_on_new_inputs(rig, examination.contenders, examination.settings);
-  SetChecks checks(rig, contenders_in(rig.declaration(), examination.contenders),
-                   examination.settings, examination.losses, false);
+  check_once(rig, examination.variants, draw_of(InputSet::random, examination.settings));
+  check_on_new_inputs(rig, examination.variants, examination.settings);
+  SetChecks checks(rig, variants_in(rig.declaration(), examination.variants), examination.settings,
+                   examination.losses, false);
   checks.check(InputSet::integers);
   checks.check(InputSet::spikes);
 }
 
 void check_on_structured_sets(const Examination& examination) {
   Rig& rig = examination.rig;
-  std::vector<Contender> waiting = contenders_in(rig.declaration(), examination.contenders);
+  std::vector<ActiveVariant> waiting = variants_in(rig.declaration(), examination.variants);
   if (waiting.empty()) {
     return;
   }
@@ -157,7 +157,7 @@ void check_on_structured_sets(const Examination& examination) {
     run_sets(examination, rig, checks, waiting);
     has_seen_faults = checks.has_seen_faults();
   }
-  if (has_seen_faults && std::ranges::any_of(examination.contenders, &Contender::is_in)) {
+  if (has_seen_faults && std::ranges::any_of(examination.variants, &ActiveVariant::is_passing)) {
     reload(examination);
   }
 }
@@ -165,12 +165,12 @@ void check_on_structured_sets(const Examination& examination) {
 void check_on_named_set(const Examination& examination, InputSet set) {
   Rig& rig = examination.rig;
   const bool is_random = is_ordinary(set) && set != InputSet::unaligned;
-  check_once(rig, examination.contenders,
+  check_once(rig, examination.variants,
              draw_of(is_random ? set : InputSet::random, examination.settings));
   if (set == InputSet::unaligned) {
-    check_unaligned(examination, rig.declaration(), examination.contenders);
+    check_unaligned(examination, rig.declaration(), examination.variants);
   } else if (!is_random) {
-    SetChecks(rig, contenders_in(rig.declaration(), examination.contenders), examination.settings,
+    SetChecks(rig, variants_in(rig.declaration(), examination.variants), examination.settings,
               examination.losses, false)
         .check(set);
   }

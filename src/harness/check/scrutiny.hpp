@@ -8,10 +8,10 @@
 
 namespace assay {
 
-/// A case whose contenders are to be checked.
+/// A case whose variants are to be checked.
 struct Examination {
   Rig& rig;
-  std::span<Contender> contenders;
+  std::span<ActiveVariant> variants;
   const std::vector<Body>& bodies;
   const Settings& settings;
   std::span<const Loss> losses;

@@ -36,10 +36,10 @@ bool has_only_predicates(Rig& rig) { return rig.reference().outputs().empty(); }
 
 }  // namespace
 
-SelfTest::SelfTest(Rig& rig, std::span<const Contender> contenders) : rig_(rig) {
+SelfTest::SelfTest(Rig& rig, std::span<const ActiveVariant> variants) : rig_(rig) {
   std::set<Precision> precisions;
-  for (const Contender& contender : contenders) {
-    precisions.insert(contender.precision);
+  for (const ActiveVariant& variant : variants) {
+    precisions.insert(variant.precision);
   }
   const std::vector<Expected>& outputs = rig.reference().outputs();
   for (const Precision precision : precisions) {
@@ -153,15 +153,15 @@ std::string SelfTest::text_of(const Plant& plant) const {
                      name_of(next_lower(plant.precision).value_or(plant.precision)));
 }
 
-void SelfTest::report_to(const Contender& contender) const {
-  CheckSummary& summary = contender.row->check.value();
+void SelfTest::report_to(const ActiveVariant& variant) const {
+  CheckSummary& summary = variant.row->check.value();
   summary.made.emplace_back("self-test");
   bool deserves_flag = has_only_predicates(rig_) && zeros_meet_predicates_;
   if (deserves_flag) {
     summary.would_pass.emplace_back("all zeros");
   }
   for (const Plant& plant : plants_) {
-    if (plant.precision != contender.precision || plant.is_seen || !plant.has_changed_output) {
+    if (plant.precision != variant.precision || plant.is_seen || !plant.has_changed_output) {
       continue;
     }
     if (const std::string text = text_of(plant);
@@ -174,8 +174,8 @@ void SelfTest::report_to(const Contender& contender) const {
     deserves_flag |= plant.fault != Fault::lower_precision || !expected.has_few_values() ||
                      expected.stated().has_tolerance;
   }
-  if (deserves_flag && !contender.row->has_flag(FlagKind::weak_check)) {
-    contender.row->flags.push_back(
+  if (deserves_flag && !variant.row->has_flag(FlagKind::weak_check)) {
+    variant.row->flags.push_back(
         {FlagKind::weak_check, fmt::format("its check would also pass {}; tighten the tolerance or "
                                            "the terms, or let the inputs vary more",
                                            join(summary.would_pass, ", or "))});

@@ -10,13 +10,13 @@ namespace assay {
 /// Plants faults in the reference, and sees which of them no input set would show.
 class SelfTest {
  public:
-  SelfTest(Rig& rig, std::span<const Contender> contenders);
+  SelfTest(Rig& rig, std::span<const ActiveVariant> variants);
 
   /// Tries the faults that are still unseen on the loaded set. It overwrites the outputs.
   void study_loaded_set();
 
-  /// Tells the contender's row what its check would miss.
-  void report_to(const Contender& contender) const;
+  /// Tells the variant's row what its check would miss.
+  void report_to(const ActiveVariant& variant) const;
 
  private:
   enum class Fault : std::uint8_t { zeros, neighbours_row, row_off, dropped_tail, lower_precision };

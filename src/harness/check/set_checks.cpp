@@ -55,18 +55,20 @@ void flag_value_dependent(Result& row, const Failure& failure, Severity severity
 
 }  // namespace
 
-SetChecks::SetChecks(Rig& rig, std::vector<Contender> contenders, const Settings& settings,
+SetChecks::SetChecks(Rig& rig, std::vector<ActiveVariant> variants, const Settings& settings,
                      std::span<const Loss> losses, bool is_smaller)
     : rig_(rig),
-      contenders_(std::move(contenders)),
+      variants_(std::move(variants)),
       settings_(settings),
       losses_(losses),
       is_smaller_(is_smaller) {}
 
-bool SetChecks::is_anyone_in() const { return std::ranges::any_of(contenders_, &Contender::is_in); }
+bool SetChecks::is_any_passing() const {
+  return std::ranges::any_of(variants_, &ActiveVariant::is_passing);
+}
 
 bool SetChecks::serves(const Result& row) const {
-  return std::ranges::count(contenders_, &row, &Contender::row) > 0;
+  return std::ranges::count(variants_, &row, &ActiveVariant::row) > 0;
 }
 
 void SetChecks::enter_step(InputSet set) {
@@ -178,82 +180,82 @@ std::optional<std::string> SetChecks::load(InputSet set) {
 void SetChecks::keep_those_that_work_here() {
   enter_step(InputSet::random);
   if (load_draw(draw_of(InputSet::random, settings_))) {
-    contenders_.clear();
+    variants_.clear();
   }
-  const std::size_t count = contenders_.size();
-  std::erase_if(contenders_, [&](Contender& contender) {
+  const std::size_t count = variants_.size();
+  std::erase_if(variants_, [&](ActiveVariant& variant) {
     // A row of its own, so that a refusal here does not skip the real one.
     Result scratch;
     scratch.status = Status::pass;
-    Contender stand_in{&scratch, contender.row_index, contender.spec, contender.precision, true};
-    return loss_at(contender.row_index) != nullptr || rig_.try_out(stand_in, Phase::checking, [&] {
+    ActiveVariant stand_in{&scratch, variant.row_index, variant.spec, variant.precision, true};
+    return loss_at(variant.row_index) != nullptr || rig_.try_out(stand_in, Phase::checking, [&] {
       return check_launch_of(rig_, stand_in);
-    }) || !stand_in.is_in();
+    }) || !stand_in.is_passing();
   });
-  has_seen_faults_ |= contenders_.size() < count;
+  has_seen_faults_ |= variants_.size() < count;
   leave_step();
 }
 
 void SetChecks::begin_self_test() {
-  self_test_.emplace(rig_, contenders_);
+  self_test_.emplace(rig_, variants_);
   self_test_->study_loaded_set();
 }
 
 void SetChecks::end_self_test() {
-  for (const Contender& contender : contenders_) {
-    if (contender.is_in()) {
-      self_test_.value().report_to(contender);
+  for (const ActiveVariant& variant : variants_) {
+    if (variant.is_passing()) {
+      self_test_.value().report_to(variant);
     }
   }
 }
 
 /// Within the inputs' range, lost accuracy and broken ties are still told from a wrong answer.
-std::optional<Failure> SetChecks::launch_in_range(Contender& contender, Severity& severity) {
-  std::optional<Failure> failure = check_launch_of(rig_, contender);
+std::optional<Failure> SetChecks::launch_in_range(ActiveVariant& variant, Severity& severity) {
+  std::optional<Failure> failure = check_launch_of(rig_, variant);
   if (!failure || failure->cause == Cause::out_of_bounds ||
       failure->cause == Cause::modified_input) {
     return failure;
   }
-  if (is_structured(rig_.draw().set) && !rig_.judge_again(contender, Allowance::lenient).failure) {
-    const Judgement again = rig_.judge_again(contender, Allowance::conditioned);
+  if (is_structured(rig_.draw().set) && !rig_.judge_again(variant, Allowance::lenient).failure) {
+    const Judgement again = rig_.judge_again(variant, Allowance::conditioned);
     // Equal zeros are ties, and so are values whose order a rounding would change.
     const bool is_tie = rig_.draw().set == InputSet::zero_rows ||
                         (again.culprit != nullptr && !is_floating(again.culprit->part.type));
     severity = is_tie ? Severity::among_ties : Severity::ill_conditioned;
-  } else if (!check_launch_of(rig_, contender)) {
+  } else if (!check_launch_of(rig_, variant)) {
     blame_inconsistency(*failure, "one of two launches on the same inputs");
   }
   return failure;
 }
 
-void SetChecks::settle(Contender& contender, Failure failure, Severity severity) {
+void SetChecks::settle(ActiveVariant& variant, Failure failure, Severity severity) {
   has_seen_faults_ = true;
   name_input(failure, rig_);
   if (severity == Severity::wrong) {
-    contender.row->fail(std::move(failure));
-    if (is_structured(rig_.draw().set) || rig_.declaration().shape() != contender.row->dims) {
-      contender.row->error.reset();  // It is of the inputs that passed.
+    variant.row->fail(std::move(failure));
+    if (is_structured(rig_.draw().set) || rig_.declaration().shape() != variant.row->dims) {
+      variant.row->error.reset();  // It is of the inputs that passed.
     }
   } else {
-    flag_value_dependent(*contender.row, failure, severity);
+    flag_value_dependent(*variant.row, failure, severity);
   }
 }
 
-void SetChecks::check_contender(Contender& contender, InputSet set) {
+void SetChecks::check_variant(ActiveVariant& variant, InputSet set) {
   Severity severity = severity_of(set, rig_.declaration());
-  if (const Loss* const loss = loss_at(contender.row_index)) {
-    contender.row->check.value().input_sets.emplace_back(name_of(set));
-    settle(contender, loss->failure, severity);
+  if (const Loss* const loss = loss_at(variant.row_index)) {
+    variant.row->check.value().input_sets.emplace_back(name_of(set));
+    settle(variant, loss->failure, severity);
     return;
   }
-  const std::optional<Failure> failure = rig_.try_out(contender, Phase::checking, [&] {
-    return severity == Severity::wrong ? launch_in_range(contender, severity)
-                                       : check_launch_of(rig_, contender);
+  const std::optional<Failure> failure = rig_.try_out(variant, Phase::checking, [&] {
+    return severity == Severity::wrong ? launch_in_range(variant, severity)
+                                       : check_launch_of(rig_, variant);
   });
   if (!failure) {
     return;
   }
-  settle(contender, *failure, severity);
+  settle(variant, *failure, severity);
   // An index that was computed from such values may have strayed as far as the reference.
   if (is_magnified(set) && rig_.device().info().kind != DeviceKind::lanes) {
     rig_.load(Draw(rig_.draw()));
@@ -262,7 +264,7 @@ void SetChecks::check_contender(Contender& contender, InputSet set) {
 
 void SetChecks::check(InputSet set) {
   std::vector<Expected>& outputs = rig_.reference().outputs();
-  if (!is_anyone_in() || (is_for_long_sums(set) && std::ranges::none_of(outputs, is_long_sum))) {
+  if (!is_any_passing() || (is_for_long_sums(set) && std::ranges::none_of(outputs, is_long_sum))) {
     return;
   }
   if (usually_not_finite_.empty()) {
@@ -274,19 +276,19 @@ void SetChecks::check(InputSet set) {
   if (!obstacle) {
     obstacle = load(set);
   }
-  for (Contender& contender : contenders_) {
-    if (!contender.is_in()) {
+  for (ActiveVariant& variant : variants_) {
+    if (!variant.is_passing()) {
       continue;
     }
     if (obstacle) {
-      contender.row->note_omitted(name_of(set), *obstacle);
-    } else if (!can_hold(contender.precision, set)) {
-      contender.row->note_omitted(name_of(set), "its precision cannot hold such values");
+      variant.row->note_omitted(name_of(set), *obstacle);
+    } else if (!can_hold(variant.precision, set)) {
+      variant.row->note_omitted(name_of(set), "its precision cannot hold such values");
     } else {
-      check_contender(contender, set);
+      check_variant(variant, set);
     }
   }
-  if (self_test_ && !obstacle && is_anyone_in()) {
+  if (self_test_ && !obstacle && is_any_passing()) {
     self_test_->study_loaded_set();
   }
   leave_step();

@@ -13,10 +13,10 @@ namespace assay {
 class SetChecks {
  public:
   /// `is_smaller` says that the rig is not at the rows' own shape.
-  SetChecks(Rig& rig, std::vector<Contender> contenders, const Settings& settings,
+  SetChecks(Rig& rig, std::vector<ActiveVariant> variants, const Settings& settings,
             std::span<const Loss> losses, bool is_smaller);
 
-  /// Loads ordinary inputs, and drops the contenders that are not right on them here, with no mark
+  /// Loads ordinary inputs, and drops the variants that are not right on them here, with no mark
   /// on their rows: a variant need not work at a shape that nobody asked for.
   void keep_those_that_work_here();
   [[nodiscard]] bool serves(const Result& row) const;
@@ -32,7 +32,7 @@ class SetChecks {
   [[nodiscard]] bool has_seen_faults() const { return has_seen_faults_; }
 
  private:
-  [[nodiscard]] bool is_anyone_in() const;
+  [[nodiscard]] bool is_any_passing() const;
   [[nodiscard]] const Loss* loss_at(int row) const;  ///< In the present step.
   void enter_step(InputSet set);
   void leave_step();
@@ -43,12 +43,12 @@ class SetChecks {
   std::optional<std::string> load_for_long_sums(InputSet set);
   [[nodiscard]] std::optional<std::string> find_undefined_output() const;
 
-  void check_contender(Contender& contender, InputSet set);
-  std::optional<Failure> launch_in_range(Contender& contender, Severity& severity);
-  void settle(Contender& contender, Failure failure, Severity severity);
+  void check_variant(ActiveVariant& variant, InputSet set);
+  std::optional<Failure> launch_in_range(ActiveVariant& variant, Severity& severity);
+  void settle(ActiveVariant& variant, Failure failure, Severity severity);
 
   Rig& rig_;
-  std::vector<Contender> contenders_;
+  std::vector<ActiveVariant> variants_;
   const Settings& settings_;
   std::span<const Loss> losses_;
   bool is_smaller_;

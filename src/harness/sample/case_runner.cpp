@@ -34,9 +34,9 @@ void judge_conditions(Result& row, const DeviceInfo& device, const Conditions& c
   }
 }
 
-std::vector<Contender> enter_contenders(const Case& planned, const Declaration& declaration,
-                                        std::vector<Result>& rows) {
-  std::vector<Contender> contenders;
+std::vector<ActiveVariant> enter_variants(const Case& planned, const Declaration& declaration,
+                                          std::vector<Result>& rows) {
+  std::vector<ActiveVariant> variants;
   for (int index = 0; index < std::ssize(rows); ++index) {
     Result& row = rows[index];
     if (!is_pending(row)) {
@@ -45,8 +45,8 @@ std::vector<Contender> enter_contenders(const Case& planned, const Declaration& 
     const DeclaredVariant* variant = declaration.find_variant(row.variant);
     if (variant != nullptr && declaration.can_run(*variant)) {
       row.status = Status::pass;  // Until a check says otherwise.
-      contenders.push_back({&row, index, &variant->spec, variant->bounded_precision,
-                            planned.scrutiny == Scrutiny::repeat});
+      variants.push_back({&row, index, &variant->spec, variant->bounded_precision,
+                          planned.scrutiny == Scrutiny::repeat});
     } else if (planned.is_unasked()) {
       row.skip("it does not run at this shape");
     } else {
@@ -56,13 +56,13 @@ std::vector<Contender> enter_contenders(const Case& planned, const Declaration& 
           row.problem, row.variant);
     }
   }
-  return contenders;
+  return variants;
 }
 
 void check_before_timing(const Case& planned, const Examination& examination) {
   const Settings& settings = examination.settings;
   if (planned.scrutiny == Scrutiny::glance || planned.scrutiny == Scrutiny::one_set) {
-    check_once(examination.rig, examination.contenders,
+    check_once(examination.rig, examination.variants,
                draw_of(InputSet::random, {.seed = settings.seed}));
   } else if (settings.input_set) {
     check_on_named_set(examination, *settings.input_set);
@@ -75,13 +75,13 @@ void check_before_timing(const Case& planned, const Examination& examination) {
 }
 
 /// Says whether a cached answer or a late shortcut could have shown.
-void note_late_checks(Rig& rig, std::span<const Contender> contenders) {
+void note_late_checks(Rig& rig, std::span<const ActiveVariant> variants) {
   constexpr std::string_view name = "changing inputs";
-  for (const Contender& contender : contenders) {
-    if (contender.is_in() && rig.has_seeded_inputs()) {
-      contender.row->check.value().made.emplace_back(name);
-    } else if (contender.is_in()) {
-      contender.row->note_omitted(name, "the problem has no input that a seed changes");
+  for (const ActiveVariant& variant : variants) {
+    if (variant.is_passing() && rig.has_seeded_inputs()) {
+      variant.row->check.value().made.emplace_back(name);
+    } else if (variant.is_passing()) {
+      variant.row->note_omitted(name, "the problem has no input that a seed changes");
     }
   }
 }
@@ -91,7 +91,7 @@ void note_late_checks(Rig& rig, std::span<const Contender> contenders) {
 void CaseRunner::examine(const Case& planned, const Examination& examination) {
   Rig& rig = examination.rig;
   const Settings& settings = examination.settings;
-  const std::span<Contender> contenders = examination.contenders;
+  const std::span<ActiveVariant> variants = examination.variants;
   check_before_timing(planned, examination);
   if (planned.save_inputs_to) {
     rig.workspace().bind();
@@ -105,18 +105,18 @@ void CaseRunner::examine(const Case& planned, const Examination& examination) {
   }
 
   if (device_.info().kind == DeviceKind::lanes) {
-    check_last(rig, contenders, settings);
+    check_last(rig, variants, settings);
   } else if (settings.check_only) {
-    flag_other_streams(rig, contenders);
-    check_repeatedly(rig, contenders, settings);
-    check_last(rig, contenders, settings);
+    flag_other_streams(rig, variants);
+    check_repeatedly(rig, variants, settings);
+    check_last(rig, variants, settings);
   } else if (planned.scrutiny == Scrutiny::one_set || planned.scrutiny == Scrutiny::plain) {
-    time_contenders(rig, contenders, settings, Inputs::constant, clock_);
+    time_variants(rig, variants, settings, Inputs::constant, clock_);
     return;
   } else {
-    time_contenders(rig, contenders, settings, Inputs::changing, clock_);
+    time_variants(rig, variants, settings, Inputs::changing, clock_);
   }
-  note_late_checks(rig, contenders);
+  note_late_checks(rig, variants);
 }
 
 std::vector<Result> CaseRunner::run(const Case& planned, const std::vector<Body>& bodies,
@@ -134,20 +134,20 @@ std::vector<Result> CaseRunner::run(const Case& planned, const std::vector<Body>
     std::ranges::for_each(rows, [&](Result& row) { row.skip(error.what()); });
     return rows;
   }
-  std::vector<Contender> contenders = enter_contenders(planned, *declaration, rows);
-  if (contenders.empty()) {
+  std::vector<ActiveVariant> variants = enter_variants(planned, *declaration, rows);
+  if (variants.empty()) {
     return rows;
   }
 
   Rig rig(device_, *declaration, needed_buffers(*declaration, rows), heartbeat_);
   try {
-    examine(planned, {rig, contenders, bodies, settings, planned.losses});
+    examine(planned, {rig, variants, bodies, settings, planned.losses});
   } catch (const lanes::Fault& fault) {  // In the reference: a variant's own is caught nearer.
     if (fault.kind() != lanes::FaultKind::refusal) {
       throw;
     }
-    for (const Contender& contender : contenders) {
-      contender.row->skip(fmt::format("its reference cannot run: {}", fault.what()));
+    for (const ActiveVariant& variant : variants) {
+      variant.row->skip(fmt::format("its reference cannot run: {}", fault.what()));
     }
   }
   compare_weaknesses(rows);

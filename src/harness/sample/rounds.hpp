@@ -18,19 +18,20 @@ struct RoundRules {
   std::uint64_t seed = 0;
 };
 
-struct Entrant {
-  std::optional<std::size_t> baseline;  ///< The index of the entrant that it is compared with.
+/// The times of one variant.
+struct Series {
+  std::optional<std::size_t> baseline;  ///< The index of the series that it is compared with.
 
   std::vector<double> samples_ns;  ///< One for each round; none if it dropped out.
   std::optional<stats::Speedup> speedup;
   bool converged = false;
-  bool is_out = false;
+  bool has_dropped_out = false;
 };
 
-/// One time for an entrant, or nothing if it must drop out.
-using Measure = std::function<std::optional<double>(std::size_t entrant)>;
+/// One time for the series at that index, or nothing if it must drop out.
+using Measure = std::function<std::optional<double>(std::size_t index)>;
 
-void sample_rounds(std::vector<Entrant>& entrants, const RoundRules& rules, const Measure& measure,
+void sample_rounds(std::vector<Series>& all_series, const RoundRules& rules, const Measure& measure,
                    const std::function<void()>& before_round = {});
 
 }  // namespace assay

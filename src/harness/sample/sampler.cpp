@@ -26,15 +26,15 @@ void Sampler::change_inputs() {
 }
 
 /// Runs the variant back to back, so that it is timed at the clock it can keep up.
-void Sampler::apply_load(const Contender& contender) {
+void Sampler::apply_load(const ActiveVariant& variant) {
   const double seconds = std::exchange(is_heated_, true) ? load_seconds : first_load_seconds;
   const Stopwatch watch;
   for (std::size_t batch = 1; watch.elapsed_seconds() < seconds;) {
     const Stopwatch batch_watch;
     for (std::size_t launch = 0; launch < batch; ++launch) {
       rig_.workspace().restore_inouts();
-      rig_.run_untimed_work(*contender.spec);
-      rig_.launch(*contender.spec);
+      rig_.run_untimed_work(*variant.spec);
+      rig_.launch(*variant.spec);
     }
     rig_.device().synchronize();
     rig_.keep_alive();
@@ -61,7 +61,7 @@ std::vector<Workspace*> Sampler::graph_workspaces() {
   return all;
 }
 
-std::optional<Failure> Sampler::measure(Contender& contender, Timer timer, Sample& sample) {
+std::optional<Failure> Sampler::measure(ActiveVariant& variant, Timer timer, Sample& sample) {
   Device& device = rig_.device();
   const std::vector<Workspace*> spaces =
       timer == Timer::graph ? graph_workspaces() : std::vector{&rig_.workspace()};
@@ -71,11 +71,11 @@ std::optional<Failure> Sampler::measure(Contender& contender, Timer timer, Sampl
       work(*space);
     }
   };
-  const auto prepare = [&](Workspace& space) { rig_.prepare(*contender.spec, space); };
-  const auto launch = [&](Workspace&) { rig_.launch(*contender.spec); };
+  const auto prepare = [&](Workspace& space) { rig_.prepare(*variant.spec, space); };
+  const auto launch = [&](Workspace&) { rig_.launch(*variant.spec); };
 
   if (settings_.load == Load::sustained) {
-    apply_load(contender);
+    apply_load(variant);
   }
   in_each_space(prepare);
   if (settings_.load == Load::burst) {
@@ -95,7 +95,7 @@ std::optional<Failure> Sampler::measure(Contender& contender, Timer timer, Sampl
 
   Workspace& checked = *spaces[replays_++ % spaces.size()];
   checked.bind();
-  std::optional<Failure> failure = rig_.verify(contender, checked).failure;
+  std::optional<Failure> failure = rig_.verify(variant, checked).failure;
   rig_.workspace().bind();
   if (failure) {
     copies_.clear();  // They may be damaged.
@@ -104,10 +104,10 @@ std::optional<Failure> Sampler::measure(Contender& contender, Timer timer, Sampl
   return failure;
 }
 
-std::optional<Sample> Sampler::take(Contender& contender, Timer timer) {
+std::optional<Sample> Sampler::take(ActiveVariant& variant, Timer timer) {
   Sample sample;
-  rig_.attempt(contender, Phase::timing, [&] { return measure(contender, timer, sample); });
-  return contender.is_in() ? std::optional(sample) : std::nullopt;
+  rig_.attempt(variant, Phase::timing, [&] { return measure(variant, timer, sample); });
+  return variant.is_passing() ? std::optional(sample) : std::nullopt;
 }
 
 }  // namespace assay

@@ -26,12 +26,12 @@ class Sampler {
   /// Between rounds, so that no variant can return its last answer.
   void change_inputs();
 
-  /// Nothing if the contender failed or could not be timed; its row then says why.
-  std::optional<Sample> take(Contender& contender, Timer timer);
+  /// Nothing if the variant failed or could not be timed; its row then says why.
+  std::optional<Sample> take(ActiveVariant& variant, Timer timer);
 
  private:
-  std::optional<Failure> measure(Contender& contender, Timer timer, Sample& sample);
-  void apply_load(const Contender& contender);
+  std::optional<Failure> measure(ActiveVariant& variant, Timer timer, Sample& sample);
+  void apply_load(const ActiveVariant& variant);
   std::vector<Workspace*> graph_workspaces();
 
   Rig& rig_;

@@ -12,16 +12,16 @@ constexpr std::string_view escape_text =
 
 /// Without a trace, the data must tell. Behind a held stream go the poison, the launch and a hash
 /// of the outputs. Work that runs early is poisoned, and work that runs late changes the hash.
-bool shows_disorder(Rig& rig, Contender& contender) {
+bool shows_disorder(Rig& rig, ActiveVariant& variant) {
   Inspection in_order;
   rig.device().time(Timer::events, [&] {
     rig.workspace().reset_outputs(false);
-    rig.run_untimed_work(*contender.spec);
-    rig.launch(*contender.spec);
+    rig.run_untimed_work(*variant.spec);
+    rig.launch(*variant.spec);
     in_order = rig.workspace().inspect();
   });
   return in_order.output_digests != rig.workspace().inspect().output_digests ||
-         (!in_order.damage && rig.verify(contender, rig.workspace()).failure);
+         (!in_order.damage && rig.verify(variant, rig.workspace()).failure);
 }
 
 TimerChoice pick(const Device& device, std::optional<Timer> requested, bool tracing_intrudes) {
@@ -45,22 +45,22 @@ struct Traces {
   std::vector<Result*> escaping;  ///< The rows with work on another stream.
 };
 
-Traces trace_contenders(Rig& rig, std::span<Contender> contenders) {
+Traces trace_variants(Rig& rig, std::span<ActiveVariant> variants) {
   Traces traces;
-  for (Contender& contender : contenders) {
-    if (!contender.is_in()) {
+  for (ActiveVariant& variant : variants) {
+    if (!variant.is_passing()) {
       continue;
     }
-    rig.attempt(contender, Phase::timing, [&]() -> std::optional<Failure> {
-      rig.prepare(*contender.spec, rig.workspace());
-      const auto traced = rig.device().trace([&] { rig.launch(*contender.spec); });
+    rig.attempt(variant, Phase::timing, [&]() -> std::optional<Failure> {
+      rig.prepare(*variant.spec, rig.workspace());
+      const auto traced = rig.device().trace([&] { rig.launch(*variant.spec); });
       LaunchTrace trace = traced ? *traced
                                  : LaunchTrace{.escapes_stream = rig.device().info().is_gpu() &&
-                                                                 shows_disorder(rig, contender)};
-      contender.row->launches = std::move(trace.dispatches);
+                                                                 shows_disorder(rig, variant)};
+      variant.row->launches = std::move(trace.dispatches);
       traces.tracing_intrudes |= trace.dispatch_timer_intrudes;
       if (trace.escapes_stream) {
-        traces.escaping.push_back(contender.row);
+        traces.escaping.push_back(variant.row);
       }
       return rig.workspace().inspect().damage;
     });
@@ -70,16 +70,16 @@ Traces trace_contenders(Rig& rig, std::span<Contender> contenders) {
 
 }  // namespace
 
-void flag_other_streams(Rig& rig, std::span<Contender> contenders) {
-  for (Result* row : trace_contenders(rig, contenders).escaping) {
+void flag_other_streams(Rig& rig, std::span<ActiveVariant> variants) {
+  for (Result* row : trace_variants(rig, variants).escaping) {
     row->flags.push_back(
         {FlagKind::other_stream, fmt::format("{}; fork and join with events", escape_text)});
   }
 }
 
-TimerChoice choose_timer(Rig& rig, std::span<Contender> contenders,
+TimerChoice choose_timer(Rig& rig, std::span<ActiveVariant> variants,
                          std::optional<Timer> requested) {
-  const Traces traces = trace_contenders(rig, contenders);
+  const Traces traces = trace_variants(rig, variants);
   const TimerChoice choice =
       pick(rig.device(), requested, traces.tracing_intrudes && traces.escaping.empty());
   for (Result* row : traces.escaping) {

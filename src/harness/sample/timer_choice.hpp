@@ -12,10 +12,11 @@ struct TimerChoice {
   std::string note;  ///< Why, if it is not the one asked for or the device's first.
 };
 
-/// Traces each contender, notes its launches in its row, and picks one timer for them all.
-/// A contender whose work leaves its stream is flagged, or failed if the timer would miss that
+/// Traces each variant, notes its launches in its row, and picks one timer for them all.
+/// A variant whose work leaves its stream is flagged, or failed if the timer would miss that
 /// work.
-TimerChoice choose_timer(Rig& rig, std::span<Contender> contenders, std::optional<Timer> requested);
+TimerChoice choose_timer(Rig& rig, std::span<ActiveVariant> variants,
+                         std::optional<Timer> requested);
 
 /// Whether the timer sees work on every stream.
 constexpr bool covers_device(Timer timer) {
@@ -23,6 +24,6 @@ constexpr bool covers_device(Timer timer) {
 }
 
 /// The same trace, for a run that times nothing.
-void flag_other_streams(Rig& rig, std::span<Contender> contenders);
+void flag_other_streams(Rig& rig, std::span<ActiveVariant> variants);
 
 }  // namespace assay

@@ -23,26 +23,26 @@ constexpr std::size_t samples_per_other_timer = 21;
 
 class Timekeeper {
  public:
-  Timekeeper(Rig& rig, std::span<Contender> contenders, const Settings& settings, Inputs inputs,
+  Timekeeper(Rig& rig, std::span<ActiveVariant> variants, const Settings& settings, Inputs inputs,
              ClockWatch& clock)
       : rig_(rig),
-        contenders_(contenders),
+        variants_(variants),
         settings_(settings),
         device_(rig.device()),
         sampler_(rig, clock, settings, inputs),
-        choice_(choose_timer(rig, contenders, settings.timer)),
+        choice_(choose_timer(rig, variants, settings.timer)),
         rules_{.fixed_rounds = settings.benchmark,
                .budget_seconds = settings.budget_seconds,
                .comparisons = settings.comparisons,
                .resolution_ns = device_.resolution_ns(choice_.timer),
                .seed = settings.seed} {}
 
-  void warm_up(Contender& contender) {
+  void warm_up(ActiveVariant& variant) {
     const Stopwatch watch;
-    std::size_t& launches = contender.row->warmup_launches;
+    std::size_t& launches = variant.row->warmup_launches;
     double previous_ns = 0;
-    for (bool is_warm = settings_.warmup == 0; !is_warm && contender.is_in();) {
-      const double ns = sampler_.take(contender, choice_.timer).value_or(Sample{}).ns;
+    for (bool is_warm = settings_.warmup == 0; !is_warm && variant.is_passing();) {
+      const double ns = sampler_.take(variant, choice_.timer).value_or(Sample{}).ns;
       ++launches;
       is_warm = settings_.warmup ? launches == *settings_.warmup
                                  : std::abs(ns - previous_ns) <= settled_change * ns ||
@@ -52,14 +52,14 @@ class Timekeeper {
     }
   }
 
-  void take_remark(Contender& contender) {
-    if (!contender.spec->remark || !contender.is_in() || !sampler_.take(contender, choice_.timer)) {
+  void take_remark(ActiveVariant& variant) {
+    if (!variant.spec->remark || !variant.is_passing() || !sampler_.take(variant, choice_.timer)) {
       return;
     }
-    rig_.attempt(contender, Phase::timing, [&]() -> std::optional<Failure> {
+    rig_.attempt(variant, Phase::timing, [&]() -> std::optional<Failure> {
       const char* text = nullptr;
-      contender.spec->remark({.values = static_cast<void*>(&text)});
-      if (std::string& note = contender.row->note; text != nullptr) {
+      variant.spec->remark({.values = static_cast<void*>(&text)});
+      if (std::string& note = variant.row->note; text != nullptr) {
         note += (note.empty() ? "" : "; ") + std::string(text);
       }
       return std::nullopt;
@@ -67,51 +67,51 @@ class Timekeeper {
   }
 
   void sample_all() {
-    std::vector<Entrant> entrants;
-    for (const Contender& contender : contenders_) {
-      entrants.push_back({.baseline = baseline_index(contender), .is_out = !contender.is_in()});
+    std::vector<Series> all_series;
+    for (const ActiveVariant& variant : variants_) {
+      all_series.push_back(
+          {.baseline = baseline_index(variant), .has_dropped_out = !variant.is_passing()});
     }
-    std::vector<std::size_t> broken_holds(entrants.size());
+    std::vector<std::size_t> broken_holds(all_series.size());
     const auto measure = [&](std::size_t index) -> std::optional<double> {
-      const auto sample = sampler_.take(contenders_[index], choice_.timer);
+      const auto sample = sampler_.take(variants_[index], choice_.timer);
       if (!sample) {
         return std::nullopt;
       }
       if (sample->clock_mhz) {
-        contenders_[index].row->clocks_mhz.push_back(*sample->clock_mhz);
+        variants_[index].row->clocks_mhz.push_back(*sample->clock_mhz);
       }
       broken_holds[index] += sample->hold_broke ? 1 : 0;
       return sample->ns;
     };
-    sample_rounds(entrants, rules_, measure, [&] { sampler_.change_inputs(); });
-    for (std::size_t index = 0; index < entrants.size(); ++index) {
-      if (!entrants[index].is_out) {
-        fill_row(*contenders_[index].row, entrants, index, broken_holds[index]);
+    sample_rounds(all_series, rules_, measure, [&] { sampler_.change_inputs(); });
+    for (std::size_t index = 0; index < all_series.size(); ++index) {
+      if (!all_series[index].has_dropped_out) {
+        fill_row(*variants_[index].row, all_series, index, broken_holds[index]);
       }
     }
   }
 
   /// The best of several noisy estimates is biased upwards, so the winner runs again on its own.
   void confirm_winner() {
-    const auto is_rival = [](const Contender& contender) {
-      return contender.row->speedup.has_value();
+    const auto is_rival = [](const ActiveVariant& variant) {
+      return variant.row->speedup.has_value();
     };
-    const auto winner = std::ranges::max_element(contenders_, {}, [](const Contender& contender) {
-      return contender.row->speedup ? contender.row->speedup->value : 0;
+    const auto winner = std::ranges::max_element(variants_, {}, [](const ActiveVariant& variant) {
+      return variant.row->speedup ? variant.row->speedup->value : 0;
     });
     const auto baseline = baseline_index(*winner);
-    if (std::ranges::count_if(contenders_, is_rival) < 2 ||
+    if (std::ranges::count_if(variants_, is_rival) < 2 ||
         winner->row->verdict != stats::Verdict::faster || !baseline) {
       return;
     }
-    std::vector<Entrant> pair{{}, {.baseline = 0}};
+    std::vector<Series> pair{{}, {.baseline = 0}};
     RoundRules rules = rules_;
     rules.comparisons = 1;
     rules.budget_seconds /= 2;
     ++rules.seed;
     const auto measure = [&](std::size_t index) -> std::optional<double> {
-      const auto sample =
-          sampler_.take(index == 0 ? contenders_[*baseline] : *winner, choice_.timer);
+      const auto sample = sampler_.take(index == 0 ? variants_[*baseline] : *winner, choice_.timer);
       return sample ? std::optional(sample->ns) : std::nullopt;
     };
     sample_rounds(pair, rules, measure, [&] { sampler_.change_inputs(); });
@@ -127,45 +127,46 @@ class Timekeeper {
     }
   }
 
-  void read_every_timer(Contender& contender) {
+  void read_every_timer(ActiveVariant& variant) {
     std::vector<TimerReading> readings;
     for (const Timer timer : device_.timers()) {
-      if (contender.is_in()) {
-        readings.push_back(read_timer(contender, timer));
+      if (variant.is_passing()) {
+        readings.push_back(read_timer(variant, timer));
       }
     }
-    if (contender.is_in()) {
-      contender.row->timers = std::move(readings);
+    if (variant.is_passing()) {
+      variant.row->timers = std::move(readings);
     }
   }
 
   /// A baseline that fails late takes its comparisons with it.
   void drop_orphaned_speedups() {
-    for (const Contender& contender : contenders_) {
-      if (const auto baseline = baseline_index(contender);
-          baseline && !contenders_[*baseline].is_in()) {
-        contender.row->forget_comparison();
+    for (const ActiveVariant& variant : variants_) {
+      if (const auto baseline = baseline_index(variant);
+          baseline && !variants_[*baseline].is_passing()) {
+        variant.row->forget_comparison();
       }
     }
   }
 
  private:
-  [[nodiscard]] std::optional<std::size_t> baseline_index(const Contender& contender) const {
-    const auto found = std::ranges::find(contenders_, contender.row->baseline,
-                                         [](const Contender& other) { return other.row->variant; });
-    if (contender.row->is_baseline || found == contenders_.end()) {
+  [[nodiscard]] std::optional<std::size_t> baseline_index(const ActiveVariant& variant) const {
+    const auto found =
+        std::ranges::find(variants_, variant.row->baseline,
+                          [](const ActiveVariant& other) { return other.row->variant; });
+    if (variant.row->is_baseline || found == variants_.end()) {
       return std::nullopt;
     }
-    return found - contenders_.begin();
+    return found - variants_.begin();
   }
 
-  void fill_row(Result& row, const std::vector<Entrant>& entrants, std::size_t index,
+  void fill_row(Result& row, const std::vector<Series>& all_series, std::size_t index,
                 std::size_t broken_holds) const {
-    const Entrant& entrant = entrants[index];
-    row.samples_ns = entrant.samples_ns;
+    const Series& series = all_series[index];
+    row.samples_ns = series.samples_ns;
     row.median_ns = stats::median(row.samples_ns);
     row.spread = stats::relative_spread(row.samples_ns);
-    row.converged = entrant.converged;
+    row.converged = series.converged;
     row.timer = choice_.timer;
     row.timer_resolution_ns = rules_.resolution_ns;
     row.timer_note = choice_.note;
@@ -174,40 +175,40 @@ class Timekeeper {
       row.timer_note +=
           "the launch blocks the host, so host delays between its parts are in the time";
     }
-    if (entrant.speedup && entrant.baseline) {
-      row.speedup = entrant.speedup;
-      row.verdict = stats::verdict_of(*entrant.speedup);
-      row.baseline_median_ns = stats::median(entrants[*entrant.baseline].samples_ns);
+    if (series.speedup && series.baseline) {
+      row.speedup = series.speedup;
+      row.verdict = stats::verdict_of(*series.speedup);
+      row.baseline_median_ns = stats::median(all_series[*series.baseline].samples_ns);
     }
   }
 
-  TimerReading read_timer(Contender& contender, Timer timer) {
+  TimerReading read_timer(ActiveVariant& variant, Timer timer) {
     if (timer == choice_.timer) {
-      return {timer, contender.row->median_ns, ""};
+      return {timer, variant.row->median_ns, ""};
     }
     if (const auto obstacle = device_.timer_obstacle(timer)) {
       return {timer, std::nullopt, *obstacle};
     }
-    if (contender.row->has_flag(FlagKind::other_stream) && !covers_device(timer)) {
+    if (variant.row->has_flag(FlagKind::other_stream) && !covers_device(timer)) {
       return {timer, std::nullopt, "it cannot see work on another stream"};
     }
-    const Result before = *contender.row;
+    const Result before = *variant.row;
     std::vector<double> samples_ns;
-    while (samples_ns.size() < samples_per_other_timer && contender.is_in()) {
-      samples_ns.push_back(sampler_.take(contender, timer).value_or(Sample{}).ns);
+    while (samples_ns.size() < samples_per_other_timer && variant.is_passing()) {
+      samples_ns.push_back(sampler_.take(variant, timer).value_or(Sample{}).ns);
     }
-    if (contender.is_in()) {
+    if (variant.is_passing()) {
       return {timer, stats::median(samples_ns), ""};
     }
-    TimerReading reading{timer, std::nullopt, contender.row->skip_reason};
-    if (contender.row->status == Status::skipped) {  // Only this timer is unsuited; the row stands.
-      *contender.row = before;
+    TimerReading reading{timer, std::nullopt, variant.row->skip_reason};
+    if (variant.row->status == Status::skipped) {  // Only this timer is unsuited; the row stands.
+      *variant.row = before;
     }
     return reading;
   }
 
   Rig& rig_;
-  std::span<Contender> contenders_;
+  std::span<ActiveVariant> variants_;
   const Settings& settings_;
   Device& device_;
   Sampler sampler_;  ///< First, since it loads the inputs that the timer is chosen on.
@@ -217,25 +218,25 @@ class Timekeeper {
 
 }  // namespace
 
-void time_contenders(Rig& rig, std::span<Contender> contenders, const Settings& settings,
-                     Inputs inputs, ClockWatch& clock) {
-  if (std::ranges::none_of(contenders, &Contender::is_in)) {
+void time_variants(Rig& rig, std::span<ActiveVariant> variants, const Settings& settings,
+                   Inputs inputs, ClockWatch& clock) {
+  if (std::ranges::none_of(variants, &ActiveVariant::is_passing)) {
     return;
   }
-  Timekeeper timekeeper(rig, contenders, settings, inputs, clock);
-  for (Contender& contender : contenders) {
-    timekeeper.take_remark(contender);
-    timekeeper.warm_up(contender);
+  Timekeeper timekeeper(rig, variants, settings, inputs, clock);
+  for (ActiveVariant& variant : variants) {
+    timekeeper.take_remark(variant);
+    timekeeper.warm_up(variant);
   }
   timekeeper.sample_all();
   timekeeper.confirm_winner();
   if (settings.all_timers) {
-    for (Contender& contender : contenders) {
-      timekeeper.read_every_timer(contender);
+    for (ActiveVariant& variant : variants) {
+      timekeeper.read_every_timer(variant);
     }
   }
   if (inputs == Inputs::changing) {
-    check_last(rig, contenders, settings);
+    check_last(rig, variants, settings);
   }
   timekeeper.drop_orphaned_speedups();
 }

@@ -8,9 +8,9 @@
 
 namespace assay {
 
-/// Warms up and samples the contenders that passed their check, and fills in their rows. If their
+/// Warms up and samples the variants that passed their check, and fills in their rows. If their
 /// inputs change, it checks them once more.
-void time_contenders(Rig& rig, std::span<Contender> contenders, const Settings& settings,
-                     Inputs inputs, ClockWatch& clock);
+void time_variants(Rig& rig, std::span<ActiveVariant> variants, const Settings& settings,
+                   Inputs inputs, ClockWatch& clock);
 
 }  // namespace assay

@@ -113,7 +113,7 @@ Scrutiny scrutiny_for(const Probe& probe, const DeviceInfo& device) {
 
 /// A ladder names the rungs that can set its ceiling. A problem that is made for a ceiling names
 /// none, and all its variants count.
-void keep_contenders(Case& planned) {
+void keep_ceiling_variants(Case& planned) {
   if (!planned.duties.empty()) {
     std::erase_if(planned.rows,
                   [&](const Result& row) { return planned.duty_of(row) != detail::Duty::ceiling; });
@@ -179,7 +179,7 @@ std::vector<Result> run_probe(Session& session, const Probe& probe, const std::s
       {.targets = {{.name = probe.problem, .dims = dims_for(probe, session.device().info)}}});
   Case planned = plan.subjects.at(0).cases.front();
   planned.scrutiny = scrutiny_for(probe, session.device().info);
-  keep_contenders(planned);
+  keep_ceiling_variants(planned);
   for (Result& row : planned.rows) {  // Each stands alone: a ceiling is no comparison.
     row.baseline = row.variant;
     row.is_baseline = true;
