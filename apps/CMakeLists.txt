@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS assay/*.cpp)
 add_executable(assay)
 assay_add_cold_unit(assay assay.cpp ${sources})
 add_executable(assay::assay ALIAS assay)
-target_link_libraries(assay PRIVATE assay_core CLI11::CLI11 PkgConfig::RE2)
+target_link_libraries(assay PRIVATE assay_core CLI11::CLI11)
 set_target_properties(assay PROPERTIES INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/../lib/assay")
 add_custom_command(TARGET assay POST_BUILD BYPRODUCTS ${PROJECT_BINARY_DIR}/assay.1
   COMMAND assay __manual > ${PROJECT_BINARY_DIR}/assay.1)
