@@ -66,7 +66,11 @@ CLI::Option* add_enum(CLI::App& command, const std::string& name, Destination& d
                       const std::string& help) {
   return add_choice(
       command, name, names_of<E>(),
-      [&](const std::string& text) { destination = enum_named<E>(text).value(); }, help);
+      [&](const std::string& text) {
+        const E chosen = enum_named<E>(text).value();
+        destination = chosen;
+      },
+      help);
 }
 
 /// An option that may be given several times, with one value each.

@@ -102,15 +102,21 @@ void write_json(Json& json, const T& value) {
   }
 }
 
+template <NamedEnum E>
+E enum_in_json(const Json& json) {
+  using namespace json_tree;
+  const std::optional<E> named = enum_named<E>(text_of(json));
+  if (!named) {
+    refuse_unknown_name(json);
+  }
+  return *named;
+}
+
 template <class T>
 void read_json(const Json& json, T& value) {
   using namespace json_tree;
   if constexpr (NamedEnum<T>) {
-    const std::optional<T> named = enum_named<T>(text_of(json));
-    if (!named) {
-      refuse_unknown_name(json);
-    }
-    value = *named;
+    value = enum_in_json<T>(json);
   } else if constexpr (std::is_same_v<T, bool>) {
     value = boolean_of(json);
   } else if constexpr (std::is_floating_point_v<T>) {

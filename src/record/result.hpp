@@ -180,6 +180,7 @@ struct RowTiming : Times {
 };
 
 /// One variant at one shape.
+// NOLINTNEXTLINE(misc-multiple-inheritance): the bases are plain groups of fields.
 struct Result : RowPlan, RowCheck, RowTiming {
   [[nodiscard]] bool has_flag(FlagKind kind) const {
     return std::ranges::find(flags, kind, &Flag::kind) != flags.end();

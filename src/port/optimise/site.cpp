@@ -66,6 +66,7 @@ std::size_t count_tokens_spelled(const std::string& word, const std::set<std::st
   return count;
 }
 
+// NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the tree owns every node.
 const Node& under_cast(const Node& node) { return node.kind == NodeKind::cast ? node[0] : node; }
 
 /// `blockIdx.x * blockDim.x`, in either order.
@@ -136,6 +137,7 @@ bool is_global_index(const Node& node, std::string_view axis) {
 }
 
 const Node& without_braces(const Node& node) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the tree owns every node.
   return node.kind == NodeKind::block && node.children.size() == 1 ? node[0] : node;
 }
 

@@ -122,7 +122,7 @@ std::optional<ElementwiseKernel> match_elementwise(const Site& site) {
   if (elements.empty() || elements.front() != &target) {
     return std::nullopt;
   }
-  const ElementwiseKernel kernel{index, count, *statement, elements};
+  ElementwiseKernel kernel{index, count, *statement, elements};
   const auto is_obstacle = [&](const Node& node) {
     return prevents_vectorising(site.code, kernel, node);
   };

@@ -100,7 +100,7 @@ unsigned line_before_translation(const std::string& original, const std::string&
   const std::string_view before_header =
       std::string_view(translated).substr(0, translated.find("hip/hip_runtime.h"));
   const std::ptrdiff_t header_line = std::ranges::count(before_header, '\n') + 1;
-  if (line <= header_line) {
+  if (std::cmp_less_equal(line, header_line)) {
     return line;
   }
   const std::ptrdiff_t lines_added =

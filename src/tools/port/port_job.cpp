@@ -155,7 +155,7 @@ Verdict run_job(const PortJob& job, JobRun& run) {
   record.complete = true;
   checkpoint();
 
-  const std::string text = report::port_text(record);
+  std::string text = report::port_text(record);
   write_file_atomically(folder / "report.txt", text);
   std::ranges::for_each(record.errors, run.observer().message);
   run.observer().message(
