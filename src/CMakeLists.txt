@@ -74,7 +74,7 @@ set_target_properties(tools PROPERTIES PREFIX "" INSTALL_RPATH "$ORIGIN;$ORIGIN/
 add_dependencies(assay_modules tools)
 
 # What programs and kernel files link to when they are compiled for the lane model.
-file(GLOB lanes_sources CONFIGURE_DEPENDS lanes/runtime/*.cpp)
+file(GLOB_RECURSE lanes_sources CONFIGURE_DEPENDS lanes/runtime/*.cpp)
 assay_join(lanes_unit lanes_runtime.cpp ${lanes_sources} journal/writer.cpp)
 add_library(lanes SHARED ${lanes_unit})
 target_link_libraries(lanes PRIVATE assay_lanes_headers ${ASSAY_BOOST_CONTEXT})

@@ -1,9 +1,7 @@
-#include "base/layout.hpp"
 #include "compile/compiler.hpp"
-#include "lanes/compile.hpp"
+#include "console.hpp"
 #include "options.hpp"
-
-#include <fcntl.h>
+#include "workflows/lanes/checked_run.hpp"
 
 namespace assay::cli {
 namespace {
@@ -12,6 +10,9 @@ struct RunCommand {
   std::vector<std::string> files;
   SourceFlags flags;
   int wave_size = 32;
+  std::vector<std::string> accepted_races;
+  bool is_unchecked = false;
+  ProgramRunOptions run;
 };
 
 lanes::Compilation compilation_of(const RunCommand& options) {
@@ -30,13 +31,6 @@ lanes::Compilation compilation_of(const RunCommand& options) {
   return compilation;
 }
 
-Descriptor build_program(const lanes::Compilation& compilation) {
-  const TemporaryFolder scratch;
-  const fs::path program = scratch.path() / "program";
-  lanes::compile(compilation, program, layout::cache_folder());
-  return Descriptor(open(program.c_str(), O_RDONLY | O_CLOEXEC));
-}
-
 }  // namespace
 
 JobMaker add_run(CLI::App& command) {
@@ -51,15 +45,29 @@ JobMaker add_run(CLI::App& command) {
       [options](const std::string& text) { options->wave_size = std::stoi(text); },
       "32 follows sm_90, and 64 gfx942 (default 32)");
   options->flags.add_to(command, "Another flag, as in --flag=-lpng or --flag=-std=c++17");
+  add_text(command, "--report", "FILE", options->run.report,
+           "Write the faults and warnings as JSON");
+  add_repeated(command, "--accept-race", "FILE:LINE", options->accepted_races,
+               "A line whose races are known, and are no fault");
+  add_number(command, limits::check_memory, options->run.check_mib,
+             fmt::format("The MiB that the checks may take (default {})", options->run.check_mib));
+  command.add_flag("--unchecked", options->is_unchecked,
+                   "Do not look for races and unwritten reads");
   command.footer(
-      "The program's arguments follow --. Its output and exit status are its own.\n\nExamples:\n"
+      "The program's arguments follow --. Its output and exit status are its own, but a fault, "
+      "such as a race, exits with 1.\n\nExamples:\n"
       "  assay run reduce.cu --wave 64\n  assay run main.cpp kernels.hip -I include --wave 64 -- "
       "4096");
   return [options](const Command& passed_through) -> Job {
-    const lanes::Compilation compilation = compilation_of(*options);
-    Command words = passed_through;
-    words.insert(words.begin(), fs::path(compilation.sources.front()).replace_extension());
-    become(build_program(compilation), words);
+    ProgramRunOptions& run = options->run;
+    run.compilation = compilation_of(*options);
+    run.arguments = passed_through;
+    std::ranges::transform(options->accepted_races, std::back_inserter(run.accepted_lines),
+                           lanes::parse_accepted_line);
+    if (options->is_unchecked) {
+      run.check_mib = 0;
+    }
+    end_like(run_in_lane_model(run, console_observer()));
   };
 }
 

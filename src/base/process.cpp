@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -50,7 +51,7 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
 /// In the background, a child has a process group of its own and no input.
 pid_t spawn(const Command& command, const std::vector<Process::Redirect>& redirects,
             const fs::path& folder, const std::map<std::string, std::string>& variables,
-            bool is_background) {
+            bool is_background, const fs::path& file) {
   guardian::ensure_started();
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -75,8 +76,9 @@ pid_t spawn(const Command& command, const std::vector<Process::Redirect>& redire
 
   pid_t id = -1;
   const std::vector<char*> arguments = pointers_to(command);
-  const int error = posix_spawnp(&id, arguments[0], &actions, &attributes, arguments.data(),
-                                 pointers_to(environment_with(variables)).data());
+  const int error =
+      posix_spawnp(&id, file.empty() ? arguments[0] : file.c_str(), &actions, &attributes,
+                   arguments.data(), pointers_to(environment_with(variables)).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
@@ -104,11 +106,31 @@ int reap(pid_t id, pid_t target) {
   return status;
 }
 
+/// Waits for a child in the foreground.
+ForegroundRun attend(pid_t id) {
+  ForegroundRun run;
+  while (!has_ended(id, false)) {
+    // The terminal gives Ctrl-C to the program too; a signal sent to Assay alone is passed on.
+    if (const auto interrupt = take_interrupt()) {
+      if (std::exchange(run.was_interrupted, true)) {
+        ::kill(id, SIGKILL);
+      } else if (!interrupt->is_from_terminal) {
+        ::kill(id, interrupt->signal);
+      }
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  run.status = reap(id, id);
+  run.was_interrupted |= take_interrupt().has_value();
+  return run;
+}
+
 }  // namespace
 
 Process::Process(const Command& command, const std::vector<Redirect>& redirects,
-                 const fs::path& folder, const std::map<std::string, std::string>& variables)
-    : id_(spawn(command, redirects, folder, variables, true)) {}
+                 const fs::path& folder, const std::map<std::string, std::string>& variables,
+                 const fs::path& file)
+    : id_(spawn(command, redirects, folder, variables, true, file)) {}
 
 Process::~Process() {
   kill();
@@ -157,7 +179,8 @@ ProcessOutput run_process(const Command& command, const fs::path& folder) {
 }
 
 LimitedRun run_limited(const Command& command, const fs::path& folder,
-                       const std::map<std::string, std::string>& variables, double seconds) {
+                       const std::map<std::string, std::string>& variables, double seconds,
+                       const fs::path& file) {
   constexpr std::uintmax_t max_output_bytes = 256 << 20;
   // Files, not sockets: programs open /dev/stdout again, and leave children that hold it.
   const TemporaryFolder scratch;
@@ -168,7 +191,7 @@ LimitedRun run_limited(const Command& command, const fs::path& folder,
   };
   Process process(command,
                   {{create(output).get(), STDOUT_FILENO}, {create(errors).get(), STDERR_FILENO}},
-                  folder, variables);
+                  folder, variables, file);
   LimitedRun run;
   for (const Stopwatch running; !run.stop && !process.poll();) {
     throw_if_interrupted();
@@ -188,30 +211,26 @@ LimitedRun run_limited(const Command& command, const fs::path& folder,
 
 ForegroundRun run_in_foreground(const Command& command,
                                 const std::map<std::string, std::string>& variables) {
-  const pid_t id = spawn(command, {{STDERR_FILENO, STDOUT_FILENO}}, {}, variables, false);
-  ForegroundRun run;
-  while (!has_ended(id, false)) {
-    // The terminal gives Ctrl-C to the program too; a signal sent to Assay alone is passed on.
-    if (const auto interrupt = take_interrupt()) {
-      if (std::exchange(run.was_interrupted, true)) {
-        ::kill(id, SIGKILL);
-      } else if (!interrupt->is_from_terminal) {
-        ::kill(id, interrupt->signal);
-      }
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
-  run.status = reap(id, id);
-  run.was_interrupted |= take_interrupt().has_value();
-  return run;
+  return attend(spawn(command, {{STDERR_FILENO, STDOUT_FILENO}}, {}, variables, false, {}));
 }
 
-void become(const Descriptor& file, const Command& command) {
+ForegroundRun run_in_place(const fs::path& file, const Command& command,
+                           const std::map<std::string, std::string>& variables) {
   throw_if_interrupted();
-  std::signal(SIGPIPE, SIG_DFL);
-  fexecve(file.get(), pointers_to(command).data(), environ);
-  throw missing("cannot start {}: {}; if /tmp forbids programs, set TMPDIR", command.front(),
-                errno_text());
+  return attend(spawn(command, {}, {}, variables, false, file));
+}
+
+void end_like(int status) {
+  std::fflush(nullptr);
+  if (WIFSIGNALED(status)) {
+    const rlimit no_core{0, 0};  // A dump of Assay would overwrite the program's.
+    setrlimit(RLIMIT_CORE, &no_core);
+    std::signal(WTERMSIG(status), SIG_DFL);
+    std::raise(WTERMSIG(status));
+  }
+  constexpr int shells_base_for_signals = 128;
+  std::_Exit(WIFSIGNALED(status) ? shells_base_for_signals + WTERMSIG(status)
+                                 : WEXITSTATUS(status));
 }
 
 std::optional<fs::path> find_program(const std::string& name) {

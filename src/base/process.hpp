@@ -21,9 +21,11 @@ class Process {
     int to;
   };
 
-  /// No shell is involved: arguments stay text.
+  /// No shell is involved: arguments stay text. With a `file`, that is what runs, and the
+  /// command's first word is only its name.
   Process(const Command& command, const std::vector<Redirect>& redirects,
-          const fs::path& folder = {}, const std::map<std::string, std::string>& variables = {});
+          const fs::path& folder = {}, const std::map<std::string, std::string>& variables = {},
+          const fs::path& file = {});
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
@@ -59,7 +61,8 @@ struct LimitedRun {
 
 /// Runs a user's program with no input, and kills it past the time limit or 256 MiB of output.
 LimitedRun run_limited(const Command& command, const fs::path& folder,
-                       const std::map<std::string, std::string>& variables, double seconds);
+                       const std::map<std::string, std::string>& variables, double seconds,
+                       const fs::path& file = {});
 
 struct ForegroundRun {
   int status = 0;  ///< The wait status.
@@ -71,9 +74,12 @@ struct ForegroundRun {
 ForegroundRun run_in_foreground(const Command& command,
                                 const std::map<std::string, std::string>& variables = {});
 
-/// Turns this process into the program that `file` is open on, so that its signals and exit status
-/// are the program's own. The file need not exist any more.
-[[noreturn]] void become(const Descriptor& file, const Command& command);
+/// The same for a program that stands in for Assay: its output is Assay's. It runs `file`.
+ForegroundRun run_in_place(const fs::path& file, const Command& command,
+                           const std::map<std::string, std::string>& variables);
+
+/// Ends this process as one with that wait status ended, by the same status or signal.
+[[noreturn]] void end_like(int status);
 
 /// Looks a program up on PATH; a name with a slash is taken as a path.
 std::optional<fs::path> find_program(const std::string& name);

@@ -7,6 +7,7 @@
 #include "device/generator.hpp"
 #include "device/memory.hpp"
 #include "device/probes.hpp"
+#include "lanes/fault.hpp"
 
 namespace assay {
 
@@ -27,6 +28,10 @@ class CheckingDevice : public DeviceMemory {
 
   /// Leaves NaN in the shared memory that the next kernel finds, on a device that keeps it.
   virtual void spoil_shared_memory() {}
+
+  // Only the lane model sees races and unwritten reads.
+  virtual std::vector<lanes::Finding> take_findings() { return {}; }
+  virtual void fill_unwritten_with(std::uint8_t /*byte*/) {}
 };
 
 }  // namespace assay

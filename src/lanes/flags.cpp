@@ -136,6 +136,9 @@ Command SourceFlags::for_code() const {
   extend(flags, {"-O1", "-fsanitize=thread,alignment", "--param=tsan-distinguish-volatile=1",
                  "--param=tsan-instrument-func-entry-exit=0", "-fno-builtin-memcpy",
                  "-fno-builtin-memmove", "-fno-builtin-memset", "-fno-builtin-printf"});
+  if (product_ == Product::program) {
+    flags.emplace_back("-g1");  // It gives the line of a host's access that races.
+  }
   return flags;
 }
 

@@ -40,6 +40,8 @@ inline constexpr Count seed{"--seed", 0, std::uint64_t{1} << 53U};
 inline constexpr Count shards{"--shards", 1, 1'000'000};
 inline constexpr Count trials{"--trials", 1, 100'000};
 
+inline constexpr Count check_memory{"--check-memory", 1, 1 << 24};
+
 inline constexpr Count program_rounds{"--benchmark", 3, 1000};
 inline constexpr Real tolerance{"--tolerance", 0, 0.1};
 inline constexpr Count tries{"--tries", 1, 100};

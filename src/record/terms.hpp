@@ -81,11 +81,13 @@ enum class FlagKind : std::uint8_t {
   unlike_baseline,
   value_dependent,
   possible_race,
+  same_value_writes,
+  warp_synchronous,
 };
 constexpr auto enum_names(FlagKind) {
-  return std::array{"above-ceiling",   "other-stream",  "shape-dependent", "weak-check",
-                    "throttled",       "shared-device", "not-confirmed",   "unlike-baseline",
-                    "value-dependent", "possible-race"};
+  return std::array{"above-ceiling",   "other-stream",  "shape-dependent",   "weak-check",
+                    "throttled",       "shared-device", "not-confirmed",     "unlike-baseline",
+                    "value-dependent", "possible-race", "same-value-writes", "warp-synchronous"};
 }
 
 /// Whether the flag doubts that the variant is right, rather than how it was timed.

@@ -21,7 +21,7 @@ class thread_group {
   }
   void sync() const {
     if (lanes_ != 0) {
-      assay::lanes::abi::vote(call("sync"), true);
+      assay::lanes::synchronise(call("sync"));
     } else {
       __syncthreads();
     }

@@ -21,6 +21,7 @@
 
 // A C file may include this, but cannot call it.
 #ifdef __cplusplus
+#include "model/graph_nodes.hpp"
 #include "model/runtime_templates.hpp"
 
 #if defined(__CUDACC__) || defined(__HIPCC__)

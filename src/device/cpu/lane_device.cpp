@@ -2,6 +2,7 @@
 
 #include "base/layout.hpp"
 #include "lanes/gpu_model.hpp"
+#include "lanes/protocol.hpp"
 
 namespace assay {
 
@@ -27,6 +28,12 @@ Allocation LaneDevice::allocate(std::size_t bytes) {
 void LaneDevice::confine(Region allocation, Region usable, const char* name) {
   forbid_(allocation.data, allocation.bytes);
   allow_(usable.data, usable.bytes, fmt::format("'{}'", name).c_str());
+}
+
+std::vector<lanes::Finding> LaneDevice::take_findings() {
+  std::string encoded;
+  take_findings_(&encoded);
+  return lanes::protocol::decode(encoded);
 }
 
 Timing LaneDevice::time(Timer /*timer*/, const Launch& /*launch*/) {

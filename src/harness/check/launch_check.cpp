@@ -3,6 +3,7 @@
 #include "base/stopwatch.hpp"
 #include "device/formats.hpp"
 #include "harness/check/host_view.hpp"
+#include "harness/check/race_checks.hpp"
 
 #include <fmt/core.h>
 
@@ -17,6 +18,9 @@ constexpr double unrelated_error = 0.3;
 
 CheckSummary blank_summary(Rig& rig) {
   CheckSummary summary{.made = {"unwritten outputs", "guard zones", "modified inputs"}};
+  if (rig.device().info().kind == DeviceKind::lanes) {
+    summary.made.emplace_back(race_check_name);
+  }
   for (const DeclaredBuffer& buffer : rig.declaration().buffers()) {
     if (buffer.is_checked()) {
       // The weakest reference among the outputs is the one that a reader needs to know of.
@@ -91,7 +95,8 @@ bool was_still_writing(Rig& rig, ActiveVariant& variant) {
 /// Looks for the cause behind wrong values.
 void refine(Rig& rig, ActiveVariant& variant, Judgement& judgement) {
   const Cause cause = judgement.failure.value().cause;
-  if (cause == Cause::out_of_bounds || cause == Cause::modified_input) {
+  if (cause == Cause::out_of_bounds || cause == Cause::modified_input || cause == Cause::race ||
+      cause == Cause::uninitialised_read) {
     return;
   }
   if (was_still_writing(rig, variant)) {
@@ -114,7 +119,8 @@ void refine(Rig& rig, ActiveVariant& variant, Judgement& judgement) {
 }  // namespace
 
 std::optional<Failure> check_launch_of(Rig& rig, ActiveVariant& variant) {
-  Judgement judgement = launch_and_verify(rig, variant);
+  Judgement judgement =
+      launch_under_race_checks(rig, variant, [&] { return launch_and_verify(rig, variant); });
   Result& row = *variant.row;
   CheckSummary& summary = row.check ? *row.check : row.check.emplace(blank_summary(rig));
   const InputSet set = rig.draw().set;

@@ -203,13 +203,6 @@ void sanitize_case(const Case& planned, std::vector<Result>& rows, const DeviceI
       enter_outcome(sanitizer, ended, *row);
     }
   }
-  // A baseline that fails late takes its comparisons with it.
-  for (Result& row : rows) {
-    const auto baseline = std::ranges::find(rows, row.baseline, &Result::variant);
-    if (baseline != rows.end() && baseline->status != Status::pass) {
-      row.forget_comparison();
-    }
-  }
 }
 
 void note_unsanitized(std::vector<Result>& rows, const std::string& reason) {

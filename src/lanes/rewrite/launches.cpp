@@ -15,7 +15,44 @@ bool ends_void_pointer(const TokenList& tokens, std::size_t close) {
          (tokens[close - 2].is("void") || tokens[close - 3].is("void"));
 }
 
+/// Whether a name that is followed by parentheses is called there, and is not being declared.
+bool is_called_plainly(const TokenList& tokens, std::size_t name) {
+  return tokens[name + 1].is("(") &&
+         tokens[name - 1].is_any({"(", ")", "{", "}", ";", ",", "=", "?", ":", "return", "else"});
+}
+
+/// `x` for `(void**)&x`, and `b.x[i]` for `reinterpret_cast<void**>(&b.x[i])`.
+std::string variable_of_argument(const TokenList& tokens, std::size_t begin) {
+  std::size_t end = tokens.find(begin, ",");
+  std::size_t first = begin;
+  for (std::size_t index = begin; index < end; ++index) {
+    if (tokens[index].is("&")) {
+      first = index + 1;
+      end = tokens.find(first, ",");
+      break;
+    }
+  }
+  std::string text = tokens.spell(first, end);
+  std::erase_if(text, [](char letter) { return letter == '"' || letter == '\\'; });
+  return text;
+}
+
 }  // namespace
+
+void note_memory_call(TokenList& tokens, std::size_t name) {
+  const std::string_view text = tokens[name].text;
+  const bool allocates = text.starts_with("cudaMalloc") || text == "cudaHostAlloc";
+  const bool is_memory_call = allocates || text.starts_with("cudaMemcpy") ||
+                              text.starts_with("cudaMemset") || text.starts_with("hipMemcpy") ||
+                              text.starts_with("cudaGraphAddMemcpy");
+  if (!is_memory_call || is_in_model(tokens[name]) || !is_called_plainly(tokens, name)) {
+    return;
+  }
+  tokens.prepend(name, fmt::format("(::assay::lanes::abi::note_call({}, {}, \"{}\"),",
+                                   tokens[name].file, tokens[name].line,
+                                   allocates ? variable_of_argument(tokens, name + 2) : ""));
+  tokens.append(tokens.partner(name + 1), ")");
+}
 
 void rewrite_launch(TokenList& tokens, std::size_t open) {
   // `operator<< <T>` has the same three tokens.

@@ -1,4 +1,4 @@
-// Rewrites the two ways in which host code launches a kernel.
+// Rewrites the host's launches of kernels, and its calls about memory.
 #pragma once
 
 #include "lanes/rewrite/syntax.hpp"
@@ -12,5 +12,8 @@ void rewrite_launch(TokenList& tokens, std::size_t open);
 /// `cudaLaunchKernel((void*)kernel, ...)` becomes `cudaLaunchKernel(kernel, ...)`, because the lane
 /// model needs the kernel's type to unpack its arguments. `argument` is where the cast would begin.
 void erase_kernel_cast(TokenList& tokens, std::size_t argument);
+
+/// If the word calls the runtime to allocate, copy or clear memory, the call gets to know its line.
+void note_memory_call(TokenList& tokens, std::size_t name);
 
 }  // namespace assay::lanes

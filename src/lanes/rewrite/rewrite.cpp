@@ -44,8 +44,15 @@ class Rewriter {
     return !is_member && tokens_.spell(index + 1, index + 3) == "()";
   }
 
+  /// `node.func = `. Other structures have such a member too, so the file must build a graph.
+  [[nodiscard]] bool names_kernel_of_graph_node(std::size_t index) const {
+    return has_kernel_nodes_ && tokens_[index].is("func") && tokens_[index + 1].is("=") &&
+           tokens_[index - 1].is_any({".", "->"});
+  }
+
   void rewrite_word(std::size_t index) {
     const Token& token = tokens_[index];
+    has_kernel_nodes_ |= token.is("cudaKernelNodeParams") && !is_in_model(token);
     if (is_marker(token)) {
       rewrite_declaration(index);
       if (!token.is("__shared__")) {  // bind_shared_variables puts `typedef` in its place.
@@ -64,6 +71,10 @@ class Rewriter {
     } else if (is_in_device_code(index) && is_call_of_clock(index)) {
       // The C library's clock() ticks a thousand times too slowly for a kernel that waits on it.
       tokens_.replace(index, "clock64");
+    } else if (names_kernel_of_graph_node(index)) {
+      erase_kernel_cast(tokens_, index + 2);
+    } else if (!is_in_device_code(index)) {
+      note_memory_call(tokens_, index);
     }
   }
 
@@ -103,6 +114,7 @@ class Rewriter {
 
   /// One set for the file, and one for each brace that is open.
   std::vector<std::set<std::string_view>> shared_names_by_scope_{1};
+  bool has_kernel_nodes_ = false;
   std::size_t rewritten_until_ = 0;  ///< The end of the last declaration's specifiers.
   std::size_t device_code_end_ = 0;  ///< The closing brace of the last outermost device function.
 };

@@ -1,6 +1,7 @@
 #include "lanes/rewrite/statements.hpp"
 
 #include "base/error.hpp"
+#include "lanes/rewrite/idioms.hpp"
 
 #include <fmt/core.h>
 
@@ -31,7 +32,7 @@ bool is_cross_lane_call(const TokenList& tokens, std::size_t index) {
 /// the index at which a construct begins returns the index after it.
 class Instrumenter {
  public:
-  explicit Instrumenter(TokenList& tokens) : tokens_(tokens) {}
+  Instrumenter(TokenList& tokens, std::size_t body) : tokens_(tokens), idioms_(tokens, body) {}
 
   void function_body(std::size_t open) {
     tokens_.append(open, fmt::format("const ::assay::lanes::Scope assay_function({}, {}, {});",
@@ -44,10 +45,12 @@ class Instrumenter {
 
  private:
   std::size_t block(std::size_t open) {
+    const std::size_t outer_end = std::exchange(block_end_, tokens_.partner(open));
     std::size_t index = open + 1;
     while (index < tokens_.partner(open)) {
       index = statement(index);
     }
+    block_end_ = outer_end;
     return tokens_.after(open);
   }
 
@@ -90,17 +93,36 @@ class Instrumenter {
     if (token.is("}") || index >= tokens_.size()) {
       return index;  // There is no statement, as after a label that ends a block.
     }
-    tokens_.prepend(index, fmt::format("::assay::lanes::at({}, {});", index, token.line));
+    tokens_.prepend(index, fmt::format("::assay::lanes::at({}, {}{});", index, token.line,
+                                       kind_argument(index)));
     if (token.is_any({"for", "while", "do"})) {
       return loop(index);
     }
     if (token.is("switch")) {
-      return controlled_statement(condition(index));
+      return rejoin_before(controlled_statement(condition(index)));
     }
     if (token.is("if")) {
-      return if_statement(index);
+      return rejoin_before(if_statement(index));
+    }
+    if (token.is_any({"break", "continue", "goto"})) {
+      rejoin_before(index);
     }
     return simple_statement(index);
+  }
+
+  [[nodiscard]] std::string_view kind_argument(std::size_t statement) const {
+    if (idioms_.is_lone_atomic(statement)) {
+      return ", ::assay::lanes::abi::StatementKind::lone_atomic";
+    }
+    if (idioms_.has_swap(statement, block_end_)) {
+      return ", ::assay::lanes::abi::StatementKind::before_swap";
+    }
+    return "";
+  }
+
+  std::size_t rejoin_before(std::size_t next) {
+    tokens_.prepend(next, "::assay::lanes::rejoin();");
+    return next;
   }
 
   std::size_t try_block(std::size_t keyword) {
@@ -122,7 +144,10 @@ class Instrumenter {
 
   std::size_t loop(std::size_t keyword) {
     constexpr std::string_view turn = "const ::assay::lanes::Turn assay_turn{};";
-    tokens_.prepend(keyword, "{const ::assay::lanes::Scope assay_loop;");
+    tokens_.prepend(
+        keyword,
+        fmt::format("{{const ::assay::lanes::Scope assay_loop(::assay::lanes::abi::LoopKind::{});",
+                    idioms_.is_open_ended(keyword) ? "open_ended" : "counted"));
     std::size_t next = 0;
     if (tokens_[keyword].is("do")) {
       const std::size_t while_keyword = controlled_statement(keyword + 1, turn);
@@ -219,6 +244,8 @@ class Instrumenter {
   }
 
   TokenList& tokens_;
+  Idioms idioms_;
+  std::size_t block_end_ = 0;  ///< The closing brace of the innermost block.
   unsigned statement_depth_ = 0;
   unsigned branch_depth_ = 0;  ///< Branches and loops round this statement, in its own function.
 };
@@ -227,7 +254,7 @@ class Instrumenter {
 }  // namespace
 
 void instrument_body(TokenList& tokens, std::size_t open) {
-  Instrumenter(tokens).function_body(open);
+  Instrumenter(tokens, open).function_body(open);
 }
 
 }  // namespace assay::lanes

@@ -15,6 +15,11 @@ using compile::TokenList;
 /// A marker is one of __global__, __device__, __shared__, __constant__ and __managed__.
 bool is_marker(const Token& token);
 
+/// Whether the token comes from one of the model's own headers.
+inline bool is_in_model(const Token& token) {
+  return token.file.find("/assay/lanes/") != std::string_view::npos;
+}
+
 /// A word such as alignas or decltype, whose parentheses are not a function's parameters.
 bool takes_attribute_list(const Token& token);
 

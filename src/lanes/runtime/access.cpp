@@ -11,9 +11,19 @@ namespace {
 
 bool open_pages(std::uintptr_t address, std::size_t bytes) {
   const std::uintptr_t first = address - address % sysconf(_SC_PAGESIZE);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return mprotect(reinterpret_cast<void*>(first), address + bytes - first,
-                  PROT_READ | PROT_WRITE) == 0;
+  return mprotect(pointer_to(first), address + bytes - first, PROT_READ | PROT_WRITE) == 0;
+}
+
+void check_copy(Lane& lane, const PendingCopy& copy, bool has_arrived) {
+  const auto check_end = [&](Span span, Access access) {
+    const std::optional<Space> space =
+        span.bytes() > 0 ? check_bounds(lane, span, access) : std::nullopt;
+    if (space && are_checks_on) {
+      lane.block.checker().check_copy(lane, span, *space, access, has_arrived);
+    }
+  };
+  check_end(span_of(copy.from, copy.bytes), Access::read);
+  check_end(span_of(copy.to, copy.bytes + copy.zero_bytes), Access::write);
 }
 
 }  // namespace
@@ -46,11 +56,13 @@ void fail_shared_limit(Lane& lane) {
                   launch.gpu.architecture, launch.gpu.shared_bytes, launch.allowed_shared_bytes));
 }
 
-void begin_watched_access(Lane& lane, const volatile void* pointer, std::size_t bytes) {
-  if (!is_on_stack(lane, address_of(pointer))) {
-    lane.wait({});
-    check_access(lane, pointer, bytes, Access::read);
+std::optional<Space> begin_watched_access(Lane& lane, Span span, Access access) {
+  if (is_on_stack(lane, span.begin)) {
+    return std::nullopt;
   }
+  lane.wait({});
+  lane.has_written = true;
+  return check_bounds(lane, span, access);
 }
 
 void end_watched_access(Lane& lane, const volatile void* pointer, bool has_changed) {
@@ -75,11 +87,11 @@ void end_watched_access(Lane& lane, const volatile void* pointer, bool has_chang
 
 namespace abi {
 
-std::uint64_t update(volatile void* address, std::size_t bytes,
+std::uint64_t update(volatile void* address, std::size_t bytes, Atomic atomic,
                      std::uint64_t (*next)(std::uint64_t, const void*),
                      const void* state) noexcept {
   const auto apply = [&]<class Word>(Word /*type*/) -> std::uint64_t {
-    return update_word(static_cast<volatile Word*>(address),
+    return update_word(static_cast<volatile Word*>(address), atomic,
                        [&](Word old) { return static_cast<Word>(next(old, state)); });
   };
   switch (bytes) {
@@ -87,6 +99,25 @@ std::uint64_t update(volatile void* address, std::size_t bytes,
     case 2: return apply(std::uint16_t{});
     case 4: return apply(std::uint32_t{});
     default: return apply(std::uint64_t{});
+  }
+}
+
+void fence(Scope scope, bool acquires, bool releases) noexcept {
+  __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  Lane* const lane = running_lane;
+  if (lane == nullptr || !are_checks_on) {
+    return;
+  }
+  if (lane->block.launch().gpu.is_amd()) {
+    lane->wait({});  // The fence covers what every lane of the wave has done before it.
+  }
+  BlockChecker& checker = lane->block.checker();
+  checker.settle(*lane);
+  if (acquires) {
+    checker.order().acquire(lane->thread, scope);
+  }
+  if (releases) {
+    checker.order().release(lane->thread, scope);
   }
 }
 
@@ -101,10 +132,7 @@ void* shared_variable(const void* key, const char* name, std::size_t bytes) noex
 void* dynamic_shared() { return storage_of_thread().shared.dynamic(); }
 
 bool add_variable(const char* name, const volatile void* address, std::size_t bytes) noexcept {
-  memory().add({{address_of(address), address_of(address) + bytes},
-                fmt::format("'{}'", name),
-                nullptr,
-                true});
+  memory().add({span_of(address, bytes), fmt::format("'{}'", name), nullptr, true});
   if (journal::is_on()) {
     journal_writer().add_buffer(const_cast<const void*>(address), bytes, name);
   }
@@ -116,11 +144,8 @@ void copy_later(void* to, const void* from, std::size_t bytes, std::size_t zero_
   if (address_of(to) % bytes != 0 || address_of(from) % bytes != 0) {
     lane.fail(FaultKind::crash, fmt::format("a copy of {} bytes has a misaligned address", bytes));
   }
-  check_access(lane, to, bytes, Access::write);
-  if (zero_bytes < bytes) {
-    check_access(lane, from, bytes - zero_bytes, Access::read);
-  }
   lane.copies.push_back({to, from, bytes - zero_bytes, zero_bytes, lane.copy_groups});
+  check_copy(lane, lane.copies.back(), false);
 }
 
 void commit_copies() noexcept { ++calling_lane().copy_groups; }
@@ -129,6 +154,7 @@ void finish_copies(std::size_t groups_left) noexcept {
   Lane& lane = calling_lane();
   auto copy = lane.copies.begin();
   for (; copy != lane.copies.end() && copy->group + groups_left < lane.copy_groups; ++copy) {
+    check_copy(lane, *copy, true);
     std::memcpy(copy->to, copy->from, copy->bytes);
     std::memset(static_cast<std::byte*>(copy->to) + copy->bytes, 0, copy->zero_bytes);
   }

@@ -2,12 +2,11 @@
 #pragma once
 
 #include "lanes/runtime/block.hpp"
+#include "lanes/runtime/check/host_checker.hpp"
 
 #include <algorithm>
 
 namespace assay::lanes {
-
-enum class Access : std::uint8_t { read, write };
 
 /// Returns only if the access is tolerated.
 void fail_access(Lane& lane, std::uintptr_t address, std::size_t bytes, Access access);
@@ -17,15 +16,14 @@ inline bool is_on_stack(const Lane& lane, std::uintptr_t address) {
   return address - address_of(lane.stack) < Lane::stack_bytes;
 }
 
-inline void check_access(Lane& lane, const volatile void* pointer, std::size_t bytes,
-                         Access access) {
-  const std::uintptr_t address = address_of(pointer);
-  if (is_on_stack(lane, address)) {
-    return;
+/// Returns the kind of memory, if other threads can touch it too.
+inline std::optional<Space> check_bounds(Lane& lane, Span span, Access access) {
+  if (is_on_stack(lane, span.begin)) {
+    return std::nullopt;
   }
   Block& block = lane.block;
-  if (SharedMemory& shared = block.shared(); shared.is_near(address)) {
-    const bool is_within = shared.touch(address, bytes);
+  if (SharedMemory& shared = block.shared(); shared.is_near(span.begin)) {
+    const bool is_within = shared.touch(span.begin, span.bytes());
     const Launch& launch = block.launch();
     if (shared.static_bytes() >
         std::min(launch.gpu.shared_bytes,
@@ -33,37 +31,71 @@ inline void check_access(Lane& lane, const volatile void* pointer, std::size_t b
       fail_shared_limit(lane);
     }
     if (is_within) {
-      return;
+      return Space::shared;
     }
-  } else if (block.can_reach(address, bytes, access == Access::write)) {
+  } else if (const Reach* reach =
+                 block.reach_of(span.begin, span.bytes(), access == Access::write)) {
     if (access == Access::write) {
       block.note_progress();
     }
+    return reach->is_region ? std::optional(Space::global) : std::nullopt;
+  }
+  fail_access(lane, span.begin, span.bytes(), access);
+  return std::nullopt;
+}
+
+/// AMD's lanes run in step, so one may rely on another's access with no barrier. Waiting for the
+/// wave at every access would be slow, and a read needs to only if other lanes may have written.
+inline void keep_in_step(Lane& lane, Access access) {
+  if (access == Access::write || lane.may_be_ahead) {
+    lane.wait({});
+    lane.has_written = access == Access::write;
+  }
+}
+
+inline void check_plain_access(Lane& lane, Span span, Access access) {
+  const std::optional<Space> space = check_bounds(lane, span, access);
+  if (!space) {
     return;
   }
-  fail_access(lane, address, bytes, access);
+  if (lane.block.launch().gpu.is_amd()) {
+    keep_in_step(lane, access);
+  }
+  if (are_checks_on.load(std::memory_order_relaxed)) {
+    lane.block.checker().check_plain(lane, span, *space, access);
+  }
 }
 
 /// A volatile or atomic access: other threads may be watching, so the wave makes it together.
-void begin_watched_access(Lane& lane, const volatile void* pointer, std::size_t bytes);
+std::optional<Space> begin_watched_access(Lane& lane, Span span, Access access);
 void end_watched_access(Lane& lane, const volatile void* pointer, bool has_changed);
 
 /// Atomically replaces a value by `next(value)`, from a lane or the host, and returns the old one.
 template <class Word, class Next>
-Word update_word(volatile Word* address, const Next& next) {
+Word update_word(volatile Word* address, abi::Atomic atomic, const Next& next) {
+  Word old{};
+  const auto apply = [&] {
+    old = __atomic_load_n(address, __ATOMIC_SEQ_CST);
+    Word value = next(old);
+    while (value != old && !__atomic_compare_exchange_n(address, &old, value, true,
+                                                        __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
+      value = next(old);
+    }
+    return value != old;
+  };
+  const Span span = span_of(address, sizeof(Word));
   Lane* const lane = running_lane;
-  if (lane != nullptr) {
-    begin_watched_access(*lane, address, sizeof(Word));
+  if (lane == nullptr) {
+    check_host_access(span, atomic.kind == abi::Atomic::Kind::load ? Access::read : Access::write,
+                      true);
+    apply();
+    return old;
   }
-  Word old = __atomic_load_n(address, __ATOMIC_SEQ_CST);
-  Word value = next(old);
-  while (value != old && !__atomic_compare_exchange_n(address, &old, value, true, __ATOMIC_SEQ_CST,
-                                                      __ATOMIC_SEQ_CST)) {
-    value = next(old);
-  }
-  if (lane != nullptr) {
-    end_watched_access(*lane, address, value != old);
-  }
+  const std::optional<Space> space = begin_watched_access(*lane, span, Access::read);
+  const bool has_changed = space && are_checks_on ? lane->block.checker().check_atomic(
+                                                        *lane, span, *space, atomic, apply)
+                                                  : apply();
+  end_watched_access(*lane, address, has_changed);
   return old;
 }
 

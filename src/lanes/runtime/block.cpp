@@ -23,28 +23,33 @@ __thread abi::Extent block_extent;
 __thread abi::Extent grid_extent;
 
 Block::Block(Grid& grid, BlockStorage& storage)
-    : grid_(grid), launch_(grid.launch()), shared_(storage.shared) {
+    : grid_(grid),
+      launch_(grid.launch()),
+      shared_(storage.shared),
+      checker_(grid.check(), count_of(launch_.block), launch_.gpu.wave_size, launch_.gpu.is_amd()) {
   block_extent = launch_.block;
   grid_extent = launch_.grid;
   const std::uintptr_t arguments = address_of(launch_.kernel.arguments);
   // The loader does not list this library's thread-locals once it has been loaded on demand.
   const auto [first, last] = std::minmax({address_of(&thread_index), address_of(&block_index),
                                           address_of(&block_extent), address_of(&grid_extent)});
-  reachable_[0] = {{arguments, arguments + launch_.kernel.argument_bytes},
-                   {first, last + sizeof(abi::Extent)}};
-  std::ranges::sort(reachable_[0], {}, &Span::begin);
+  reachable_[0] = {{{arguments, arguments + launch_.kernel.argument_bytes}},
+                   {{first, last + sizeof(abi::Extent)}}};
+  std::ranges::sort(reachable_[0], {}, &Reach::span);
   reachable_[1] = reachable_[0];
   for (unsigned thread = 0; thread < count_of(launch_.block); ++thread) {
-    const unsigned number = thread % launch_.gpu.wave_size;
-    Wave& wave = number == 0 ? waves_.emplace_back(launch_.gpu.is_amd()) : waves_.back();
-    wave.add(lanes_.emplace_back(*this, wave, number, index_in(launch_.block, thread),
-                                 storage.stacks + thread * Lane::stack_bytes));
+    if (thread % launch_.gpu.wave_size == 0) {
+      waves_.emplace_back(waves_.size(), launch_.gpu.is_amd());
+    }
+    Wave& wave = waves_.back();
+    wave.add(lanes_.emplace_back(*this, wave, thread, storage.stacks + thread * Lane::stack_bytes));
   }
 }
 
 void Block::run(std::uint64_t number) {
   block_index = index_in(launch_.grid, number);
   shared_.start_block(launch_.dynamic_shared_bytes);
+  checker_.start_block(number);
   for (Wave& wave : waves_) {
     wave.start();
   }
@@ -97,6 +102,7 @@ bool Block::pass_barrier() {
     ++barrier_count_.members;
     barrier_count_.in_favour += *static_cast<const bool*>(lane.event.operand) ? 1 : 0;
   }
+  checker_.order().pass_barrier();
   for (Wave& wave : waves_) {
     wave.leave_barrier();
   }
@@ -118,21 +124,22 @@ void Block::report_spinning() {
           : "it spins on a value that no running thread changes");
 }
 
-Span Block::look_up(std::uintptr_t address, bool writes) {
-  std::vector<Span>& reachable = reachable_[writes ? 1 : 0];
+const Reach* Block::look_up(std::uintptr_t address, bool writes) {
+  std::vector<Reach>& reachable = reachable_[writes ? 1 : 0];
   auto& latest = latest_[writes ? 1 : 0];
-  auto next = std::ranges::upper_bound(reachable, address, {}, &Span::begin);
-  if (next == reachable.begin() || !std::prev(next)->holds(address, 1)) {
-    const Span span = memory().reach(address);
-    if (span.bytes() == 0) {
-      return span;
+  auto next = std::ranges::upper_bound(reachable, address, {},
+                                       [](const Reach& reach) { return reach.span.begin; });
+  if (next == reachable.begin() || !std::prev(next)->span.holds(address, 1)) {
+    const Reach reach = memory().reach(address);
+    if (reach.span.bytes() == 0) {
+      return nullptr;
     }
-    if (journal::is_on() && !is_thread_local(address)) {
-      grid_.note_touched(span, writes);
+    if (reach.is_region || (journal::is_on() && !is_thread_local(address))) {
+      grid_.note_touched(reach.span, writes);
     }
-    next = reachable.insert(next, span) + 1;
+    next = reachable.insert(next, reach) + 1;
   }
-  return latest[look_ups_++ % latest.size()] = *std::prev(next);
+  return &(latest[look_ups_++ % latest.size()] = *std::prev(next));
 }
 
 }  // namespace assay::lanes

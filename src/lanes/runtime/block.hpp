@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lanes/runtime/check/block_checker.hpp"
 #include "lanes/runtime/launch.hpp"
 #include "lanes/runtime/shared_memory.hpp"
 #include "lanes/runtime/wave.hpp"
@@ -41,16 +42,21 @@ class Block {
   [[nodiscard]] Grid& grid() const { return grid_; }
   [[nodiscard]] const Launch& launch() const { return launch_; }
   [[nodiscard]] SharedMemory& shared() const { return shared_; }
+  [[nodiscard]] BlockChecker& checker() { return checker_; }
 
   /// Of the barrier that was passed last.
   [[nodiscard]] abi::Count barrier_count() const { return barrier_count_; }
   [[nodiscard]] const Lane* barrier_leader() const { return barrier_leader_; }
 
-  /// Whether the access lies in global memory that a kernel may touch.
-  bool can_reach(std::uintptr_t address, std::size_t bytes, bool writes) {
-    return std::ranges::any_of(latest_[writes ? 1 : 0],
-                               [=](Span span) { return span.holds(address, bytes); }) ||
-           look_up(address, writes).holds(address, bytes);
+  /// The global memory that the access lies in. Null if a kernel may not touch all of it.
+  const Reach* reach_of(std::uintptr_t address, std::size_t bytes, bool writes) {
+    for (const Reach& reach : latest_[writes ? 1 : 0]) {
+      if (reach.span.holds(address, bytes)) {
+        return &reach;
+      }
+    }
+    const Reach* const reach = look_up(address, writes);
+    return reach != nullptr && reach->span.holds(address, bytes) ? reach : nullptr;
   }
 
   /// Something has happened that could end another thread's wait.
@@ -74,7 +80,7 @@ class Block {
   }
 
  private:
-  Span look_up(std::uintptr_t address, bool writes);
+  const Reach* look_up(std::uintptr_t address, bool writes);
 
   /// False if no thread is left.
   bool pass_barrier();
@@ -83,13 +89,14 @@ class Block {
   Grid& grid_;
   const Launch& launch_;
   SharedMemory& shared_;
+  BlockChecker checker_;
   std::deque<Wave> waves_;
   std::deque<Lane> lanes_;
 
   // Each for reading, and then for writing.
-  std::array<std::vector<Span>, 2>
+  std::array<std::vector<Reach>, 2>
       reachable_;  ///< Sorted. It saves asking all threads' common table.
-  std::array<std::array<Span, 6>, 2> latest_;
+  std::array<std::array<Reach, 6>, 2> latest_;
   std::size_t look_ups_ = 0;
 
   abi::Count barrier_count_{};

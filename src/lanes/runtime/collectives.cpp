@@ -12,6 +12,7 @@ namespace {
 /// Returns once the others have come, with their operands in the wave.
 Lane& meet(Call call, const void* operand, std::size_t bytes) {
   Lane& lane = calling_lane();
+  lane.block.checker().settle(lane);
   lane.wait({Event::Kind::cross_lane, call, operand, bytes});
   return lane;
 }
@@ -88,6 +89,7 @@ LaneSet gather(Call call, std::uint64_t value, std::uint64_t* values) noexcept {
 
 Count barrier(bool predicate) noexcept {
   Lane& lane = calling_lane();
+  lane.block.checker().settle(lane);
   lane.wait({Event::Kind::barrier, {"__syncthreads"}, &predicate, sizeof(predicate)});
   return lane.block.barrier_count();
 }
@@ -97,12 +99,14 @@ void grid_barrier() noexcept {
   if (Lane& lane = calling_lane(); lane.block.barrier_leader() == &lane) {
     std::atomic<std::uint64_t>& arrivals = lane.block.grid().arrivals;
     const std::uint64_t blocks = count_of(lane.block.launch().grid);
+    lane.block.checker().arrive_at_grid_barrier(lane);
     const std::uint64_t goal = (arrivals++ / blocks + 1) * blocks;
     lane.block.note_progress();
     while (arrivals < goal) {
       lane.block.note_idle_poll(lane);
       lane.wait({});
     }
+    lane.block.checker().leave_grid_barrier(lane);
   }
   barrier(false);
 }

@@ -1,6 +1,7 @@
 #include "lanes/runtime/grid.hpp"
 
 #include "lanes/runtime/block.hpp"
+#include "lanes/runtime/check/settings.hpp"
 
 #include <sched.h>
 
@@ -58,6 +59,9 @@ class ThreadStorage {
 };
 
 std::size_t usable_cores() {
+  if (check_settings().uses_one_core) {
+    return 1;
+  }
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
@@ -88,6 +92,14 @@ bool catch_fatal_signals() {
 BlockStorage& storage_of_thread() {
   thread_local const ThreadStorage storage;
   return *storage;
+}
+
+Grid::Grid(const Launch& launch, Stream& stream)
+    : launch_(launch),
+      check_{.operation = {launch.kernel.name, site_number_of(launch.file, launch.line),
+                           launch.grid, launch.block}},
+      block_count_(count_of(launch.grid)) {
+  check_.past = timeline().enqueue(stream, check_.operation);
 }
 
 void Grid::run() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lanes/runtime/check/block_checker.hpp"
 #include "lanes/runtime/launch.hpp"
 #include "lanes/runtime/memory.hpp"
 
@@ -21,12 +22,14 @@ class Grid {
   /// How many fruitless polls a block makes between calls of is_deadlocked.
   static constexpr std::uint64_t polls_between_reports = 2048;
 
-  explicit Grid(const Launch& launch) : launch_(launch), block_count_(count_of(launch.grid)) {}
+  /// Takes the launch's place in the stream.
+  Grid(const Launch& launch, Stream& stream);
 
   /// Returns when all blocks have ended, or throws the first fault.
   void run();
 
   [[nodiscard]] const Launch& launch() const { return launch_; }
+  [[nodiscard]] LaunchCheck& check() { return check_; }
   [[nodiscard]] bool is_stopped() const { return is_stopped_; }
 
   /// For a block that spins, from its own thread. True if nothing can end its wait.
@@ -54,6 +57,7 @@ class Grid {
   void add_threads(std::size_t count);
 
   const Launch& launch_;
+  LaunchCheck check_;
   std::uint64_t block_count_;
   std::atomic<std::uint64_t> next_block_ = 0;
   std::atomic<bool> is_stopped_ = false;

@@ -1,6 +1,7 @@
 // The calls that GCC puts before each access under -fsanitize=thread and -fsanitize=alignment, and
 // the library calls that the linker diverts. The sanitizers' own libraries are never linked.
 #include "lanes/runtime/access.hpp"
+#include "lanes/runtime/check/results.hpp"
 #include "lanes/runtime/grid.hpp"
 
 #include <fmt/core.h>
@@ -13,30 +14,43 @@ namespace assay::lanes {
 namespace {
 
 void on_access(const void* pointer, std::size_t bytes, Access access) {
-  if (Lane* const lane = running_lane; lane != nullptr && bytes > 0) {
-    check_access(*lane, pointer, bytes, access);
+  if (bytes == 0) {
+    return;
+  }
+  if (Lane* const lane = running_lane) {
+    check_plain_access(*lane, span_of(pointer, bytes), access);
+  } else {
+    check_host_access(span_of(pointer, bytes), access);
   }
 }
 
 void on_volatile_access(const void* pointer, std::size_t bytes, Access access) {
-  if (Lane* const lane = running_lane) {
-    check_access(*lane, pointer, bytes, access);
-    begin_watched_access(*lane, pointer, bytes);
-    end_watched_access(*lane, pointer, access == Access::write);
+  const Span span = span_of(pointer, bytes);
+  Lane* const lane = running_lane;
+  if (lane == nullptr) {
+    check_host_access(span, access, true);
+    return;
   }
+  const std::optional<Space> space = begin_watched_access(*lane, span, access);
+  if (space && are_checks_on) {
+    lane->block.checker().check_volatile(*lane, span, *space, access);
+  }
+  end_watched_access(*lane, pointer, access == Access::write);
 }
 
+using AtomicKind = abi::Atomic::Kind;
+
 template <class Word>
-bool compare_and_swap(volatile Word* address, Word* expected, Word value) {
-  const Word old =
-      update_word(address, [&](Word seen) { return seen == *expected ? value : seen; });
+bool compare_and_swap(volatile Word* address, Word* expected, Word value, int order) {
+  const Word old = update_word(address, abi::ordered(AtomicKind::swap, order),
+                               [&](Word seen) { return seen == *expected ? value : seen; });
   return std::exchange(*expected, old) == old;
 }
 
 void* on_allocation(void* start, std::size_t bytes) {
   if (running_lane != nullptr && start != nullptr) {
     running_lane->block.grid().has_other_effects = true;
-    memory().add({{address_of(start), address_of(start) + bytes}, "an allocation in device code"});
+    memory().add({span_of(start, bytes), "an allocation in device code"});
   }
   return start;
 }
@@ -80,34 +94,38 @@ void __tsan_write_range(void* at, std::size_t bytes) { on_access(at, bytes, Acce
 void __tsan_vptr_update(void* at, void* /*table*/) { on_access(at, sizeof(void*), Access::write); }
 void __tsan_init() {}
 
-#define ASSAY_UPDATE_HOOK(bits, Word, name, result)                                               \
-  Word __tsan_atomic##bits##_##name(volatile Word* at, Word value, int /*order*/) {               \
-    return update_word(at, [=]([[maybe_unused]] Word old) { return static_cast<Word>(result); }); \
+#define ASSAY_UPDATE_HOOK(bits, Word, name, kind, result)                                     \
+  Word __tsan_atomic##bits##_##name(volatile Word* at, Word value, int order) {               \
+    return update_word(at, abi::ordered(AtomicKind::kind, order),                             \
+                       [=]([[maybe_unused]] Word old) { return static_cast<Word>(result); }); \
   }
-#define ASSAY_SWAP_HOOK(bits, Word, name)                                                      \
-  bool __tsan_atomic##bits##_##name(volatile Word* at, Word* expected, Word value, int, int) { \
-    return compare_and_swap(at, expected, value);                                              \
+#define ASSAY_SWAP_HOOK(bits, Word, name)                                                     \
+  bool __tsan_atomic##bits##_##name(volatile Word* at, Word* expected, Word value, int order, \
+                                    int) {                                                    \
+    return compare_and_swap(at, expected, value, order);                                      \
   }
-#define ASSAY_ATOMIC_HOOKS(bits, Word)                      \
-  Word __tsan_atomic##bits##_load(volatile Word* at, int) { \
-    return update_word(at, [](Word old) { return old; });   \
-  }                                                         \
-  ASSAY_UPDATE_HOOK(bits, Word, store, value)               \
-  ASSAY_UPDATE_HOOK(bits, Word, exchange, value)            \
-  ASSAY_UPDATE_HOOK(bits, Word, fetch_add, old + value)     \
-  ASSAY_UPDATE_HOOK(bits, Word, fetch_sub, old - value)     \
-  ASSAY_UPDATE_HOOK(bits, Word, fetch_and, old& value)      \
-  ASSAY_UPDATE_HOOK(bits, Word, fetch_or, old | value)      \
-  ASSAY_UPDATE_HOOK(bits, Word, fetch_xor, old ^ value)     \
-  ASSAY_UPDATE_HOOK(bits, Word, fetch_nand, ~(old & value)) \
-  ASSAY_SWAP_HOOK(bits, Word, compare_exchange_strong)      \
+#define ASSAY_ATOMIC_HOOKS(bits, Word)                                                           \
+  Word __tsan_atomic##bits##_load(volatile Word* at, int order) {                                \
+    return update_word(at, abi::ordered(AtomicKind::load, order), [](Word old) { return old; }); \
+  }                                                                                              \
+  ASSAY_UPDATE_HOOK(bits, Word, store, store, value)                                             \
+  ASSAY_UPDATE_HOOK(bits, Word, exchange, exchange, value)                                       \
+  ASSAY_UPDATE_HOOK(bits, Word, fetch_add, update, old + value)                                  \
+  ASSAY_UPDATE_HOOK(bits, Word, fetch_sub, update, old - value)                                  \
+  ASSAY_UPDATE_HOOK(bits, Word, fetch_and, update, old& value)                                   \
+  ASSAY_UPDATE_HOOK(bits, Word, fetch_or, update, old | value)                                   \
+  ASSAY_UPDATE_HOOK(bits, Word, fetch_xor, update, old ^ value)                                  \
+  ASSAY_UPDATE_HOOK(bits, Word, fetch_nand, update, ~(old & value))                              \
+  ASSAY_SWAP_HOOK(bits, Word, compare_exchange_strong)                                           \
   ASSAY_SWAP_HOOK(bits, Word, compare_exchange_weak)
 ASSAY_ATOMIC_HOOKS(8, std::uint8_t)
 ASSAY_ATOMIC_HOOKS(16, std::uint16_t)
 ASSAY_ATOMIC_HOOKS(32, std::uint32_t)
 ASSAY_ATOMIC_HOOKS(64, std::uint64_t)
 
-void __tsan_atomic_thread_fence(int /*order*/) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+void __tsan_atomic_thread_fence(int order) {
+  abi::fence(abi::Scope::device, abi::acquires(order), abi::releases(order));
+}
 void __tsan_atomic_signal_fence(int /*order*/) {}
 
 void __ubsan_handle_type_mismatch_v1(const AlignmentSite* site, std::uintptr_t address) {
@@ -149,8 +167,16 @@ int __wrap_printf(const char* format, ...) {  // NOLINT(modernize-avoid-variadic
   }
   std::va_list arguments;
   va_start(arguments, format);
-  const int count = std::vprintf(format, arguments);
+  char* text = nullptr;
+  const int count = vasprintf(&text, format, arguments);
   va_end(arguments);
+  if (count >= 0) {
+    std::fwrite(text, 1, count, stdout);
+    if (running_lane != nullptr) {
+      record_result({text, static_cast<std::size_t>(count)});
+    }
+    std::free(text);
+  }
   return count;
 }
 

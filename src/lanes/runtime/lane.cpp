@@ -1,5 +1,6 @@
 #include "lanes/runtime/lane.hpp"
 
+#include "lanes/finding_text.hpp"
 #include "lanes/runtime/block.hpp"
 
 #include <fmt/core.h>
@@ -18,9 +19,13 @@ struct BorrowedStack {
 
 }  // namespace
 
-Lane::Lane(Block& its_block, Wave& its_wave, unsigned its_number, abi::Extent its_index,
-           std::byte* its_stack)
-    : block(its_block), wave(its_wave), number(its_number), index(its_index), stack(its_stack) {
+Lane::Lane(Block& its_block, Wave& its_wave, unsigned its_thread, std::byte* its_stack)
+    : block(its_block),
+      wave(its_wave),
+      thread(its_thread),
+      number(its_thread % its_block.launch().gpu.wave_size),
+      index(index_in(its_block.launch().block, its_thread)),
+      stack(its_stack) {
   boost::context::stack_context extent;
   extent.size = stack_bytes;
   extent.sp = stack + stack_bytes;
@@ -38,7 +43,9 @@ void Lane::serve() {
     has_returned_early = false;
     polled = {};
     copies.clear();
+    has_written = may_be_ahead = false;
     kernel.run(kernel.arguments);
+    block.checker().settle(*this);
     has_exited = true;
     give_way();
   }
@@ -49,6 +56,7 @@ void Lane::resume() {
   thread_index = index;
   own_.fiber = std::move(own_.fiber).resume();
   running_lane = nullptr;
+  block.checker().note_stored();
 }
 
 void Lane::give_way() { scheduler_.fiber = std::move(scheduler_.fiber).resume(); }
@@ -56,6 +64,7 @@ void Lane::give_way() { scheduler_.fiber = std::move(scheduler_.fiber).resume();
 void Lane::wait(const Event& wanted) {
   event = wanted;
   give_way();
+  has_written = may_be_ahead = false;
 }
 
 void Lane::fail(FaultKind kind, const std::string& text) {
@@ -66,19 +75,35 @@ void Lane::fail(FaultKind kind, const std::string& text) {
 }
 
 std::string Lane::place() const {
-  return path.empty() ? block.launch().place
+  return path.empty() ? block.launch().place()
                       : fmt::format("{}:{}", path.back().file, path.back().line);
 }
 
 std::string Lane::name() const { return "thread " + text_of(index); }
 
+bool Lane::may_be_waiting() const {
+  const auto loop = std::find_if(path.rbegin(), path.rend(), [](const Frame& frame) {
+    return frame.loop != abi::LoopKind::none;
+  });
+  const bool is_in_condition = loop != path.rend() && loop->statement == 0;
+  return is_in_condition || (loop != path.rend() && loop->loop == abi::LoopKind::open_ended);
+}
+
 Fault Lane::fault(FaultKind kind, const std::string& text) const {
+  const Launch& launch = block.launch();
+  const Finding finding{.kind = kind,
+                        .actor = {.file = path.empty() ? launch.file : path.back().file,
+                                  .line = path.empty() ? launch.line : path.back().line,
+                                  .kernel = launch.kernel.name,
+                                  .block = as_index(block_index),
+                                  .thread = as_index(index)},
+                        .advice = text};
   if (kind == FaultKind::refusal) {
-    return {kind, fmt::format("{}: {}: {}", place(), name_of(kind), text)};
+    return {finding, line_for(finding)};
   }
-  return {kind, fmt::format("{}: {}: {} (in {}, block {}, {}, wave {})", place(), name_of(kind),
-                            text, block.launch().kernel.name, text_of(block_index), name(),
-                            block.launch().gpu.wave_size)};
+  return {finding,
+          fmt::format("{} (in {}, block {}, {}, wave {})", line_for(finding), launch.kernel.name,
+                      text_of(block_index), name(), launch.gpu.wave_size)};
 }
 
 std::strong_ordering compare_places(const Lane& one, const Lane& other) {

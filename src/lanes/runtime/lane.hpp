@@ -26,6 +26,8 @@ struct Frame {
   const char* file = "";
   unsigned last_callee = 0;  ///< Within the statement, so that two calls of one function differ.
   unsigned last_callee_turn = 0;
+  abi::StatementKind kind = abi::StatementKind::plain;
+  abi::LoopKind loop = abi::LoopKind::none;
 };
 
 /// What a lane waits to do. Nothing else makes it give way to the others.
@@ -53,8 +55,7 @@ class Lane {
   static constexpr std::size_t stack_bytes = (640 << 10) + 4096 + 192;
   static constexpr std::size_t spare_stack_bytes = 96 << 10;
 
-  Lane(Block& its_block, Wave& its_wave, unsigned its_number, abi::Extent its_index,
-       std::byte* its_stack);
+  Lane(Block& its_block, Wave& its_wave, unsigned its_thread, std::byte* its_stack);
   Lane(const Lane&) = delete;
   Lane& operator=(const Lane&) = delete;
   ~Lane() = default;
@@ -74,8 +75,14 @@ class Lane {
   [[nodiscard]] std::string name() const;
   [[nodiscard]] LaneSet bit() const { return LaneSet{1} << number; }
 
+  /// Whether a value that it reads now may decide if its innermost loop goes on.
+  [[nodiscard]] bool may_be_waiting() const;
+  [[nodiscard]] bool drops_result() const { return is_in(abi::StatementKind::lone_atomic); }
+  [[nodiscard]] bool precedes_swap() const { return is_in(abi::StatementKind::before_swap); }
+
   Block& block;
   Wave& wave;
+  unsigned thread;  ///< In its block.
   unsigned number;  ///< In its wave.
   abi::Extent index;
   std::byte* stack;  ///< The lowest address.
@@ -86,6 +93,12 @@ class Lane {
   bool has_exited = false;
   bool has_returned_early = false;         ///< Its last statement was a return within a branch.
   std::array<std::uintptr_t, 4> polled{};  ///< The latest addresses read since its last write.
+  bool is_unsettled = false;  ///< The checker has work to do once the last access has been made.
+
+  // On AMD: since it last waited for its wave, it has written; and other lanes may have.
+  bool has_written = false;
+  bool may_be_ahead = false;
+
   std::vector<PendingCopy> copies;
   std::size_t copy_groups = 0;
 
@@ -97,6 +110,10 @@ class Lane {
     ~Continuation() {}  // NOLINT(modernize-use-equals-default): that would be deleted.
     boost::context::fiber fiber;
   };
+
+  [[nodiscard]] bool is_in(abi::StatementKind kind) const {
+    return !path.empty() && path.back().kind == kind;
+  }
 
   void give_way();
   [[noreturn]] void serve();

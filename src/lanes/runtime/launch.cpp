@@ -2,10 +2,16 @@
 #include "lanes/runtime/launch.hpp"
 
 #include "base/error.hpp"
+#include "lanes/finding_text.hpp"
+#include "lanes/protocol.hpp"
+#include "lanes/runtime/check/findings.hpp"
+#include "lanes/runtime/check/results.hpp"
+#include "lanes/runtime/check/settings.hpp"
 #include "lanes/runtime/grid.hpp"
 #include "lanes/runtime/lane.hpp"
 #include "lanes/runtime/repeats.hpp"
 #include "lanes/runtime/runtime_api.hpp"
+#include "lanes/runtime/streams.hpp"
 #include "lanes/runtime/verification.hpp"
 
 #include <unwind.h>
@@ -65,21 +71,26 @@ std::optional<std::string> obstacle_to(const Launch& launch, std::size_t dynamic
 
 /// A GPU only sets an error, which many programs never read, so the reason is also printed.
 void reject(const Launch& launch, const std::string& obstacle) {
-  const std::string text = fmt::format("{}: {} does not start: {} {}", launch.place,
+  const std::string text = fmt::format("{}: {} does not start: {} {}", launch.place(),
                                        launch.kernel.name, launch.gpu.architecture, obstacle);
   if (launch_queue().explained.insert(text).second) {
     fmt::print(stderr, "assay: {}\n", text);
     if (journal::is_on()) {
       journal_writer().note_fault(name_of(FaultKind::rejected_launch), launch.kernel.name,
-                                  launch.place, text);
+                                  launch.place(), text);
     }
+    note_finding({.kind = FaultKind::rejected_launch,
+                  .actor = {.file = launch.file, .line = launch.line, .kernel = launch.kernel.name},
+                  .advice = obstacle});
   }
   note_error(cudaErrorInvalidValue);
 }
 
 [[noreturn]] void end_program(const Launch& launch, const Fault& fault) {
   const std::string text = fault.what();
-  note_in_journal(fault.kind(), launch.kernel.name, text.substr(0, text.find(": ")), text);
+  note_in_journal(fault.kind(), launch.kernel.name, fault.finding().actor.place(), text);
+  note_finding(fault.finding());
+  record_result(name_of(fault.kind()));
   std::fflush(stdout);
   fmt::print(stderr, "assay: {}\n", fault.what());
   std::fflush(nullptr);
@@ -89,11 +100,35 @@ void reject(const Launch& launch, const std::string& obstacle) {
   std::_Exit(fault.kind() == FaultKind::refusal ? cannot_be_modelled : found_a_fault);
 }
 
+void run_launch(const Launch& launch, Stream& stream) {
+  const std::scoped_lock lock(launch_queue().mutex);
+  try {
+    Grid grid(launch, stream);
+    if (journal::is_on()) {
+      run_unless_repeated(grid);
+      journal_writer().note_launch(launch.kernel.symbol);
+    } else {
+      grid.run();
+      record_results_of_launch(grid.touched());
+    }
+  } catch (const Fault& fault) {
+    if (throws_faults) {
+      throw;
+    }
+    end_program(launch, fault);
+  } catch (const std::bad_alloc&) {
+    const Finding finding{.kind = FaultKind::refusal,
+                          .actor = {launch.file, launch.line},
+                          .advice =
+                              "the lane model needs 17 GiB of address space a core, little "
+                              "of it memory; raise ulimit -v"};
+    end_program(launch, {finding, finding.advice});
+  }
+}
+
 }  // namespace
 
-std::string text_of(abi::Extent extent) {
-  return fmt::format("({}, {}, {})", extent.x, extent.y, extent.z);
-}
+std::string text_of(abi::Extent extent) { return text_of(as_index(extent)); }
 
 const GpuModel& current_gpu() { return chosen_gpu; }
 
@@ -111,6 +146,9 @@ bool abi::set_target(int wave_size, bool is_module) noexcept {
     chosen_gpu.shared_bytes = chosen_gpu.asked_shared_bytes = std::strtoul(bytes, nullptr, 10);
   }
   throws_faults = is_module;
+  if (is_module) {
+    check_settings().fill = protocol::nan_fill;  // As the harness leaves shared memory on a GPU.
+  }
   return true;
 }
 
@@ -123,47 +161,31 @@ void abi::stage(const Kernel& kernel) {
   staged_kernel = kernel;
 }
 
-void abi::dispatch(Extent grid, Extent block, std::size_t shared_bytes, const char* file,
-                   int line) {
+void abi::dispatch(Extent grid, Extent block, std::size_t shared_bytes, cudaStream_t stream,
+                   const char* file, int line) {
   const std::optional<Kernel> kernel = std::exchange(staged_kernel, std::nullopt);
   if (!kernel) {
     return;  // As for the second launch in `c ? a<<<...>>>() : b<<<...>>>()`.
   }
-  const std::unique_ptr<void, void (*)(void*)> arguments(kernel->arguments, kernel->destroy);
-  const std::scoped_lock lock(launch_queue().mutex);
+  const std::shared_ptr<void> arguments(kernel->arguments, kernel->destroy);
+  std::unique_lock lock(launch_queue().mutex);
   const auto& limits = launch_queue().raised_shared_limits;
   const auto raised =
       limits.find(_Unwind_FindEnclosingFunction(const_cast<void*>(kernel->address)));
   const bool is_raised = raised != limits.end() && !chosen_gpu.is_amd();
-  const Launch launch{chosen_gpu,
-                      *kernel,
-                      grid,
-                      block,
-                      shared_bytes,
-                      is_raised ? chosen_gpu.asked_shared_bytes : chosen_gpu.shared_bytes,
-                      fmt::format("{}:{}", file, line)};
+  const Launch launch{
+      chosen_gpu,   *kernel,
+      grid,         block,
+      shared_bytes, is_raised ? chosen_gpu.asked_shared_bytes : chosen_gpu.shared_bytes,
+      file,         static_cast<unsigned>(line)};
   if (const auto obstacle =
           obstacle_to(launch, is_raised ? raised->second : chosen_gpu.shared_bytes)) {
     reject(launch, *obstacle);
     return;
   }
-  try {
-    if (journal::is_on()) {
-      run_unless_repeated(launch);
-      journal_writer().note_launch(kernel->symbol);
-    } else {
-      Grid(launch).run();
-    }
-  } catch (const Fault& fault) {
-    if (throws_faults) {
-      throw;
-    }
-    end_program(launch, fault);
-  } catch (const std::bad_alloc&) {
-    end_program(launch, {FaultKind::refusal,
-                         "the lane model needs 17 GiB of address space a core, little of "
-                         "it memory; raise ulimit -v"});
-  }
+  lock.unlock();
+  // A graph keeps the work, and so the arguments, for as long as it lives.
+  submit(stream, [launch, arguments](Stream& queue) { run_launch(launch, queue); });
 }
 
 }  // namespace assay::lanes

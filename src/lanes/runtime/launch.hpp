@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lanes/fault.hpp"
 #include "lanes/gpu_model.hpp"
 
 #include <assay/lanes/model/abi.hpp>
@@ -15,7 +16,10 @@ struct Launch {
   abi::Extent block;
   std::size_t dynamic_shared_bytes;
   std::size_t allowed_shared_bytes;  ///< Static and dynamic together.
-  std::string place;                 ///< The file and line of the launch.
+  const char* file;
+  unsigned line;
+
+  [[nodiscard]] std::string place() const { return Actor{file, line}.place(); }
 };
 
 constexpr std::uint64_t count_of(abi::Extent extent) {
@@ -27,6 +31,8 @@ constexpr abi::Extent index_in(abi::Extent extent, std::uint64_t number) {
           static_cast<unsigned>(number / extent.x % extent.y),
           static_cast<unsigned>(number / extent.x / extent.y)};
 }
+
+constexpr Actor::Index as_index(abi::Extent extent) { return {extent.x, extent.y, extent.z}; }
 
 /// "(1, 0, 0)".
 std::string text_of(abi::Extent extent);

@@ -1,5 +1,6 @@
 #include "lanes/runtime/memory.hpp"
 
+#include "lanes/runtime/check/shadow.hpp"
 #include "lanes/runtime/repeats.hpp"
 
 #include <fmt/core.h>
@@ -11,8 +12,6 @@
 
 namespace assay::lanes {
 namespace {
-
-constexpr std::size_t moat_bytes = 256 << 20;
 
 // This near a device variable there is only padding, or another of them.
 constexpr std::size_t variable_margin_bytes = 4096;
@@ -53,25 +52,35 @@ std::string describe_place(std::uintptr_t address, Span span, const std::string&
                      static_cast<std::intptr_t>(address - span.begin), name, span.bytes());
 }
 
-void* Memory::allocate(std::size_t bytes) {
+void* Memory::allocate(std::size_t bytes, std::string name) {
   auto mapping = std::make_shared<Mapping>(bytes + 2 * moat_bytes);
   std::byte* const start = mapping->open(moat_bytes, bytes);
-  add({{address_of(start), address_of(start) + bytes}, "an allocation", std::move(mapping)});
+  add({span_of(start, bytes), std::move(name), std::move(mapping)});
   return start;
 }
 
 void Memory::add(Region region) {
   const std::scoped_lock lock(mutex_);
   const std::uintptr_t begin = region.span.begin;
+  region.number = regions_added_++;
   regions_[begin] = std::move(region);
 }
 
 bool Memory::remove(Span span) {
-  const std::scoped_lock lock(mutex_);
-  forget_repeats();
-  const std::size_t before = regions_.size();
-  regions_.erase(regions_.lower_bound(span.begin), regions_.lower_bound(span.end));
-  return regions_.size() < before;
+  std::vector<Region> removed;
+  {
+    const std::scoped_lock lock(mutex_);
+    forget_repeats();
+    for (auto entry = regions_.lower_bound(span.begin);
+         entry != regions_.end() && entry->first < span.end; entry = regions_.erase(entry)) {
+      removed.push_back(std::move(entry->second));
+    }
+  }
+  // A checker that holds a chunk asks for its region's name, so the lock must be free here.
+  for (const Region& region : removed) {
+    shadow.forget(region.span);
+  }
+  return !removed.empty();
 }
 
 std::pair<const Region*, const Region*> Memory::neighbours(std::uintptr_t address) const {
@@ -87,15 +96,15 @@ std::optional<Region> Memory::region_at(const volatile void* pointer) const {
                                                                        : std::nullopt;
 }
 
-Span Memory::reach(std::uintptr_t address) const {
+Reach Memory::reach(std::uintptr_t address) const {
   const std::scoped_lock lock(mutex_);
   const auto [below, above] = neighbours(address);
   if (below != nullptr && below->span.holds(address, 1)) {
-    return below->span;
+    return {below->span, true};
   }
   const auto [segment, is_writable, is_of_thread] = segment_at(address);
   if (!is_writable) {
-    return segment;  // Constants lie among literals, which any code may read.
+    return {segment};  // Constants lie among literals, which any code may read.
   }
   Span span = segment;
   if (below != nullptr && segment.holds(below->span.begin, 1)) {
@@ -104,7 +113,7 @@ Span Memory::reach(std::uintptr_t address) const {
   if (above != nullptr && segment.holds(above->span.begin, 1)) {
     span.end = above->span.begin - variable_margin_bytes;
   }
-  return span.holds(address, 1) ? span : Span{};
+  return {span.holds(address, 1) ? span : Span{}};
 }
 
 bool Memory::is_in_margin(std::uintptr_t address) const {
@@ -152,17 +161,3 @@ Memory& memory() {
 }
 
 }  // namespace assay::lanes
-
-// For the harness, which owns the buffers of a benchmark.
-extern "C" __attribute__((visibility("default"))) void assay_lanes_allow(const void* start,
-                                                                         std::size_t bytes,
-                                                                         const char* name) {
-  using namespace assay::lanes;
-  memory().add({{address_of(start), address_of(start) + bytes}, name});
-}
-
-extern "C" __attribute__((visibility("default"))) void assay_lanes_forbid(const void* start,
-                                                                          std::size_t bytes) {
-  using namespace assay::lanes;
-  memory().remove({address_of(start), address_of(start) + bytes});
-}

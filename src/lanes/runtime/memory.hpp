@@ -11,6 +11,9 @@
 
 namespace assay::lanes {
 
+/// The empty address space on each side of an allocation.
+constexpr std::size_t moat_bytes = 256 << 20;
+
 struct Span {
   std::uintptr_t begin = 0;
   std::uintptr_t end = 0;
@@ -23,6 +26,10 @@ struct Span {
   }
 };
 
+inline Span span_of(const volatile void* start, std::size_t bytes) {
+  return {address_of(start), address_of(start) + bytes};
+}
+
 /// "at byte 4096 of 'x', which has 4096 bytes".
 std::string describe_place(std::uintptr_t address, Span span, const std::string& name);
 
@@ -31,12 +38,19 @@ struct Region {
   std::string name;
   std::shared_ptr<Mapping> mapping;  ///< If it was allocated here.
   bool is_variable = false;
+  std::size_t number = 0;  ///< In the order in which regions were added.
+};
+
+/// Memory that a kernel may touch.
+struct Reach {
+  Span span;
+  bool is_region = false;  ///< Otherwise it is a thread's own, or a literal: nothing races there.
 };
 
 class Memory {
  public:
   /// Zeroed, and far from every other allocation. Throws std::bad_alloc.
-  void* allocate(std::size_t bytes);
+  void* allocate(std::size_t bytes, std::string name);
   void add(Region region);
 
   /// Forgets the regions that begin within `span`, and frees those that were allocated here.
@@ -45,7 +59,7 @@ class Memory {
   [[nodiscard]] std::optional<Region> region_at(const volatile void* pointer) const;
 
   /// Memory around `address` that a kernel may touch; empty if it may not touch that.
-  [[nodiscard]] Span reach(std::uintptr_t address) const;
+  [[nodiscard]] Reach reach(std::uintptr_t address) const;
 
   /// Whether a forbidden address lies in the empty space round an allocation or a variable.
   [[nodiscard]] bool is_in_margin(std::uintptr_t address) const;
@@ -59,6 +73,7 @@ class Memory {
 
   mutable std::mutex mutex_;
   std::map<std::uintptr_t, Region> regions_;
+  std::size_t regions_added_ = 0;
 };
 
 /// Whether the address is among the calling thread's own variables.

@@ -1,8 +1,12 @@
 // The runtime's calls about memory.
+#include "lanes/runtime/check/host_checker.hpp"
+#include "lanes/runtime/check/results.hpp"
 #include "lanes/runtime/memory.hpp"
 #include "lanes/runtime/runtime_api.hpp"
+#include "lanes/runtime/streams.hpp"
 #include "lanes/runtime/verification.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -18,27 +22,38 @@ bool is_valid_end(const void* pointer, std::size_t bytes, bool is_on_device) {
 }
 
 /// The size of a variable template is not known, so there any static memory is taken on trust.
-cudaError_t copy_symbol(const void* symbol, std::size_t offset, std::size_t bytes, void* to,
-                        const void* from) {
+cudaError_t check_symbol(const void* symbol, std::size_t offset, std::size_t bytes) {
   const auto region = memory().region_at(symbol);
-  const Span span = memory().reach(address_of(symbol));
+  const Span span = memory().reach(address_of(symbol)).span;
   if (region ? !region->is_variable : span.bytes() == 0) {
     return note_error(cudaErrorInvalidSymbol);
   }
-  return span.holds(address_of(symbol) + offset, bytes)
-             ? cudaMemcpy(to, from, bytes, cudaMemcpyDefault)
-             : note_error(cudaErrorInvalidValue);
+  return span.holds(address_of(symbol) + offset, bytes) ? cudaSuccess
+                                                        : note_error(cudaErrorInvalidValue);
 }
 
-}  // namespace
-}  // namespace assay::lanes
+/// As the rewritten source has told it.
+struct LatestCall {
+  const char* file = "";
+  unsigned line = 0;
+  const char* variable = "";
+};
 
-// NOLINTBEGIN(readability-identifier-naming)
-inline namespace assay_lanes {
+thread_local LatestCall latest_call;
 
-using namespace assay::lanes;
+Operation operation_named(const char* name) {
+  return {name, site_number_of(latest_call.file, latest_call.line)};
+}
 
-cudaError_t cudaMalloc(void** start, std::size_t bytes) {
+std::string name_of_allocation() {
+  const auto [file, line, variable] = std::exchange(latest_call, {});
+  if (line == 0) {
+    return "an allocation";
+  }
+  return fmt::format("the allocation '{}' of {}:{}", variable, file, line);
+}
+
+cudaError_t allocate(void** start, std::size_t bytes) {
   *start = nullptr;
   std::size_t free = 0;
   std::size_t total = 0;
@@ -47,21 +62,86 @@ cudaError_t cudaMalloc(void** start, std::size_t bytes) {
     return note_error(cudaErrorMemoryAllocation);
   }
   try {
-    *start = bytes > 0 ? memory().allocate(bytes) : nullptr;
+    *start = bytes > 0 ? memory().allocate(bytes, name_of_allocation()) : nullptr;
   } catch (const std::bad_alloc&) {
     return note_error(cudaErrorMemoryAllocation);
   }
-  if (assay::journal::is_on()) {
+  if (journal::is_on()) {
     journal_writer().add_buffer(*start, bytes);
   }
   return cudaSuccess;
 }
 
+cudaError_t copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
+                 cudaStream_t stream, const char* name) {
+  if (bytes == 0) {
+    return cudaSuccess;
+  }
+  const bool is_within_device = kind == cudaMemcpyDeviceToDevice;
+  if (!is_valid_end(to, bytes, is_within_device || kind == cudaMemcpyHostToDevice) ||
+      !is_valid_end(from, bytes, is_within_device || kind == cudaMemcpyDeviceToHost)) {
+    return note_error(cudaErrorInvalidValue);
+  }
+  Operation operation = operation_named(name);
+  operation.copies_to_host = !shadow.is_device_allocation(address_of(to));
+  submit(stream, [=](Stream& queue) {
+    const RunningOperation running(queue, operation);
+    running.check(span_of(from, bytes), Access::read);
+    running.check(span_of(to, bytes), Access::write);
+    std::memmove(to, from, bytes);
+    if (operation.copies_to_host) {
+      record_result({static_cast<const char*>(to), bytes});
+    }
+  });
+  return cudaSuccess;
+}
+
+std::byte* byte_of_symbol(const void* symbol, std::size_t offset) {
+  return static_cast<std::byte*>(const_cast<void*>(symbol)) + offset;
+}
+
+}  // namespace
+
+void abi::note_call(const char* file, unsigned line, const char* variable) noexcept {
+  latest_call = {file, line, variable};
+}
+
+}  // namespace assay::lanes
+
+// NOLINTBEGIN(readability-identifier-naming)
+inline namespace assay_lanes {
+
+using namespace assay::lanes;
+
+cudaError_t cudaMalloc(void** start, std::size_t bytes) {
+  const cudaError_t status = allocate(start, bytes);
+  if (*start == nullptr) {
+    return status;
+  }
+  // The checks fill a byte when it is first read, so that untouched pages cost nothing.
+  if (are_checks_on) {
+    shadow.note_device_allocation(span_of(*start, bytes));
+  } else if (check_settings().finds_unwritten_reads) {
+    std::memset(*start, check_settings().fill, bytes);
+  }
+  return status;
+}
+
 cudaError_t cudaMallocHost(void** start, std::size_t bytes, unsigned /*flags*/) {
-  return cudaMalloc(start, bytes);
+  return allocate(start, bytes);
 }
 
 cudaError_t cudaFree(void* start) {
+  if (start != nullptr) {
+    timeline().wait_for_device();
+  }
+  return cudaFreeAsync(start, nullptr);
+}
+
+cudaError_t cudaFreeAsync(void* start, cudaStream_t stream) {
+  if (stream_of(stream).capture != nullptr) {
+    return cudaSuccess;  // The graph needs the memory at each launch, so it is kept for good.
+  }
   const auto region = memory().region_at(start);
   if (!region || !region->mapping || region->span.begin != address_of(start)) {
     return start == nullptr ? cudaSuccess : note_error(cudaErrorInvalidValue);
@@ -74,7 +154,7 @@ cudaError_t cudaFree(void* start) {
 }
 
 cudaError_t cudaHostRegister(void* start, std::size_t bytes, unsigned /*flags*/) {
-  memory().add({{address_of(start), address_of(start) + bytes}, "registered host memory"});
+  memory().add({span_of(start, bytes), "registered host memory"});
   return cudaSuccess;
 }
 
@@ -94,36 +174,74 @@ cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   return cudaSuccess;
 }
 
+// A copy within the device does not hold up the host, and nor does clearing device memory.
 cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
-  if (bytes == 0) {
-    return cudaSuccess;
-  }
-  const bool is_within_device = kind == cudaMemcpyDeviceToDevice;
-  if (!is_valid_end(to, bytes, is_within_device || kind == cudaMemcpyHostToDevice) ||
-      !is_valid_end(from, bytes, is_within_device || kind == cudaMemcpyDeviceToHost)) {
-    return note_error(cudaErrorInvalidValue);
-  }
-  std::memmove(to, from, bytes);
-  return cudaSuccess;
+  const cudaError_t status = copy(to, from, bytes, kind, nullptr, "a copy");
+  const bool is_within_device =
+      shadow.is_device_allocation(address_of(to)) && shadow.is_device_allocation(address_of(from));
+  return status != cudaSuccess || is_within_device ? status : cudaStreamSynchronize(nullptr);
 }
 
 cudaError_t cudaMemset(void* start, int byte, std::size_t bytes) {
-  if (bytes > 0 && !is_valid_end(start, bytes, true)) {
+  const cudaError_t status = cudaMemsetAsync(start, byte, bytes, nullptr);
+  const bool is_on_device = shadow.is_device_allocation(address_of(start));
+  return status != cudaSuccess || is_on_device ? status : cudaStreamSynchronize(nullptr);
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+  const cudaError_t status = copy(to, from, bytes, kind, stream, "an asynchronous copy");
+  // A copy to pageable memory has ended when its call returns.
+  const bool waits = bytes > 0 && !memory().region_at(to) && stream_of(stream).capture == nullptr;
+  return status == cudaSuccess && waits ? cudaStreamSynchronize(stream) : status;
+}
+
+cudaError_t cudaMemsetAsync(void* start, int byte, std::size_t bytes, cudaStream_t stream) {
+  if (bytes == 0) {
+    return cudaSuccess;
+  }
+  if (!is_valid_end(start, bytes, true)) {
     return note_error(cudaErrorInvalidValue);
   }
-  std::memset(start, byte, bytes);
+  submit(stream, [=, operation = operation_named("a memset")](Stream& queue) {
+    RunningOperation(queue, operation).check(span_of(start, bytes), Access::write);
+    std::memset(start, byte, bytes);
+  });
   return cudaSuccess;
 }
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, std::size_t bytes,
                                std::size_t offset, cudaMemcpyKind /*kind*/) {
-  return copy_symbol(symbol, offset, bytes,
-                     static_cast<std::byte*>(const_cast<void*>(symbol)) + offset, from);
+  const cudaError_t status = check_symbol(symbol, offset, bytes);
+  return status != cudaSuccess
+             ? status
+             : cudaMemcpy(byte_of_symbol(symbol, offset), from, bytes, cudaMemcpyDefault);
 }
 
 cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, std::size_t bytes,
                                  std::size_t offset, cudaMemcpyKind /*kind*/) {
-  return copy_symbol(symbol, offset, bytes, to, static_cast<const std::byte*>(symbol) + offset);
+  const cudaError_t status = check_symbol(symbol, offset, bytes);
+  return status != cudaSuccess
+             ? status
+             : cudaMemcpy(to, byte_of_symbol(symbol, offset), bytes, cudaMemcpyDefault);
+}
+
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, std::size_t bytes,
+                                    std::size_t offset, cudaMemcpyKind /*kind*/,
+                                    cudaStream_t stream) {
+  const cudaError_t status = check_symbol(symbol, offset, bytes);
+  return status != cudaSuccess ? status
+                               : cudaMemcpyAsync(byte_of_symbol(symbol, offset), from, bytes,
+                                                 cudaMemcpyDefault, stream);
+}
+
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, std::size_t bytes,
+                                      std::size_t offset, cudaMemcpyKind /*kind*/,
+                                      cudaStream_t stream) {
+  const cudaError_t status = check_symbol(symbol, offset, bytes);
+  return status != cudaSuccess ? status
+                               : cudaMemcpyAsync(to, byte_of_symbol(symbol, offset), bytes,
+                                                 cudaMemcpyDefault, stream);
 }
 
 }  // namespace assay_lanes

@@ -1,11 +1,18 @@
 // Follows each lane through the program's structure, as the rewritten source reports it.
-#include "lanes/runtime/lane.hpp"
+#include "lanes/runtime/block.hpp"
 
 namespace assay::lanes::abi {
 namespace {
 
 // Puts calls after the conditional operations of the same statement.
 constexpr unsigned function_bit = 1U << 31U;
+
+void end_statement(Lane& lane) {
+  lane.may_be_ahead |= lane.has_written;
+  if (lane.is_unsettled) {
+    lane.block.checker().settle(lane);
+  }
+}
 
 }  // namespace
 
@@ -38,10 +45,17 @@ void enter_conditional_call(unsigned number) noexcept {
   }
 }
 
-void enter_loop() noexcept { enter_conditional_call(0); }
+void enter_loop(LoopKind kind) noexcept {
+  enter_conditional_call(0);
+  if (Lane* const lane = running_lane) {
+    lane->path.back().loop = kind;
+  }
+}
 
 void leave() noexcept {
   if (Lane* const lane = running_lane) {
+    // Lanes that are still in a loop, or did not return early, may write before they come here.
+    lane->may_be_ahead |= lane->has_returned_early || lane->path.back().loop != LoopKind::none;
     lane->path.pop_back();
   }
 }
@@ -54,16 +68,26 @@ void next_turn() noexcept {
     loop.statement = 0;
     loop.line = lane->path[lane->path.size() - 2].line;
     loop.last_callee = 0;
+    loop.kind = StatementKind::plain;
+    end_statement(*lane);
   }
 }
 
-void at(unsigned number, unsigned line) noexcept {
+void at(unsigned number, unsigned line, StatementKind kind) noexcept {
   if (Lane* const lane = running_lane) {
     Frame& frame = lane->path.back();
     frame.statement = number;
     frame.line = line;
     frame.last_callee = 0;
+    frame.kind = kind;
     lane->has_returned_early = false;
+    end_statement(*lane);
+  }
+}
+
+void rejoin() noexcept {
+  if (Lane* const lane = running_lane) {
+    lane->may_be_ahead = true;
   }
 }
 

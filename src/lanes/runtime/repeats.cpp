@@ -32,8 +32,7 @@ std::string key_of(const Launch& launch) {
 std::size_t state_of(const std::vector<Span>& spans) {
   std::size_t state = 0;
   for (const Span span : spans) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    const std::string_view bytes(reinterpret_cast<const char*>(span.begin), span.bytes());
+    const std::string_view bytes(static_cast<const char*>(pointer_to(span.begin)), span.bytes());
     state = state * 31 + std::hash<std::string_view>()(bytes);
   }
   return state;
@@ -41,7 +40,8 @@ std::size_t state_of(const std::vector<Span>& spans) {
 
 }  // namespace
 
-void run_unless_repeated(const Launch& launch) {
+void run_unless_repeated(Grid& grid) {
+  const Launch& launch = grid.launch();
   static auto& earlier = *new std::map<std::string, EarlierLaunch>;
   if (are_repeats_stale.exchange(false)) {
     earlier.clear();
@@ -54,7 +54,6 @@ void run_unless_repeated(const Launch& launch) {
     return;
   }
   const Stopwatch running;
-  Grid grid(launch);
   grid.run();
   const double elapsed_ns = running.elapsed_ns();
   EarlierLaunch latest{grid.touched()};

@@ -1,23 +1,14 @@
-// The runtime's calls about errors, the device, streams and events.
+// The runtime's calls about errors and the device.
 #include "lanes/runtime/runtime_api.hpp"
 
 #include "journal/protocol.hpp"
 #include "lanes/runtime/launch.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <map>
-#include <mutex>
 #include <sstream>
 #include <utility>
-
-struct CUstream_st {};  // NOLINT(readability-identifier-naming)
-
-struct CUevent_st {  // NOLINT(readability-identifier-naming)
-  std::uint64_t recorded_ns = 0;
-};
 
 namespace assay::lanes {
 namespace {
@@ -31,13 +22,17 @@ struct ErrorText {
 };
 
 ErrorText text_of(cudaError_t error) {
-  constexpr std::array<ErrorText, 6> texts{{
+  constexpr std::array<ErrorText, 8> texts{{
       {cudaSuccess, "cudaSuccess", "no error"},
       {cudaErrorInvalidValue, "cudaErrorInvalidValue", "invalid argument"},
       {cudaErrorMemoryAllocation, "cudaErrorMemoryAllocation", "out of memory"},
       {cudaErrorInvalidSymbol, "cudaErrorInvalidSymbol", "invalid device symbol"},
       {cudaErrorInvalidDevice, "cudaErrorInvalidDevice", "invalid device ordinal"},
       {cudaErrorInvalidResourceHandle, "cudaErrorInvalidResourceHandle", "invalid resource handle"},
+      {cudaErrorStreamCaptureUnsupported, "cudaErrorStreamCaptureUnsupported",
+       "operation not permitted when stream is capturing"},
+      {cudaErrorStreamCaptureUnjoined, "cudaErrorStreamCaptureUnjoined",
+       "capturing stream has unjoined work"},
   }};
   const auto* const found = std::ranges::find(texts, error, &ErrorText::error);
   return found != texts.end() ? *found : ErrorText{error, "cudaErrorUnknown", "unknown error"};
@@ -153,51 +148,6 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
   *blocks = static_cast<int>(std::min<std::size_t>(
       {GpuModel::multiprocessor_blocks, GpuModel::multiprocessor_threads / threads,
        current_gpu().asked_shared_bytes / std::max<std::size_t>(shared_bytes, 1)}));
-  return cudaSuccess;
-}
-
-cudaError_t cudaStreamCreate(cudaStream_t* stream) {
-  *stream = new CUstream_st;
-  return cudaSuccess;
-}
-
-cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-  delete stream;
-  return cudaSuccess;
-}
-
-cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned /*flags*/) {
-  *event = new CUevent_st;
-  return cudaSuccess;
-}
-
-cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  delete event;
-  return cudaSuccess;
-}
-
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t /*stream*/) {
-  if (event == nullptr) {
-    return note_error(cudaErrorInvalidResourceHandle);
-  }
-  event->recorded_ns = assay::lanes::abi::clock_ns();
-  return cudaSuccess;
-}
-
-cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
-  if (start == nullptr || end == nullptr || start->recorded_ns == 0 || end->recorded_ns == 0) {
-    return note_error(cudaErrorInvalidResourceHandle);
-  }
-  if (assay::journal::is_on()) {
-    *milliseconds = assay::journal::elapsed_milliseconds;
-    return cudaSuccess;
-  }
-  static std::once_flag warned;
-  std::call_once(warned, [] {
-    fmt::print(stderr, "assay: the times that this program reads are the CPU's, not a GPU's\n");
-  });
-  *milliseconds =
-      static_cast<float>(static_cast<std::int64_t>(end->recorded_ns - start->recorded_ns)) / 1e6F;
   return cudaSuccess;
 }
 

@@ -1,6 +1,6 @@
 #include "lanes/runtime/shared_memory.hpp"
 
-#include "lanes/runtime/launch.hpp"
+#include "lanes/runtime/check/settings.hpp"
 
 #include <fmt/core.h>
 
@@ -9,13 +9,6 @@
 #include <stdexcept>
 
 namespace assay::lanes {
-namespace {
-
-// For a program it is large, and finite in every floating-point type: garbage times zero is zero
-// on a GPU, as a rule. The harness leaves NaN there, as it does on a GPU.
-int garbage_byte() { return is_in_harness() ? 0xFF : 0xCD; }
-
-}  // namespace
 
 SharedMemory::SharedMemory() { add(nullptr, "the dynamic shared memory", 0); }
 
@@ -25,7 +18,7 @@ void* SharedMemory::add(const void* key, std::string name, std::size_t bytes) {
   }
   std::byte* const start = space_.open(slots_.size() * slot_bytes + slot_bytes / 2, slot_bytes / 2);
   // A larger variable is past every GPU's limit, which its first use reports.
-  std::memset(start, garbage_byte(), std::min(bytes, slot_bytes / 2));
+  std::memset(start, check_settings().fill, std::min(bytes, slot_bytes / 2));
   slots_.push_back({key, std::move(name), {address_of(start), address_of(start) + bytes}});
   return start;
 }
@@ -40,7 +33,8 @@ void SharedMemory::start_block(std::size_t dynamic_bytes) {
   slots_.front().span.end = slots_.front().span.begin + dynamic_bytes;
   for (std::size_t index = 0; index < slots_.size(); ++index) {
     if (Slot& slot = slots_[index]; index == 0 || slot.is_used) {
-      std::memset(start_of(index), garbage_byte(), std::min(slot.span.bytes(), slot_bytes / 2));
+      std::memset(start_of(index), check_settings().fill,
+                  std::min(slot.span.bytes(), slot_bytes / 2));
       slot.is_used = index == 0;
     }
   }
@@ -50,6 +44,11 @@ void SharedMemory::start_block(std::size_t dynamic_bytes) {
 std::string SharedMemory::describe(std::uintptr_t address) {
   const Slot& slot = slot_at(address);
   return describe_place(address, slot.span, slot.name);
+}
+
+std::string SharedMemory::describe_byte(std::uintptr_t address) {
+  const Slot& slot = slot_at(address);
+  return fmt::format("byte {} of {}", address - slot.span.begin, slot.name);
 }
 
 }  // namespace assay::lanes

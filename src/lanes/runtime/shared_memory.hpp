@@ -37,6 +37,9 @@ class SharedMemory {
   [[nodiscard]] std::size_t static_bytes() const { return static_bytes_; }
   [[nodiscard]] std::string describe(std::uintptr_t address);
 
+  /// "byte 8 of the shared 'tile'".
+  [[nodiscard]] std::string describe_byte(std::uintptr_t address);
+
  private:
   static constexpr std::size_t slot_bytes = 4 << 20;
   static constexpr std::size_t max_slots = 4096;

@@ -1,5 +1,7 @@
 #include "lanes/runtime/verification.hpp"
 
+#include "lanes/finding_text.hpp"
+
 #include <set>
 
 namespace assay::lanes {
@@ -20,6 +22,15 @@ void note_in_journal(FaultKind kind, const std::string& kernel, const std::strin
   if (journal::is_on()) {
     journal_writer().note_fault(name_of(kind), kernel, place, text);
   }
+}
+
+void note_race_in_journal(const Finding& finding) {
+  if (finding.kind != FaultKind::race && finding.kind != FaultKind::check_limit) {
+    return;
+  }
+  const Actor& actor = finding.actor.file.empty() ? finding.other.value() : finding.actor;
+  journal_writer().note_fault(std::string(tolerated_prefix).append(name_of(finding.kind)),
+                              actor.kernel, actor.place(), details_of(finding));
 }
 
 bool tolerate(FaultKind kind, const char* kernel, const std::string& place,

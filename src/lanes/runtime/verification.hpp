@@ -13,6 +13,9 @@ journal::Writer& journal_writer();
 void note_in_journal(FaultKind kind, const std::string& kernel, const std::string& place,
                      const std::string& text);
 
+/// Warnings are left out, but for the one that says that races are no longer looked for.
+void note_race_in_journal(const Finding& finding);
+
 /// Real programs read past their buffers and skip barriers, and GPUs let them. Under verification
 /// such a fault is noted once for each place, and the run goes on. `describe` gives its text.
 bool tolerate(FaultKind kind, const char* kernel, const std::string& place,

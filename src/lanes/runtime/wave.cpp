@@ -29,6 +29,9 @@ bool Wave::step() {
   Block& block = lanes_.front()->block;
   const std::uint64_t idle_polls = block.idle_polls();
   ++steps_;
+  if (is_amd_) {
+    block.checker().order().step_wave(number_);
+  }
   for (; ready_ != 0; ready_ &= ready_ - 1) {
     Lane& lane = first_of(ready_);
     lane.resume();
@@ -141,6 +144,10 @@ LaneSet Wave::choose_on_nvidia(bool is_spinning) {
 void Wave::release(LaneSet group) {
   waiting_ &= ~group;
   ready_ = members_ = group;
+  if (const Lane& leader = first_of(group); leader.event.call.orders_memory && !is_amd_) {
+    const bool is_whole = (waiting_ | at_barrier_) == 0;
+    leader.block.checker().order().synchronise_lanes(number_, group, is_whole);
+  }
   operand_bytes_ = first_of(group).event.operand_bytes;
   if (operand_bytes_ == 0) {
     return;

@@ -15,7 +15,7 @@ namespace assay::lanes {
 /// no lane waits for ever behind one that spins.
 class Wave {
  public:
-  explicit Wave(bool is_amd) : is_amd_(is_amd) {}
+  Wave(unsigned number, bool is_amd) : number_(number), is_amd_(is_amd) {}
 
   void add(Lane& lane) { lanes_.push_back(&lane); }
   void start();
@@ -58,6 +58,7 @@ class Wave {
   LaneSet choose_on_nvidia(bool is_spinning);
   void release(LaneSet group);
 
+  unsigned number_;  ///< In its block.
   bool is_amd_;
   std::vector<Lane*> lanes_;
   LaneSet ready_ = 0;

@@ -57,7 +57,7 @@ std::string text_of(const JournalFault& fault) {
   if (!fault.is_tolerated) {
     return fault.text;  // It opens with the place and the kind.
   }
-  return fmt::format("{}: {}: {}", fault.place, name_of(fault.kind), fault.text);
+  return fmt::format("{}: {}: {}", fault.place, title_of(fault.kind), fault.text);
 }
 
 /// Null if the original met no such fault in that kernel.

@@ -32,12 +32,18 @@ std::string sha256_of_plan(const Session& session) {
 }
 
 void note_blind_spots(Result& row, const DeviceInfo& device) {
-  if (device.is_gpu()) {
-    row.note_omitted("races in global memory", "no tool here looks for them");
-  } else if (!row.lane_checks.empty()) {
-    row.note_omitted("races", "the lane model does not look for them");
-  } else {
+  if (!device.is_gpu() && row.lane_checks.empty()) {
     row.note_omitted("races and stray reads", "no tool here looks for them in host variants");
+  }
+}
+
+/// A baseline that fails after it was timed takes its comparisons with it.
+void drop_comparisons_with_failed(std::vector<Result>& rows) {
+  for (Result& row : rows) {
+    const auto baseline = std::ranges::find(rows, row.baseline, &Result::variant);
+    if (baseline != rows.end() && baseline->status != Status::pass) {
+      row.forget_comparison();
+    }
   }
 }
 
@@ -58,6 +64,7 @@ std::vector<Result> run_case(Session& session, const Case& planned, const std::s
     note_unsanitized(rows, sanitizer_obstacle(device).value_or("--sanitize was not given"));
   }
   session.check_in_lanes(planned, rows, faulty_inputs);
+  drop_comparisons_with_failed(rows);
   for (Result& row : rows) {
     if (row.status == Status::pass) {
       note_blind_spots(row, device);

@@ -38,6 +38,7 @@ SessionOptions session_options(const BenchJob& job, const JobRun& run) {
   options.wave_sizes = job.wave_sizes.value_or(std::vector{32, 64});
   Settings& settings = options.settings;
   settings.check_only = job.goal == BenchGoal::check;
+  options.looks_for_races_on_gpu = settings.check_only;
   settings.sanitize = job.sanitize;
   settings.input_set = job.input_set;
   if (job.inputs_folder) {

@@ -5,6 +5,7 @@
 #include "base/layout.hpp"
 #include "base/text.hpp"
 #include "compile/diagnostics.hpp"
+#include "harness/check/race_checks.hpp"
 #include "workflows/bench/odd_shapes.hpp"
 
 #include <fmt/core.h>
@@ -20,6 +21,13 @@ std::string skip_reason_for(const Error& failure) {
   }
   return fmt::format("it does not compile: {}error: {}", errors.front().place_prefix(),
                      errors.front().text);
+}
+
+constexpr const char* not_compiled_reason = "it is not compiled for the lane model";
+
+bool warns_of_race(FlagKind kind) {
+  return kind == FlagKind::possible_race || kind == FlagKind::same_value_writes ||
+         kind == FlagKind::warp_synchronous;
 }
 
 /// A failure at either wave size fails the row; else a pass at either passes it.
@@ -52,6 +60,37 @@ void add_outcome(Result& row, const Result& outcome, int wave_size) {
       row.flags.push_back(
           {flag.kind, fmt::format("at wave {}, {}", wave_size, flag.message), flag.input});
     }
+  }
+}
+
+/// `outcomes` are the model's, for any variants and shapes.
+void add_race_outcomes(Result& row, const std::vector<Result>& outcomes, std::string obstacle) {
+  bool is_checked = false;
+  for (const Result& outcome : outcomes) {
+    if (outcome.variant != row.variant) {
+      continue;
+    }
+    const std::string where = fmt::format("in the lane model, on {}, ", shape_text(outcome.dims));
+    if (const auto& failure = outcome.failure) {
+      if (failure->cause == Cause::race || failure->cause == Cause::uninitialised_read) {
+        row.fail({failure->cause, where + failure->message});
+        return;
+      }
+      obstacle = where + failure->message;
+    } else if (outcome.status == Status::skipped) {
+      obstacle = outcome.skip_reason;
+    }
+    is_checked |= outcome.status == Status::pass;
+    for (const Flag& flag : outcome.flags) {
+      if (warns_of_race(flag.kind) && !row.has_flag(flag.kind)) {
+        row.flags.push_back({flag.kind, where + flag.message});
+      }
+    }
+  }
+  if (is_checked) {
+    row.check.value().made.emplace_back(race_check_name);
+  } else {
+    row.note_omitted("races in global memory", obstacle);
   }
 }
 
@@ -157,6 +196,47 @@ std::vector<Result> LaneChecker::check_variants(const Case& planned,
   return outcomes;
 }
 
+/// One launch at each shape: a race seldom depends on the values, but often on an edge.
+std::vector<Result> LaneChecker::glance_at(const Case& planned, const std::vector<Result>& rows) {
+  const auto has_not_passed = [&](const Result& wanted) {
+    const auto row = std::ranges::find(rows, wanted.variant, &Result::variant);
+    return row == rows.end() || row->status != Status::pass;
+  };
+  std::vector<Result> outcomes;
+  const Plan plan = plan_like(planned);
+  for (const SubjectPlan& subject : plan.subjects) {
+    std::vector<Case> shapes = subject.odd_cases;
+    shapes.insert(shapes.begin(), subject.cases.front());
+    for (Case& small : shapes) {
+      small.scrutiny = Scrutiny::glance;
+      std::erase_if(small.rows, has_not_passed);
+      std::ranges::move(run(small), std::back_inserter(outcomes));
+    }
+  }
+  return outcomes;
+}
+
+void LaneChecker::look_for_races(const Case& planned, std::vector<Result>& rows) {
+  if (std::ranges::count(rows, Status::pass, &Result::status) == 0) {
+    return;
+  }
+  std::vector<Result> outcomes;
+  std::string obstacle = not_compiled_reason;
+  try {
+    outcomes = glance_at(planned, rows);
+  } catch (const Error& error) {
+    if (error.verdict() == Verdict::interrupted) {
+      throw;
+    }
+    obstacle = skip_reason_for(error);
+  }
+  for (Result& row : rows) {
+    if (row.status == Status::pass) {
+      add_race_outcomes(row, outcomes, obstacle);
+    }
+  }
+}
+
 void LaneChecker::check(const Case& planned, std::vector<Result>& rows,
                         FaultyInputs& faulty_inputs) {
   if (planned.gpu_variants.empty()) {
@@ -164,7 +244,7 @@ void LaneChecker::check(const Case& planned, std::vector<Result>& rows,
   }
   std::vector<Result> outcomes;
   Result absent;
-  absent.skip("it is not compiled for the lane model");
+  absent.skip(not_compiled_reason);
   try {
     outcomes = check_variants(planned, rows, faulty_inputs);
   } catch (const Error& error) {

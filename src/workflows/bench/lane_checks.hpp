@@ -22,6 +22,10 @@ class LaneChecker {
   /// Adds this wave size's outcome to each row of a CPU's case that stands for a GPU variant.
   void check(const Case& planned, std::vector<Result>& rows, FaultyInputs& faulty_inputs);
 
+  /// For rows that passed on a GPU. It has judged their values, so only the model's races and
+  /// unwritten reads count.
+  void look_for_races(const Case& planned, std::vector<Result>& rows);
+
  private:
   /// Throws if the model cannot compile it.
   UserModule module_of(const std::string& source);
@@ -29,6 +33,7 @@ class LaneChecker {
 
   /// Remembers its outcomes, since large shapes shrink to the same small ones.
   std::vector<Result> run(const Case& small);
+  std::vector<Result> glance_at(const Case& planned, const std::vector<Result>& rows);
   std::vector<Result> check_variants(const Case& planned, const std::vector<Result>& rows,
                                      FaultyInputs& faulty_inputs);
 

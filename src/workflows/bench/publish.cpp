@@ -28,6 +28,7 @@ void raise_to_publish(SessionOptions& session) {
   Settings& settings = session.settings;
   session.selection.needs_both_shapes = true;
   session.sanitizes_if_it_can = true;
+  session.looks_for_races_on_gpu = true;
   if (settings.warmup == 0) {
     settings.warmup.reset();
   }

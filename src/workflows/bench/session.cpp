@@ -87,18 +87,37 @@ Session::Session(SessionOptions options, Observer observer)
   options_.settings.comparisons = count_comparisons(plan_);
   options_.settings.budget_seconds = options_.budget_seconds.value_or(
       default_budget_seconds(worker_->device(), options_.settings.load));
-  for (const int wave_size : options_.wave_sizes) {
-    if (!device_.info.is_gpu()) {
-      LaneChecker& checker = lane_checkers_.emplace_back(wave_size, options_.settings, observer_);
-      std::ranges::for_each(gpu_files_, [&](const KernelFile& file) { checker.add_file(file); });
-    }
+  for (const int wave_size : wave_sizes_to_check()) {
+    LaneChecker& checker = lane_checkers_.emplace_back(wave_size, options_.settings, observer_);
+    std::ranges::for_each(gpu_files_, [&](const KernelFile& file) { checker.add_file(file); });
   }
+}
+
+std::vector<int> Session::wave_sizes_to_check() const {
+  if (!device_.info.is_gpu()) {
+    return options_.wave_sizes;
+  }
+  if (!options_.looks_for_races_on_gpu || options_.wave_sizes.empty()) {
+    return {};
+  }
+  return {device_.info.is_nvidia() ? 32 : 64};  // The model has one target for each vendor.
 }
 
 void Session::check_in_lanes(const Case& planned, std::vector<Result>& rows,
                              FaultyInputs& faulty_inputs) {
-  for (LaneChecker& checker : lane_checkers_) {
-    checker.check(planned, rows, faulty_inputs);
+  if (!device_.info.is_gpu()) {
+    for (LaneChecker& checker : lane_checkers_) {
+      checker.check(planned, rows, faulty_inputs);
+    }
+  } else if (!lane_checkers_.empty()) {
+    lane_checkers_.front().look_for_races(planned, rows);
+  } else {
+    for (Result& row : rows) {
+      if (row.status == Status::pass) {
+        row.note_omitted("races in global memory",
+                         "check and --publish look for them in the lane model");
+      }
+    }
   }
 }
 

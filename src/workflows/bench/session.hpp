@@ -25,6 +25,7 @@ struct SessionOptions {
   Settings settings;
   std::optional<double> budget_seconds;  ///< Absent: what suits the device.
   bool sanitizes_if_it_can = false;
+  bool looks_for_races_on_gpu = false;  ///< In the lane model, unless there are no wave sizes.
   Command command;
 };
 
@@ -51,12 +52,14 @@ class Session {
   /// `label` opens the progress line.
   std::vector<Result> run(const Case& planned, const Settings& settings, const std::string& label);
 
-  /// Settles the rows of a case that stand for GPU variants, as far as the lane model can.
+  /// Settles the rows of a case that stand for GPU variants, as far as the lane model can. Rows
+  /// that ran on a GPU get only its search for races.
   void check_in_lanes(const Case& planned, std::vector<Result>& rows, FaultyInputs& faulty_inputs);
 
  private:
   void open(const std::optional<std::string>& device);
   void decide_on_sanitizer();
+  [[nodiscard]] std::vector<int> wave_sizes_to_check() const;
   void compile(ProblemChoice& target);
   UserModule compile_file(const KernelFile& file, const std::string& name);
   UserModule compile_without_toolkit(const KernelFile& file);

@@ -92,6 +92,8 @@
 #define hipErrorNotReady cudaErrorNotReady
 #define hipErrorNotSupported cudaErrorNotSupported
 #define hipErrorOutOfMemory cudaErrorMemoryAllocation
+#define hipErrorStreamCaptureUnjoined cudaErrorStreamCaptureUnjoined
+#define hipErrorStreamCaptureUnsupported cudaErrorStreamCaptureUnsupported
 #define hipErrorUnknown cudaErrorUnknown
 #define hipError_t cudaError_t
 #define hipEventBlockingSync cudaEventBlockingSync
@@ -105,6 +107,7 @@
 #define hipEventRecord cudaEventRecord
 #define hipEventSynchronize cudaEventSynchronize
 #define hipEvent_t cudaEvent_t
+#define hipExtent cudaExtent
 #define hipFree cudaFree
 #define hipFreeAsync cudaFreeAsync
 #define hipFreeHost cudaFreeHost
@@ -128,6 +131,32 @@
 #define hipGetLastError cudaGetLastError
 #define hipGetSymbolAddress cudaGetSymbolAddress
 #define hipGetSymbolSize cudaGetSymbolSize
+#define hipGraphAddChildGraphNode cudaGraphAddChildGraphNode
+#define hipGraphAddDependencies cudaGraphAddDependencies
+#define hipGraphAddEmptyNode cudaGraphAddEmptyNode
+#define hipGraphAddHostNode cudaGraphAddHostNode
+#define hipGraphAddKernelNode cudaGraphAddKernelNode
+#define hipGraphAddMemcpyNode cudaGraphAddMemcpyNode
+#define hipGraphAddMemcpyNode1D cudaGraphAddMemcpyNode1D
+#define hipGraphAddMemsetNode cudaGraphAddMemsetNode
+#define hipGraphClone cudaGraphClone
+#define hipGraphCreate cudaGraphCreate
+#define hipGraphDestroy cudaGraphDestroy
+#define hipGraphExecDestroy cudaGraphExecDestroy
+#define hipGraphExecKernelNodeSetParams cudaGraphExecKernelNodeSetParams
+#define hipGraphExecUpdate cudaGraphExecUpdate
+#define hipGraphExecUpdateError cudaGraphExecUpdateError
+#define hipGraphExecUpdateResult cudaGraphExecUpdateResult
+#define hipGraphExecUpdateSuccess cudaGraphExecUpdateSuccess
+#define hipGraphExec_t cudaGraphExec_t
+#define hipGraphGetNodes cudaGraphGetNodes
+#define hipGraphInstantiate cudaGraphInstantiate
+#define hipGraphInstantiateWithFlags cudaGraphInstantiateWithFlags
+#define hipGraphKernelNodeSetParams cudaGraphKernelNodeSetParams
+#define hipGraphLaunch cudaGraphLaunch
+#define hipGraphNode_t cudaGraphNode_t
+#define hipGraphUpload cudaGraphUpload
+#define hipGraph_t cudaGraph_t
 #define hipHostAlloc cudaHostAlloc
 #define hipHostFree cudaFreeHost
 #define hipHostGetDevicePointer cudaHostGetDevicePointer
@@ -136,10 +165,12 @@
 #define hipHostMallocMapped cudaHostAllocMapped
 #define hipHostMallocPortable cudaHostAllocPortable
 #define hipHostMallocWriteCombined cudaHostAllocWriteCombined
+#define hipHostNodeParams cudaHostNodeParams
 #define hipHostRegister cudaHostRegister
 #define hipHostRegisterDefault cudaHostRegisterDefault
 #define hipHostRegisterMapped cudaHostRegisterMapped
 #define hipHostUnregister cudaHostUnregister
+#define hipKernelNodeParams cudaKernelNodeParams
 #define hipLaunchCooperativeKernel cudaLaunchCooperativeKernel
 #define hipLaunchHostFunc cudaLaunchHostFunc
 #define hipLaunchKernel cudaLaunchKernel
@@ -164,6 +195,8 @@
 #define hipMemcpy cudaMemcpy
 #define hipMemcpy2D cudaMemcpy2D
 #define hipMemcpy2DAsync cudaMemcpy2DAsync
+#define hipMemcpy3DAsync cudaMemcpy3DAsync
+#define hipMemcpy3DParms cudaMemcpy3DParms
 #define hipMemcpyAsync cudaMemcpyAsync
 #define hipMemcpyDefault cudaMemcpyDefault
 #define hipMemcpyDeviceToDevice cudaMemcpyDeviceToDevice
@@ -178,9 +211,12 @@
 #define hipMemset cudaMemset
 #define hipMemset2D cudaMemset2D
 #define hipMemsetAsync cudaMemsetAsync
+#define hipMemsetParams cudaMemsetParams
 #define hipOccupancyMaxActiveBlocksPerMultiprocessor cudaOccupancyMaxActiveBlocksPerMultiprocessor
 #define hipOccupancyMaxPotentialBlockSize cudaOccupancyMaxPotentialBlockSize
 #define hipPeekAtLastError cudaPeekAtLastError
+#define hipPitchedPtr cudaPitchedPtr
+#define hipPos cudaPos
 #define hipProfilerStart cudaProfilerStart
 #define hipProfilerStop cudaProfilerStop
 #define hipRuntimeGetVersion cudaRuntimeGetVersion
@@ -188,11 +224,21 @@
 #define hipSetDeviceFlags cudaSetDeviceFlags
 #define hipStreamAddCallback cudaStreamAddCallback
 #define hipStreamAttachMemAsync cudaStreamAttachMemAsync
+#define hipStreamBeginCapture cudaStreamBeginCapture
+#define hipStreamCaptureMode cudaStreamCaptureMode
+#define hipStreamCaptureModeGlobal cudaStreamCaptureModeGlobal
+#define hipStreamCaptureModeRelaxed cudaStreamCaptureModeRelaxed
+#define hipStreamCaptureModeThreadLocal cudaStreamCaptureModeThreadLocal
+#define hipStreamCaptureStatus cudaStreamCaptureStatus
+#define hipStreamCaptureStatusActive cudaStreamCaptureStatusActive
+#define hipStreamCaptureStatusNone cudaStreamCaptureStatusNone
 #define hipStreamCreate cudaStreamCreate
 #define hipStreamCreateWithFlags cudaStreamCreateWithFlags
 #define hipStreamCreateWithPriority cudaStreamCreateWithPriority
 #define hipStreamDefault cudaStreamDefault
 #define hipStreamDestroy cudaStreamDestroy
+#define hipStreamEndCapture cudaStreamEndCapture
+#define hipStreamIsCapturing cudaStreamIsCapturing
 #define hipStreamLegacy cudaStreamLegacy
 #define hipStreamNonBlocking cudaStreamNonBlocking
 #define hipStreamPerThread cudaStreamPerThread
@@ -201,6 +247,9 @@
 #define hipStreamWaitEvent cudaStreamWaitEvent
 #define hipStream_t cudaStream_t
 #define hipSuccess cudaSuccess
+#define make_hipExtent make_cudaExtent
+#define make_hipPitchedPtr make_cudaPitchedPtr
+#define make_hipPos make_cudaPos
 
 #ifdef __cplusplus
 inline hipError_t hipMemcpyHtoD(void* to, const void* from, std::size_t bytes) {

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+struct CUstream_st;  // NOLINT(readability-identifier-naming): the vendor's name.
+
 #pragma GCC visibility push(default)
 namespace assay::lanes::abi {
 
@@ -33,19 +35,53 @@ struct Kernel {
 
 /// A launch is two calls: the kernel's function stages it, and its configuration dispatches it.
 void stage(const Kernel& kernel);
-void dispatch(Extent grid, Extent block, std::size_t shared_bytes, const char* file, int line);
+void dispatch(Extent grid, Extent block, std::size_t shared_bytes, CUstream_st* stream,
+              const char* file, int line);
+
+/// The host is about to allocate, copy or clear memory at this line. `variable` is the text of an
+/// allocation's first argument.
+void note_call(const char* file, unsigned line, const char* variable) noexcept;
+
+/// Host code that stands in for a library's kernels. Its accesses are ordered by the stream.
+struct LibraryCall {
+  const char* name;
+  const char* file;
+  unsigned line;
+  void* state;
+  void (*run)(void* state);
+  void (*destroy)(void* state);
+};
+void run_in_stream(CUstream_st* stream, const LibraryCall& call);
+
+/// For a library that runs as plain host code: the host's accesses then wait for the device.
+bool allow_unseen_waits() noexcept;
 
 bool on_device() noexcept;
 unsigned lane() noexcept;
 
+enum class StatementKind : std::uint8_t {
+  plain,
+  lone_atomic,  ///< A call of an atomic function whose result is not used.
+  before_swap,  ///< A compare-and-swap follows it in the same block.
+};
+
+enum class LoopKind : std::uint8_t {
+  none,
+  counted,
+  open_ended,  ///< What it reads may decide when it ends, so it may be waiting for another thread.
+};
+
 // Device code reports where it is. That orders the lanes of a wave, and gives a fault its line.
 // Numbers rise with the place in the source. On the host these do nothing.
 void enter_function(unsigned number, const char* file, unsigned line) noexcept;
-void enter_loop() noexcept;
+void enter_loop(LoopKind kind) noexcept;
 void enter_conditional_call(unsigned number) noexcept;
 void leave() noexcept;
 void next_turn() noexcept;
-void at(unsigned number, unsigned line) noexcept;
+void at(unsigned number, unsigned line, StatementKind kind) noexcept;
+
+/// The lane has passed code that other lanes may still have to run.
+void rejoin() noexcept;
 void return_early() noexcept;
 
 /// This block's copy of the variable that `key` stands for.
@@ -58,6 +94,7 @@ struct Call {
   const char* name;
   bool has_mask = false;
   LaneSet mask = 0;
+  bool orders_memory = false;  ///< As __syncwarp does, and no shuffle or vote.
 };
 
 enum class Shuffle : std::uint8_t { index, up, down, butterfly };
@@ -85,8 +122,33 @@ void grid_barrier() noexcept;
 void converge() noexcept;
 std::uint64_t clock_ns() noexcept;
 
+/// The system's scope counts as the device's, since kernels have ended before the host goes on.
+enum class Scope : std::uint8_t { block, device };
+
+struct Atomic {
+  enum class Kind : std::uint8_t { load, store, exchange, update, swap };
+
+  Kind kind = Kind::update;
+  Scope scope = Scope::device;
+  bool acquires = false;
+  bool releases = false;
+};
+
+// `order` is one of GCC's, such as __ATOMIC_ACQUIRE.
+constexpr bool acquires(int order) {
+  return order != __ATOMIC_RELAXED && order != __ATOMIC_RELEASE;
+}
+constexpr bool releases(int order) { return order >= __ATOMIC_RELEASE; }
+
+constexpr Atomic ordered(Atomic::Kind kind, int order, Scope scope = Scope::device) {
+  return {kind, scope, acquires(order) && kind != Atomic::Kind::store,
+          releases(order) && kind != Atomic::Kind::load};
+}
+
+void fence(Scope scope, bool acquires = true, bool releases = true) noexcept;
+
 /// Atomically replaces a value of up to eight bytes, and returns the old one.
-std::uint64_t update(volatile void* address, std::size_t bytes,
+std::uint64_t update(volatile void* address, std::size_t bytes, Atomic atomic,
                      std::uint64_t (*next)(std::uint64_t old, const void* state),
                      const void* state) noexcept;
 

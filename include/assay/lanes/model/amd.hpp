@@ -29,6 +29,58 @@ T unsafeAtomicAdd(T* address, assay::lanes::Exactly<T> value) {
   return atomicAdd(address, value);
 }
 
+#define __HIP_MEMORY_SCOPE_SINGLETHREAD 1
+#define __HIP_MEMORY_SCOPE_WAVEFRONT 2
+#define __HIP_MEMORY_SCOPE_WORKGROUP 3
+#define __HIP_MEMORY_SCOPE_AGENT 4
+#define __HIP_MEMORY_SCOPE_SYSTEM 5
+
+namespace assay::lanes {
+
+constexpr abi::Scope scope_of_hip(int scope) {
+  return scope < __HIP_MEMORY_SCOPE_AGENT ? abi::Scope::block : abi::Scope::device;
+}
+
+}  // namespace assay::lanes
+
+template <class T>
+T __hip_atomic_load(const T* address, int order, int scope) {
+  return assay::lanes::load(address, order, assay::lanes::scope_of_hip(scope));
+}
+
+template <class T>
+void __hip_atomic_store(T* address, assay::lanes::Exactly<T> value, int order, int scope) {
+  using namespace assay::lanes;
+  assay::lanes::replace(address, value,
+                        abi::ordered(AtomicKind::store, order, scope_of_hip(scope)));
+}
+
+template <class T>
+T __hip_atomic_exchange(T* address, assay::lanes::Exactly<T> value, int order, int scope) {
+  using namespace assay::lanes;
+  return assay::lanes::replace(address, value,
+                               abi::ordered(AtomicKind::exchange, order, scope_of_hip(scope)));
+}
+
+template <class T>
+bool __hip_atomic_compare_exchange_strong(T* address, T* expected, assay::lanes::Exactly<T> value,
+                                          int order, int /*order_on_failure*/, int scope) {
+  return assay::lanes::compare_exchange(address, *expected, value, order,
+                                        assay::lanes::scope_of_hip(scope));
+}
+#define __hip_atomic_compare_exchange_weak __hip_atomic_compare_exchange_strong
+
+#define ASSAY_LANES_UPDATE(upper_case_name, name, result)                                     \
+  template <class T>                                                                          \
+  T __hip_atomic_##name(T* address, assay::lanes::Exactly<T> value, int order, int scope) {   \
+    using namespace assay::lanes;                                                             \
+    return assay::lanes::update(address,                                                      \
+                                abi::ordered(AtomicKind::update, order, scope_of_hip(scope)), \
+                                [=](T old) -> T { return result; });                          \
+  }
+ASSAY_LANES_UPDATES(ASSAY_LANES_UPDATE)
+#undef ASSAY_LANES_UPDATE
+
 #define __builtin_nontemporal_load(address) (*(address))
 #define __builtin_nontemporal_store(value, address) static_cast<void>(*(address) = (value))
 
@@ -36,7 +88,12 @@ inline void __builtin_amdgcn_wave_barrier() { __syncwarp(); }
 inline void __builtin_amdgcn_s_barrier() { __syncthreads(); }
 inline void __builtin_amdgcn_sched_barrier(int /*mask*/) {}
 inline void __builtin_amdgcn_s_sleep(int /*duration*/) {}
-inline void __builtin_amdgcn_fence(int /*order*/, const char* /*scope*/) { __threadfence(); }
+inline void __builtin_amdgcn_fence(int order, const char* scope) {
+  using namespace assay::lanes;
+  const bool is_of_device = scope[0] == '\0' || __builtin_strncmp(scope, "agent", 5) == 0;
+  abi::fence(is_of_device ? abi::Scope::device : abi::Scope::block, abi::acquires(order),
+             abi::releases(order));
+}
 inline unsigned __builtin_amdgcn_wavefrontsize() { return 64; }
 inline unsigned long long __builtin_amdgcn_ballot_w64(bool predicate) {
   return __ballot(predicate);

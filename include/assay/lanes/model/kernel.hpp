@@ -48,9 +48,15 @@ __attribute__((noinline)) inline void refuse_assembly() {
 constexpr bool is_running() { return !__builtin_is_constant_evaluated(); }
 constexpr bool on_device() { return is_running() && abi::on_device(); }
 
-constexpr void at(unsigned number, unsigned line) {
+constexpr void at(unsigned number, unsigned line, abi::StatementKind kind = {}) {
   if (is_running()) {
-    abi::at(number, line);
+    abi::at(number, line, kind);
+  }
+}
+
+constexpr void rejoin() {
+  if (is_running()) {
+    abi::rejoin();
   }
 }
 
@@ -66,10 +72,9 @@ struct Scope {
       abi::enter_function(number, file, line);
     }
   }
-  /// A loop's.
-  ASSAY_LANES_SCOPE Scope() {
+  ASSAY_LANES_SCOPE explicit Scope(abi::LoopKind kind) {
     if (is_running()) {
-      abi::enter_loop();
+      abi::enter_loop(kind);
     }
   }
   ASSAY_LANES_SCOPE ~Scope() {
@@ -110,10 +115,26 @@ constexpr unsigned max_threads(unsigned threads = 1024, Others... /*others*/) {
   return threads;
 }
 
-/// Streams order nothing here, since every launch has ended by the time that it returns.
 inline void dispatch(const char* file, int line, dim3 grid, dim3 block,
-                     std::size_t shared_bytes = 0, const void* /*stream*/ = nullptr) {
-  abi::dispatch({grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, file, line);
+                     std::size_t shared_bytes = 0, CUstream_st* stream = nullptr) {
+  abi::dispatch({grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes, stream, file,
+                line);
+}
+
+/// The file and line of a call, as its last argument.
+struct CallSite {
+  CallSite(const char* its_file = __builtin_FILE(), unsigned its_line = __builtin_LINE())
+      : file(its_file), line(its_line) {}
+
+  const char* file;
+  unsigned line;
+};
+
+template <class Work>
+void run_in_stream(CUstream_st* stream, const char* name, CallSite site, const Work& work) {
+  abi::run_in_stream(stream, {name, site.file, site.line, new Work(work),
+                              [](void* state) { (*static_cast<Work*>(state))(); },
+                              [](void* state) { delete static_cast<Work*>(state); }});
 }
 
 /// `Site` is a type that belongs to one declaration.

@@ -1,4 +1,5 @@
-// The common calls of the CUDA runtime. Everything has ended by the time that its call returns.
+// The common calls of the CUDA runtime. Work is done within the call that asks for it; streams
+// and events only say which of it could have overlapped.
 #pragma once
 
 #include "vectors.hpp"
@@ -24,6 +25,8 @@ enum cudaError {
   cudaErrorAssert = 710,
   cudaErrorLaunchFailure = 719,
   cudaErrorNotSupported = 801,
+  cudaErrorStreamCaptureUnsupported = 900,
+  cudaErrorStreamCaptureUnjoined = 904,
   cudaErrorUnknown = 999,
 };
 using cudaError_t = cudaError;
@@ -86,7 +89,7 @@ enum cudaFuncCache {
 enum cudaMemPoolAttr { cudaMemPoolAttrReleaseThreshold };
 enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
 
-// Flags and hints, none of which changes a result here.
+// Of these flags and hints, only cudaStreamNonBlocking changes anything here.
 constexpr unsigned cudaStreamDefault = 0;
 constexpr unsigned cudaStreamNonBlocking = 1;
 constexpr unsigned cudaEventDefault = 0;
@@ -110,7 +113,7 @@ using cudaMemPool_t = struct CUmemPoolHandle_st*;
 using cudaStream_t = struct CUstream_st*;
 using cudaEvent_t = struct CUevent_st*;
 constexpr CUstream_st* cudaStreamLegacy = nullptr;
-constexpr CUstream_st* cudaStreamPerThread = nullptr;
+#define cudaStreamPerThread (reinterpret_cast<cudaStream_t>(2))
 
 /// The target's limits. The model has no clocks, bus or cache, so those are zero.
 struct cudaDeviceProp {
@@ -176,18 +179,35 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
 cudaError_t cudaMalloc(void** start, std::size_t bytes);
 cudaError_t cudaMallocHost(void** start, std::size_t bytes, unsigned flags = 0);
 cudaError_t cudaFree(void* start);
+cudaError_t cudaFreeAsync(void* start, cudaStream_t stream);
 cudaError_t cudaHostRegister(void* start, std::size_t bytes, unsigned flags);
 cudaError_t cudaHostUnregister(void* start);
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total);
 cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind);
+cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes,
+                            cudaMemcpyKind kind = cudaMemcpyDefault, cudaStream_t stream = nullptr);
 cudaError_t cudaMemset(void* start, int byte, std::size_t bytes);
+cudaError_t cudaMemsetAsync(void* start, int byte, std::size_t bytes,
+                            cudaStream_t stream = nullptr);
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, std::size_t bytes,
                                std::size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyDefault);
 cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, std::size_t bytes,
                                  std::size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyDefault);
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, std::size_t bytes,
+                                    std::size_t offset, cudaMemcpyKind kind, cudaStream_t stream);
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, std::size_t bytes,
+                                      std::size_t offset, cudaMemcpyKind kind, cudaStream_t stream);
 
-cudaError_t cudaStreamCreate(cudaStream_t* stream);
+cudaError_t cudaDeviceSynchronize();
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
+cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags = 0);
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, void (*function)(void*), void* data);
+cudaError_t cudaStreamAddCallback(cudaStream_t stream,
+                                  void (*function)(cudaStream_t, cudaError_t, void*), void* data,
+                                  unsigned flags);
+cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags = 0);
 cudaError_t cudaEventDestroy(cudaEvent_t event);
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream = nullptr);

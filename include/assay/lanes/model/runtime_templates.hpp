@@ -8,10 +8,6 @@
 
 #define ASSAY_LANES_NOTHING(name, ...) \
   inline cudaError_t name(__VA_ARGS__) { return cudaSuccess; }
-ASSAY_LANES_NOTHING(cudaDeviceSynchronize)
-ASSAY_LANES_NOTHING(cudaDeviceReset)
-ASSAY_LANES_NOTHING(cudaThreadSynchronize)
-ASSAY_LANES_NOTHING(cudaThreadExit)
 ASSAY_LANES_NOTHING(cudaProfilerStart)
 ASSAY_LANES_NOTHING(cudaProfilerStop)
 ASSAY_LANES_NOTHING(cudaSetDeviceFlags, unsigned)
@@ -19,12 +15,7 @@ ASSAY_LANES_NOTHING(cudaDeviceSetCacheConfig, cudaFuncCache)
 ASSAY_LANES_NOTHING(cudaDeviceSetLimit, cudaLimit, std::size_t)
 ASSAY_LANES_NOTHING(cudaMemPoolSetAttribute, cudaMemPool_t, cudaMemPoolAttr, void*)
 ASSAY_LANES_NOTHING(cudaMemPoolTrimTo, cudaMemPool_t, std::size_t)
-ASSAY_LANES_NOTHING(cudaStreamSynchronize, cudaStream_t)
-ASSAY_LANES_NOTHING(cudaStreamQuery, cudaStream_t)
-ASSAY_LANES_NOTHING(cudaStreamWaitEvent, cudaStream_t, cudaEvent_t, unsigned = 0)
 ASSAY_LANES_NOTHING(cudaStreamAttachMemAsync, cudaStream_t, void*, std::size_t = 0, unsigned = 0)
-ASSAY_LANES_NOTHING(cudaEventSynchronize, cudaEvent_t)
-ASSAY_LANES_NOTHING(cudaEventQuery, cudaEvent_t)
 ASSAY_LANES_NOTHING(cudaMemPrefetchAsync, const void*, std::size_t, int, cudaStream_t = nullptr)
 #undef ASSAY_LANES_NOTHING
 
@@ -34,11 +25,19 @@ inline cudaError_t cudaRuntimeGetVersion(int* version) {
 }
 inline cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
 
-inline cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
-  return cudaStreamCreate(stream);
+inline cudaError_t cudaDeviceReset() { return cudaDeviceSynchronize(); }
+inline cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
+inline cudaError_t cudaThreadExit() { return cudaDeviceSynchronize(); }
+
+// The work is always done, so a query succeeds, and the host then knows as much as after a wait.
+inline cudaError_t cudaStreamQuery(cudaStream_t stream) { return cudaStreamSynchronize(stream); }
+inline cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
+
+inline cudaError_t cudaStreamCreate(cudaStream_t* stream) {
+  return cudaStreamCreateWithFlags(stream, cudaStreamDefault);
 }
-inline cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned, int) {
-  return cudaStreamCreate(stream);
+inline cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int) {
+  return cudaStreamCreateWithFlags(stream, flags);
 }
 inline cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   *least = *greatest = 0;
@@ -54,16 +53,6 @@ inline cudaError_t cudaDeviceCanAccessPeer(int* can, int, int) {
 }
 inline cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   return cudaEventCreate(event, flags);
-}
-inline cudaError_t cudaLaunchHostFunc(cudaStream_t, void (*function)(void*), void* data) {
-  function(data);
-  return cudaSuccess;
-}
-inline cudaError_t cudaStreamAddCallback(cudaStream_t stream,
-                                         void (*function)(cudaStream_t, cudaError_t, void*),
-                                         void* data, unsigned) {
-  function(stream, cudaSuccess, data);
-  return cudaSuccess;
 }
 
 template <class T>
@@ -97,31 +86,23 @@ cudaError_t cudaHostGetDevicePointer(T** device, void* host, unsigned) {
   return cudaSuccess;
 }
 inline cudaError_t cudaFreeHost(void* memory) { return cudaFree(memory); }
-inline cudaError_t cudaFreeAsync(void* memory, cudaStream_t) { return cudaFree(memory); }
 
-inline cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes,
-                                   cudaMemcpyKind kind = cudaMemcpyDefault,
-                                   cudaStream_t = nullptr) {
-  return cudaMemcpy(to, from, bytes, kind);
-}
-inline cudaError_t cudaMemsetAsync(void* memory, int byte, std::size_t bytes,
-                                   cudaStream_t = nullptr) {
-  return cudaMemset(memory, byte, bytes);
-}
 inline cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
                                      std::size_t from_pitch, std::size_t width, std::size_t height,
-                                     cudaMemcpyKind kind, cudaStream_t = nullptr) {
+                                     cudaMemcpyKind kind, cudaStream_t stream = nullptr) {
   cudaError_t status = cudaSuccess;
   for (std::size_t row = 0; row < height && status == cudaSuccess; ++row) {
-    status = cudaMemcpy(static_cast<char*>(to) + row * to_pitch,
-                        static_cast<const char*>(from) + row * from_pitch, width, kind);
+    status =
+        cudaMemcpyAsync(static_cast<char*>(to) + row * to_pitch,
+                        static_cast<const char*>(from) + row * from_pitch, width, kind, stream);
   }
   return status;
 }
 inline cudaError_t cudaMemcpy2D(void* to, std::size_t to_pitch, const void* from,
                                 std::size_t from_pitch, std::size_t width, std::size_t height,
                                 cudaMemcpyKind kind) {
-  return cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind);
+  const cudaError_t status = cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind);
+  return status != cudaSuccess ? status : cudaStreamSynchronize(nullptr);
 }
 inline cudaError_t cudaMemset2D(void* memory, std::size_t pitch, int byte, std::size_t width,
                                 std::size_t height) {
@@ -165,15 +146,17 @@ cudaError_t cudaMemcpyFromSymbol(void* to, const Symbol& symbol, std::size_t byt
 template <class Symbol>
 cudaError_t cudaMemcpyToSymbolAsync(const Symbol& symbol, const void* from, std::size_t bytes,
                                     std::size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyDefault,
-                                    cudaStream_t = nullptr) {
-  return cudaMemcpyToSymbol(symbol, from, bytes, offset, kind);
+                                    cudaStream_t stream = nullptr) {
+  return cudaMemcpyToSymbolAsync(assay::lanes::address_of_symbol(symbol), from, bytes, offset, kind,
+                                 stream);
 }
 template <class Symbol>
 cudaError_t cudaMemcpyFromSymbolAsync(void* to, const Symbol& symbol, std::size_t bytes,
                                       std::size_t offset = 0,
                                       cudaMemcpyKind kind = cudaMemcpyDefault,
-                                      cudaStream_t = nullptr) {
-  return cudaMemcpyFromSymbol(to, symbol, bytes, offset, kind);
+                                      cudaStream_t stream = nullptr) {
+  return cudaMemcpyFromSymbolAsync(to, assay::lanes::address_of_symbol(symbol), bytes, offset, kind,
+                                   stream);
 }
 template <class Symbol>
 cudaError_t cudaGetSymbolAddress(void** address, const Symbol& symbol) {
@@ -229,10 +212,10 @@ cudaError_t cudaOccupancyMaxPotentialBlockSize(int* blocks, int* threads, Kernel
 /// The rewriter removes a cast to void*, since the parameters' types are needed.
 template <class... Parameters>
 cudaError_t cudaLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void** arguments,
-                             std::size_t shared_bytes = 0, cudaStream_t = nullptr,
+                             std::size_t shared_bytes = 0, cudaStream_t stream = nullptr,
                              const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
   assay::lanes::call_with(kernel, arguments, std::index_sequence_for<Parameters...>());
-  assay::lanes::dispatch(file, line, grid, block, shared_bytes);
+  assay::lanes::dispatch(file, line, grid, block, shared_bytes, stream);
   return cudaPeekAtLastError();
 }
 #define cudaLaunchCooperativeKernel cudaLaunchKernel

@@ -27,6 +27,11 @@ T shuffle(abi::Call call, abi::Shuffle kind, T value, unsigned operand, int widt
   return from_word<T>(abi::shuffle(call, kind, to_word(value), operand, width));
 }
 
+inline void synchronise(abi::Call call) {
+  call.orders_memory = true;
+  abi::vote(call, true);
+}
+
 inline bool all_agree(abi::Vote vote) { return vote.in_favour == vote.members; }
 
 struct Gathered {
@@ -82,13 +87,13 @@ inline int __syncthreads_and(int predicate) { return __syncthreads_count(predica
 
 template <class Given>
 void __syncwarp(Given mask) {
-  assay::lanes::abi::vote(assay::lanes::masked("__syncwarp", mask), true);
+  assay::lanes::synchronise(assay::lanes::masked("__syncwarp", mask));
 }
 
 /// NVIDIA waits for the whole warp. AMD's wave is already together, as far as it is active.
 inline void __syncwarp() {
   using namespace assay::lanes;
-  abi::vote({"__syncwarp", !is_amd, whole_wave}, true);
+  synchronise({"__syncwarp", !is_amd, whole_wave});
 }
 
 #define ASSAY_LANES_SHUFFLE(name, kind)                                                     \

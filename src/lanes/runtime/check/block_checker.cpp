@@ -1,0 +1,353 @@
+#include "lanes/runtime/check/block_checker.hpp"
+
+#include "lanes/runtime/block.hpp"
+#include "lanes/runtime/check/findings.hpp"
+#include "lanes/runtime/check/settings.hpp"
+#include "lanes/runtime/check/unwritten.hpp"
+
+#include <cstring>
+
+namespace assay::lanes {
+namespace {
+
+std::atomic<ThreadKey>& add_core(LaunchCheck& launch) {
+  const std::scoped_lock lock(launch.mutex);
+  return launch.storing.emplace_back(0);
+}
+
+std::string describe_byte(const Lane& lane, std::uintptr_t address) {
+  SharedMemory& shared = lane.block.shared();
+  return shared.is_near(address) ? shared.describe_byte(address) : describe_global(address);
+}
+
+std::uint64_t pair_key(FaultKind kind, SiteNumber one, SiteNumber other) {
+  return std::uint64_t{static_cast<std::uint8_t>(kind)} << 32U | std::uint64_t{one} << 16U | other;
+}
+
+/// An exchange whose result is dropped is a store.
+bool reads_value(const Lane& lane, abi::Atomic atomic) {
+  using enum abi::Atomic::Kind;
+  return atomic.kind != store && (atomic.kind != exchange || !lane.drops_result());
+}
+
+Cells cells_of(Span span) {
+  const unsigned begin = span.begin % chunk_bytes;
+  return {begin, static_cast<unsigned>(std::min(begin + span.bytes(), chunk_bytes))};
+}
+
+}  // namespace
+
+BlockChecker::BlockChecker(LaunchCheck& launch, unsigned threads, unsigned wave_size,
+                           bool is_in_lockstep)
+    : launch_(launch),
+      order_(launch.operation, launch.past, threads, wave_size),
+      is_in_lockstep_(is_in_lockstep),
+      storing_(add_core(launch)),
+      notes_(threads) {}
+
+void BlockChecker::start_block(std::uint64_t number) {
+  order_.start_block(launch_.operation.first + number);
+  block_start_ = order_.now();
+  grid_barriers_ = 0;
+}
+
+Stamp BlockChecker::stamp_of(const Lane& lane, Access access, Manner manner) {
+  SiteNumber number = launch_.operation.site;
+  if (!lane.path.empty()) {
+    const Frame& frame = lane.path.back();
+    CachedSite& site = sites_[(frame.line + address_of(frame.file)) % sites_.size()];
+    if (site.file != frame.file || site.line != frame.line) {
+      site = {frame.file, frame.line, site_number_of(frame.file, frame.line)};
+    }
+    number = site.number;
+  }
+  return {thread_key(order_.serial(), lane.thread), order_.now(), number, manner, access};
+}
+
+// Whatever races with such a read also races with the write, and is reported there. That way,
+// threads that all write one value and read it back get only the warning.
+bool BlockChecker::rereads_own_write(const Lane& lane, Span span) const {
+  return std::ranges::any_of(notes_[lane.thread].writes.entries, [&](const TimedAddress& write) {
+    return write.address == span.begin && write.bytes >= span.bytes() &&
+           write.time >= order_.quiet_since(lane.thread);
+  });
+}
+
+void BlockChecker::check_plain(Lane& lane, Span span, Space space, Access access) {
+  if (access == Access::write) {
+    check(lane, span, space, stamp_of(lane, access, {}));
+    notes_[lane.thread].writes.add(
+        {span.begin, order_.now(), static_cast<std::uint32_t>(span.bytes())});
+  } else if (!rereads_own_write(lane, span)) {
+    check(lane, span, space, stamp_of(lane, access, {.is_guess = lane.precedes_swap()}));
+  }
+}
+
+void BlockChecker::check_volatile(Lane& lane, Span span, Space space, Access access) {
+  const bool reads = access == Access::read;
+  settle(lane);
+  const Manner manner{.is_volatile = true,
+                      .is_poll = reads && lane.may_be_waiting(),
+                      .is_guess = reads && lane.precedes_swap()};
+  check(lane, span, space, stamp_of(lane, access, manner));
+  if (manner.is_poll) {
+    note_flag_read(lane, span);
+  }
+  if (reads) {
+    // Another core may set the flag between this call and the load.
+    notes_[lane.thread].unread_flag = span.begin;
+    lane.is_unsettled = true;
+    return;
+  }
+  Chunk& chunk = shadow.chunk_at(span.begin);
+  const std::scoped_lock lock(chunk);
+  order_.announce(lane.thread, span.begin, space == Space::global ? &chunk : nullptr, std::nullopt);
+}
+
+void BlockChecker::check_copy(Lane& lane, Span span, Space space, Access access, bool has_arrived) {
+  Stamp stamp = stamp_of(lane, access, {});
+  if (!has_arrived) {
+    stamp.time = in_flight;
+  }
+  is_completing_copy_ = has_arrived;
+  check(lane, span, space, stamp);
+  is_completing_copy_ = false;
+}
+
+void BlockChecker::check(Lane& lane, Span span, Space space, const Stamp& stamp) {
+  if (stamp.writes()) {
+    if (lane.is_unsettled) {
+      settle(lane);
+    }
+    order_.note_write(lane.thread);
+    if (space == Space::global) {
+      storing_.store(stamp.thread, std::memory_order_relaxed);
+      lane.is_unsettled = true;
+    }
+  }
+  for_each_piece(span, [&](std::uintptr_t base, Cells cells) {
+    Chunk* chunk = shadow.find(base);
+    if (chunk == nullptr) {
+      enforce_check_limit(stamp.site);
+      chunk = &shadow.chunk_at(base);
+    }
+    if (space == Space::shared) {
+      examine(lane, {*chunk, base, cells, space}, stamp);
+    } else {
+      const std::scoped_lock lock(*chunk);
+      examine(lane, {*chunk, base, cells, space}, stamp);
+    }
+  });
+}
+
+void BlockChecker::examine(Lane& lane, const Piece& piece, const Stamp& stamp) {
+  // Shared memory still has the stamps of the blocks that this core ran before.
+  const auto is_absent = [&](const Stamp& other) {
+    return piece.space == Space::shared ? other.serial() != order_.serial() : other.thread == 0;
+  };
+  const auto is_behind = [&](const Stamp& other) {
+    return order_.precedes(other, lane.thread) ||
+           (is_completing_copy_ && other.thread == stamp.thread);
+  };
+  bool may_be_unwritten = false;
+  piece.chunk.for_each_rival(piece.cells, stamp, [&](const Stamp& other, unsigned byte) {
+    if (is_absent(other)) {
+      may_be_unwritten = true;
+    } else if (!is_behind(other)) {
+      consider(lane, other, stamp, {piece.base + byte, piece.base + piece.cells.end});
+    }
+  });
+  if (may_be_unwritten && !stamp.writes() && !stamp.manner.is_atomic) {
+    find_unwritten(lane, piece, stamp);
+  }
+  piece.chunk.history_for(stamp).add(
+      piece.cells, stamp, [&](const Stamp& other) { return is_absent(other) || is_behind(other); });
+}
+
+void BlockChecker::find_unwritten(const Lane& lane, const Piece& piece, const Stamp& stamp) {
+  const bool is_shared = piece.space == Space::shared;
+  if (!check_settings().finds_unwritten_reads ||
+      !(is_shared || shadow.is_device_allocation(piece.base))) {
+    return;
+  }
+  const std::optional<Serial> own_block = is_shared ? std::optional(order_.serial()) : std::nullopt;
+  const std::optional<std::uintptr_t> address =
+      fill_unwritten(piece.chunk, piece.base, piece.cells, fill_at(stamp.site), own_block);
+  if (address && is_new(FaultKind::possible_uninitialised_read, stamp.site, stamp.site)) {
+    note_unwritten_read(stamp, describe_byte(lane, *address), is_shared);
+  }
+}
+
+Chunk& BlockChecker::begin_atomic(Lane& lane, Span span, Space space, abi::Atomic atomic) {
+  settle(lane);
+  const Stamp stamp = stamp_of(lane, Access::read, {.is_atomic = true});
+  enforce_check_limit(stamp.site);
+  Chunk& chunk = shadow.chunk_at(span.begin);
+  chunk.lock();
+  const Cells cells = cells_of(span);
+  const auto has_written = [&](const History& history) {
+    const Stamp write = history.at(cells.begin);
+    return space == Space::shared ? write.serial() == order_.serial() : write.thread != 0;
+  };
+  if (reads_value(lane, atomic) && !has_written(chunk.writes) &&
+      !has_written(chunk.atomic_writes)) {
+    find_unwritten(lane, {chunk, span.begin - cells.begin, cells, space}, stamp);
+  }
+  return chunk;
+}
+
+void BlockChecker::end_atomic(Lane& lane, Span span, Space space, abi::Atomic atomic, Chunk& chunk,
+                              bool has_changed) {
+  using enum abi::Atomic::Kind;
+  const bool is_swap = atomic.kind == swap;
+  const bool writes = is_swap ? has_changed : atomic.kind != load;
+  const bool observes = atomic.kind != store && !lane.drops_result();
+  const bool is_block_scoped = atomic.scope == abi::Scope::block;
+  Chunk* const device_signals = space == Space::global && !is_block_scoped ? &chunk : nullptr;
+
+  const Manner manner{.is_atomic = true,
+                      .is_block_scoped = is_block_scoped,
+                      .is_poll = observes && lane.may_be_waiting(),
+                      .is_swap = is_swap};
+  if (observes) {
+    order_.observe(lane.thread, span.begin, device_signals, is_swap && has_changed);
+    note_flag_read(lane, span);
+  }
+  if (atomic.acquires) {
+    order_.acquire(lane.thread, atomic.scope);
+  }
+  const Cells cells = cells_of(span);
+  examine(lane, {chunk, span.begin - cells.begin, cells, space},
+          stamp_of(lane, writes ? Access::write : Access::read, manner));
+  if (writes) {
+    order_.note_write(lane.thread);
+    order_.announce(lane.thread, span.begin, device_signals,
+                    atomic.releases ? std::optional(atomic.scope) : std::nullopt);
+  }
+  chunk.unlock();
+}
+
+void BlockChecker::note_flag_read(const Lane& lane, Span flag) {
+  notes_[lane.thread].flags_read.add(
+      {flag.begin, order_.now(), static_cast<std::uint32_t>(flag.bytes())});
+  order_.tick();
+}
+
+void BlockChecker::settle(Lane& lane) {
+  lane.is_unsettled = false;
+  note_stored();
+  ThreadNotes& notes = notes_[lane.thread];
+  if (const std::uintptr_t flag = std::exchange(notes.unread_flag, 0); flag != 0) {
+    Chunk& chunk = shadow.chunk_at(flag);
+    const std::scoped_lock lock(chunk);
+    order_.observe(lane.thread, flag, &chunk, false);
+  }
+  for (const auto& [conflict, address, old_value] : notes.overwrites) {
+    const bool is_same = std::memcmp(pointer_to(address), old_value.data(), old_value.size()) == 0;
+    report(lane, is_same ? FaultKind::same_value_writes : FaultKind::race, conflict, address);
+  }
+  notes.overwrites.clear();
+}
+
+Conflict BlockChecker::conflict_of(const Stamp& earlier, const Stamp& later) const {
+  using enum Conflict::Distance;
+  const unsigned thread = later.thread_number();
+  Conflict conflict{.earlier = earlier,
+                    .later = later,
+                    .distance = order_.is_of_this_launch(earlier) ? grid : streams,
+                    .is_in_lockstep = is_in_lockstep_,
+                    .is_seen = order_.is_seen(earlier, thread),
+                    .is_flagged = order_.is_flagged(earlier, thread)};
+  if (earlier.serial() == later.serial()) {
+    conflict.distance = order_.are_in_one_wave(thread, earlier) ? wave : block;
+  }
+  return conflict;
+}
+
+// A write to a flag follows its thread's fence, so no signal covers it. But whoever has read the
+// flag comes after the writes that it saw, as the last block does when it resets the counter.
+bool BlockChecker::was_read_as_flag(const Stamp& write, std::uintptr_t address,
+                                    unsigned thread) const {
+  const bool is_of_this_block = write.serial() == order_.serial();
+  for (unsigned step = 0; step < notes_.size(); ++step) {
+    const unsigned reader = (thread + step) % notes_.size();
+    for (const TimedAddress& read : notes_[reader].flags_read.entries) {
+      const bool covers_write = address - read.address < read.bytes && read.time >= block_start_ &&
+                                (!is_of_this_block || write.time <= read.time);
+      if (covers_write &&
+          order_.precedes({thread_key(order_.serial(), reader), read.time}, thread)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+void BlockChecker::consider(Lane& lane, const Stamp& earlier, const Stamp& later, Span place) {
+  const bool are_both_atomic = earlier.manner.is_atomic && later.manner.is_atomic;
+  if (are_both_atomic && !earlier.manner.is_block_scoped && !later.manner.is_block_scoped) {
+    return;  // The commonest case by far.
+  }
+  const Conflict conflict = conflict_of(earlier, later);
+  const std::optional<FaultKind> kind = classify(conflict);
+  const bool needs_values = kind == FaultKind::same_value_writes;
+  if (!kind || is_reported(needs_values ? FaultKind::race : *kind, earlier.site, later.site)) {
+    return;
+  }
+  if (earlier.writes() && earlier.manner.is_strong() && !are_both_atomic &&
+      was_read_as_flag(earlier, place.begin, lane.thread)) {
+    return;
+  }
+  if (!needs_values) {
+    report(lane, *kind, conflict, place.begin);
+    return;
+  }
+  wait_for_store(earlier);
+  notes_[lane.thread].overwrites.push_back(
+      {conflict, place.begin, {static_cast<const char*>(pointer_to(place.begin)), place.bytes()}});
+  lane.is_unsettled = true;
+}
+
+// A write is stamped just before it is made, so one by another core may not have landed yet.
+void BlockChecker::wait_for_store(const Stamp& write) {
+  if (write.serial() == order_.serial() || !order_.is_of_this_launch(write)) {
+    return;
+  }
+  const auto is_storing = [&] {
+    const std::scoped_lock lock(launch_.mutex);
+    return std::ranges::any_of(launch_.storing,
+                               [&](const auto& thread) { return thread == write.thread; });
+  };
+  while (is_storing()) {
+    std::this_thread::yield();
+  }
+}
+
+bool BlockChecker::is_reported(FaultKind kind, SiteNumber one, SiteNumber other) const {
+  return reported_.contains(pair_key(kind, one, other));
+}
+
+bool BlockChecker::is_new(FaultKind kind, SiteNumber one, SiteNumber other) {
+  return reported_.insert(pair_key(kind, one, other)).second && is_first_finding(kind, one, other);
+}
+
+void BlockChecker::report(const Lane& lane, FaultKind kind, const Conflict& conflict,
+                          std::uintptr_t address) {
+  if (is_new(kind, conflict.earlier.site, conflict.later.site)) {
+    note_finding({kind, actor_of(conflict.later), actor_of(conflict.earlier),
+                  describe_byte(lane, address), advice_for(kind, conflict)});
+  }
+}
+
+void BlockChecker::arrive_at_grid_barrier(const Lane& lane) {
+  const VectorClock before = order_.arrive(lane.thread);
+  const std::scoped_lock lock(launch_.mutex);
+  launch_.grid_arrivals[grid_barriers_ % 2].join(before);
+}
+
+void BlockChecker::leave_grid_barrier(const Lane& lane) {
+  const std::scoped_lock lock(launch_.mutex);
+  order_.depart(lane.thread, launch_.grid_arrivals[grid_barriers_++ % 2]);
+}
+
+}  // namespace assay::lanes
