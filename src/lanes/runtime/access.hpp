@@ -17,7 +17,8 @@ inline bool is_on_stack(const Lane& lane, std::uintptr_t address) {
 }
 
 /// Returns the kind of memory, if other threads can touch it too.
-inline std::optional<Space> check_bounds(Lane& lane, Span span, Access access) {
+[[gnu::always_inline]] inline std::optional<Space> check_bounds(Lane& lane, Span span,
+                                                                Access access) {
   if (is_on_stack(lane, span.begin)) {
     return std::nullopt;
   }
@@ -53,7 +54,7 @@ inline void keep_in_step(Lane& lane, Access access) {
   }
 }
 
-inline void check_plain_access(Lane& lane, Span span, Access access) {
+[[gnu::always_inline]] inline void check_plain_access(Lane& lane, Span span, Access access) {
   const std::optional<Space> space = check_bounds(lane, span, access);
   if (!space) {
     return;

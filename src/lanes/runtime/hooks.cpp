@@ -13,7 +13,7 @@
 namespace assay::lanes {
 namespace {
 
-void on_access(const void* pointer, std::size_t bytes, Access access) {
+[[gnu::noinline]] void on_access(const void* pointer, std::size_t bytes, Access access) {
   if (bytes == 0) {
     return;
   }

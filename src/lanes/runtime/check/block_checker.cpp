@@ -73,12 +73,22 @@ bool BlockChecker::rereads_own_write(const Lane& lane, Span span) const {
   });
 }
 
-void BlockChecker::check_plain(Lane& lane, Span span, Space space, Access access) {
+// After a flag or a barrier of the grid, the earlier readers may be ordered where this one is not.
+bool BlockChecker::is_common_read(Span span) const {
+  const Chunk* const chunk = shadow.find(span.begin);
+  const auto begin = static_cast<unsigned>(span.begin % chunk_bytes);
+  return chunk != nullptr && span.bytes() <= chunk_bytes && !order_.has_knowledge() &&
+         chunk->common_reads.has(launch_.operation.first,
+                                 {begin, begin + static_cast<unsigned>(span.bytes())});
+}
+
+// This runs at nearly every access of a kernel, and its calls would take longer than its work.
+[[gnu::flatten]] void BlockChecker::check_plain(Lane& lane, Span span, Space space, Access access) {
   if (access == Access::write) {
     check(lane, span, space, stamp_of(lane, access, {}));
     notes_[lane.thread].writes.add(
         {span.begin, order_.now(), static_cast<std::uint32_t>(span.bytes())});
-  } else if (!rereads_own_write(lane, span)) {
+  } else if (!(space == Space::global && is_common_read(span)) && !rereads_own_write(lane, span)) {
     check(lane, span, space, stamp_of(lane, access, {.is_guess = lane.precedes_swap()}));
   }
 }
@@ -150,25 +160,40 @@ void BlockChecker::examine(Lane& lane, const Piece& piece, const Stamp& stamp) {
            (is_completing_copy_ && other.thread == stamp.thread);
   };
   bool may_be_unwritten = false;
+  bool has_recent_rival = false;
   piece.chunk.for_each_rival(piece.cells, stamp, [&](const Stamp& other, unsigned byte) {
+    has_recent_rival |= other.serial() >= launch_.past.all_before;
     if (is_absent(other)) {
       may_be_unwritten = true;
     } else if (!is_behind(other)) {
       consider(lane, other, stamp, {piece.base + byte, piece.base + piece.cells.end});
     }
   });
-  if (may_be_unwritten && !stamp.writes() && !stamp.manner.is_atomic) {
-    find_unwritten(lane, piece, stamp);
-  }
+  const bool is_unwritten = may_be_unwritten && !stamp.writes() && !stamp.manner.is_atomic &&
+                            find_unwritten(lane, piece, stamp);
   piece.chunk.history_for(stamp).add(
       piece.cells, stamp, [&](const Stamp& other) { return is_absent(other) || is_behind(other); });
+  if (stamp.writes()) {
+    piece.chunk.common_reads.clear();
+  } else if (piece.space == Space::global && !has_recent_rival && !is_unwritten) {
+    note_if_common(piece);
+  }
 }
 
-void BlockChecker::find_unwritten(const Lane& lane, const Piece& piece, const Stamp& stamp) {
+void BlockChecker::note_if_common(const Piece& piece) const {
+  const Stamp first = piece.chunk.reads.at(piece.cells.begin);
+  const Stamp second = piece.chunk.reads.second_at(piece.cells.begin);
+  if (first.serial() != second.serial() && order_.is_of_this_launch(first) &&
+      order_.is_of_this_launch(second) && !first.manner.is_guess && !second.manner.is_guess) {
+    piece.chunk.common_reads.add(launch_.operation.first, piece.cells);
+  }
+}
+
+bool BlockChecker::find_unwritten(const Lane& lane, const Piece& piece, const Stamp& stamp) {
   const bool is_shared = piece.space == Space::shared;
   if (!check_settings().finds_unwritten_reads ||
       !(is_shared || shadow.is_device_allocation(piece.base))) {
-    return;
+    return false;
   }
   const std::optional<Serial> own_block = is_shared ? std::optional(order_.serial()) : std::nullopt;
   const std::optional<std::uintptr_t> address =
@@ -176,6 +201,7 @@ void BlockChecker::find_unwritten(const Lane& lane, const Piece& piece, const St
   if (address && is_new(FaultKind::possible_uninitialised_read, stamp.site, stamp.site)) {
     note_unwritten_read(stamp, describe_byte(lane, *address), is_shared);
   }
+  return address.has_value();
 }
 
 Chunk& BlockChecker::begin_atomic(Lane& lane, Span span, Space space, abi::Atomic atomic) {

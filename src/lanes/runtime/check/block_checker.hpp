@@ -51,7 +51,7 @@ class BlockChecker {
   }
 
   /// Finishes the checks that had to wait until the lane's last access had been made.
-  void settle(Lane& lane);
+  [[gnu::noinline]] void settle(Lane& lane);
 
   /// The running lane's last write has reached memory.
   void note_stored() { storing_.store(0, std::memory_order_release); }
@@ -106,13 +106,17 @@ class BlockChecker {
   [[nodiscard]] bool rereads_own_write(const Lane& lane, Span span) const;
   void check(Lane& lane, Span span, Space space, const Stamp& stamp);
   void examine(Lane& lane, const Piece& piece, const Stamp& stamp);
-  void find_unwritten(const Lane& lane, const Piece& piece, const Stamp& stamp);
+  [[nodiscard]] bool is_common_read(Span span) const;
+  void note_if_common(const Piece& piece) const;
+
+  /// Whether any of the piece is unwritten.
+  [[gnu::noinline]] bool find_unwritten(const Lane& lane, const Piece& piece, const Stamp& stamp);
   Chunk& begin_atomic(Lane& lane, Span span, Space space, abi::Atomic atomic);
   void end_atomic(Lane& lane, Span span, Space space, abi::Atomic atomic, Chunk& chunk,
                   bool has_changed);
   void note_flag_read(const Lane& lane, Span flag);
 
-  void consider(Lane& lane, const Stamp& earlier, const Stamp& later, Span place);
+  [[gnu::noinline]] void consider(Lane& lane, const Stamp& earlier, const Stamp& later, Span place);
   [[nodiscard]] Conflict conflict_of(const Stamp& earlier, const Stamp& later) const;
   [[nodiscard]] bool was_read_as_flag(const Stamp& write, std::uintptr_t address,
                                       unsigned thread) const;

@@ -144,13 +144,19 @@ void BlockOrder::synchronise_lanes(unsigned wave, abi::LaneSet members, bool is_
 }
 
 VectorClock BlockOrder::past_of(unsigned thread) {
-  VectorClock before = has_knowledge_ ? knowledge_[thread].acquired : VectorClock{};
   const unsigned wave = thread >> wave_bits_;
   const BlockTime known_of_wave = std::max(barrier_time_, wave_times_[wave]);
-  before.raise(thread_key(serial_, whole_block_number), barrier_time_);
-  if (known_of_wave > barrier_time_) {
-    before.raise(thread_key(serial_, first_wave_number + wave), known_of_wave);
+  // The lanes of a wave tend to fence one after another, and have this part in common.
+  if (wave_past_key_ != std::pair(wave, known_of_wave)) {
+    wave_past_key_ = {wave, known_of_wave};
+    wave_past_ = {};
+    wave_past_.raise(thread_key(serial_, whole_block_number), barrier_time_);
+    if (known_of_wave > barrier_time_) {
+      wave_past_.raise(thread_key(serial_, first_wave_number + wave), known_of_wave);
+    }
   }
+  VectorClock before = has_knowledge_ ? knowledge_[thread].acquired : VectorClock{};
+  before.join(wave_past_);
   for (unsigned lane = 0; !lane_times_.empty() && lane < wave_size_; ++lane) {
     if (const BlockTime time = lane_times_of(thread)[lane]; time > known_of_wave) {
       before.raise(thread_key(serial_, wave * wave_size_ + lane), time);

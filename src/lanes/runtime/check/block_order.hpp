@@ -37,6 +37,7 @@ class BlockOrder {
 
   [[nodiscard]] Serial serial() const { return serial_; }
   [[nodiscard]] BlockTime now() const { return now_; }
+  [[nodiscard]] bool has_knowledge() const { return has_knowledge_; }
   void tick() { ++now_; }
 
   [[nodiscard]] bool are_in_one_wave(unsigned thread, const Stamp& stamp) const {
@@ -120,7 +121,7 @@ class BlockOrder {
   }
 
   [[nodiscard]] bool past_holds(Serial serial) const;
-  [[nodiscard]] bool covers(const VectorClock& clock, const Stamp& stamp) const;
+  [[nodiscard, gnu::noinline]] bool covers(const VectorClock& clock, const Stamp& stamp) const;
   Knowledge& knowledge_to_change(unsigned thread);
 
   /// All that happens before this point of the thread.
@@ -146,6 +147,8 @@ class BlockOrder {
   std::uint32_t unshared_waves_ = 0;  ///< A bit for each whose lanes differ in what they know.
   bool has_unshared_knowledge_ = false;
   std::unordered_map<std::uintptr_t, VectorClock> block_signals_;
+  std::pair<unsigned, BlockTime> wave_past_key_;
+  VectorClock wave_past_;
 
   // Accesses of one other launch tend to come together.
   mutable Serial last_asked_ = 0;

@@ -24,7 +24,7 @@ CheckSettings& check_settings();
 inline std::atomic<bool> are_checks_on = false;
 
 /// Turns the checks off, with a warning, if the shadow memory is past its limit.
-void enforce_check_limit(SiteNumber site);
+[[gnu::noinline]] void enforce_check_limit(SiteNumber site);
 
 /// What unwritten memory holds for a read at this site.
 std::uint8_t fill_at(SiteNumber site);

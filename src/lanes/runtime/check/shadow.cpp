@@ -70,6 +70,17 @@ void History::erase(Cells cells) {
   }
 }
 
+void CommonReads::add(Serial launch, Cells cells) {
+  if (launch_ != launch) {
+    for (std::atomic<std::uint64_t>& word : words_) {
+      word.store(0, std::memory_order_relaxed);
+    }
+    launch_.store(launch, std::memory_order_release);
+  }
+  std::atomic<std::uint64_t>& word = words_[cells.begin / 64];
+  word.store(word | bits_of(cells), std::memory_order_relaxed);
+}
+
 Shadow::Zone& Shadow::make_zone(std::uintptr_t address) {
   return node_in(zones_[(address >> zone_bits) % zone_count]);
 }
@@ -106,6 +117,7 @@ void Shadow::forget(Span span) {
          {&chunk->writes, &chunk->reads, &chunk->atomic_writes, &chunk->atomic_reads}) {
       history->erase(cells);
     }
+    chunk->common_reads.clear();
     chunk->signals.erase(chunk->signals.lower_bound(span.begin),
                          chunk->signals.lower_bound(span.end));
   });

@@ -54,6 +54,11 @@ class History {
     return first_ != nullptr ? first_[byte >> shift_] : Stamp{};
   }
 
+  /// The second, or an empty one.
+  [[nodiscard]] Stamp second_at(unsigned byte) const {
+    return second_ != nullptr ? second_[byte >> shift_] : Stamp{};
+  }
+
   /// The stamp replaces one that `is_superseded`. Of three that are not ordered, the two that lie
   /// furthest apart in the grid stay: whatever later access follows both most likely follows the
   /// third.
@@ -91,10 +96,10 @@ class History {
 
   [[nodiscard]] unsigned granule_mask() const { return (1U << shift_) - 1; }
   [[nodiscard]] std::size_t bytes() const;
-  static Stamps allocate(unsigned shift);
+  [[gnu::noinline]] static Stamps allocate(unsigned shift);
 
   /// Makes the granules fine enough for the cells.
-  void refine(Cells cells);
+  [[gnu::noinline]] void refine(Cells cells);
 
   Stamps first_;
   Stamps second_;
@@ -112,6 +117,33 @@ struct Signal {
   Serial latest_block = 0;
 };
 
+/// The bytes of a chunk that several blocks of one launch have read, and that nothing has written
+/// meanwhile. A further read adds nothing, and so need not take the chunk's lock: a matrix that all
+/// cores read would otherwise be passed from cache to cache at every access.
+class CommonReads {
+ public:
+  [[nodiscard]] bool has(Serial launch, Cells cells) const {
+    const std::uint64_t bits = bits_of(cells);
+    return launch_.load(std::memory_order_acquire) == launch && bits != 0 &&
+           (words_[cells.begin / 64].load(std::memory_order_relaxed) & bits) == bits;
+  }
+
+  // These need the lock.
+  void add(Serial launch, Cells cells);
+  void clear() { launch_.store(0, std::memory_order_relaxed); }
+
+ private:
+  /// Zero if the cells do not lie in one word.
+  static std::uint64_t bits_of(Cells cells) {
+    const unsigned count = cells.end - cells.begin;
+    return cells.begin % 64 + count <= 64 ? ~std::uint64_t{0} >> (64 - count) << cells.begin % 64
+                                          : 0;
+  }
+
+  std::atomic<Serial> launch_ = 0;
+  std::array<std::atomic<std::uint64_t>, chunk_bytes / 64> words_{};
+};
+
 /// The shadow of chunk_bytes of memory. Blocks on several cores take turns at it.
 struct Chunk {
   // Atomics and polls are kept apart, since they do not conflict with each other.
@@ -121,6 +153,7 @@ struct Chunk {
   History atomic_reads;
   std::map<std::uintptr_t, Signal> signals;  ///< By address.
   std::atomic<bool> is_locked = false;
+  CommonReads common_reads;
 
   History& history_for(const Stamp& stamp) {
     if (stamp.manner.is_atomic || stamp.manner.is_poll) {
@@ -215,7 +248,7 @@ class Shadow {
   }
 
   Zone& make_zone(std::uintptr_t address);
-  Chunk& make_chunk(std::uintptr_t address);
+  [[gnu::noinline]] Chunk& make_chunk(std::uintptr_t address);
 
   std::array<std::atomic<Zone*>, zone_count> zones_{};
   std::atomic<std::size_t> bytes_ = 0;

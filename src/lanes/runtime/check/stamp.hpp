@@ -70,7 +70,7 @@ struct SourceLine {
 };
 
 /// The lines past the 65,535th that a program touches memory at share the number zero.
-SiteNumber site_number_of(const char* file, unsigned line);
+[[gnu::noinline]] SiteNumber site_number_of(const char* file, unsigned line);
 SourceLine line_of(SiteNumber site);
 
 }  // namespace assay::lanes

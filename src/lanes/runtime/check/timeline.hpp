@@ -50,7 +50,7 @@ struct Past {
   }
 
  private:
-  [[nodiscard]] bool holds_by_stream(Serial serial) const;
+  [[nodiscard, gnu::noinline]] bool holds_by_stream(Serial serial) const;
 };
 
 class Timeline {
