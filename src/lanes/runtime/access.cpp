@@ -38,10 +38,16 @@ void fail_access(Lane& lane, std::uintptr_t address, std::size_t bytes, Access a
   if (access == Access::write) {
     lane.block.grid().has_other_effects = true;
   }
-  if (!(shared.is_near(address) || memory().is_in_margin(address)) ||
-      !tolerate(FaultKind::out_of_bounds, lane.block.launch().kernel.name, lane.place(),
-                describe) ||
-      !open_pages(address, bytes)) {
+  const auto may_go_on = [&] {
+    if (journal::is_on()) {
+      return tolerate(FaultKind::out_of_bounds, lane.block.launch().kernel.name, lane.place(),
+                      describe);
+    }
+    return are_checks_on && !is_in_harness() &&
+           lane.block.grid().put_off(lane.fault(FaultKind::out_of_bounds, describe()));
+  };
+  const bool is_near = shared.is_near(address) || memory().is_in_margin(address);
+  if (!is_near || !may_go_on() || !open_pages(address, bytes)) {
     lane.fail(FaultKind::out_of_bounds, describe());
   }
 }

@@ -137,12 +137,21 @@ void Grid::work() {
     fault = std::current_exception();
   }
   const std::scoped_lock lock(mutex_);
-  if (fault && !is_stopped_.exchange(true)) {
+  if (fault && !is_stopped_.exchange(true) && !fault_) {
     fault_ = fault;
   }
   --workers_;
   reports_.clear();
   worker_ended_.notify_all();
+}
+
+bool Grid::put_off(const Fault& fault) {
+  constexpr std::size_t most_faults = 4096;
+  const std::scoped_lock lock(mutex_);
+  if (!fault_) {
+    fault_ = std::make_exception_ptr(fault);
+  }
+  return ++faults_put_off_ < most_faults;
 }
 
 void Grid::note_touched(Span span, bool writes) {

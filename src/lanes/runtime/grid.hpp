@@ -35,6 +35,10 @@ class Grid {
   /// For a block that spins, from its own thread. True if nothing can end its wait.
   bool is_deadlocked(bool has_progressed);
 
+  /// Keeps a fault for the end of the launch, so that the launch's races are found too. False once
+  /// there have been too many.
+  bool put_off(const Fault& fault);
+
   void note_touched(Span span, bool writes);
 
   /// The memory that its threads have used, other than their own.
@@ -69,7 +73,8 @@ class Grid {
   std::map<std::thread::id, std::uint64_t> reports_;  ///< Since the last progress anywhere.
   std::set<Span> read_;
   std::set<Span> written_;
-  std::exception_ptr fault_;
+  std::exception_ptr fault_;  ///< The first.
+  std::size_t faults_put_off_ = 0;
 };
 
 }  // namespace assay::lanes

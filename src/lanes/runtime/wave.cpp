@@ -20,7 +20,7 @@ bool is_masked(const Lane& lane) { return lane.event.call.has_mask; }
 }  // namespace
 
 void Wave::start() {
-  ready_ = ~LaneSet{0} >> (64 - lanes_.size());
+  ready_ = all_lanes();
   waiting_ = 0;
   at_barrier_ = 0;
 }
@@ -145,8 +145,9 @@ void Wave::release(LaneSet group) {
   waiting_ &= ~group;
   ready_ = members_ = group;
   if (const Lane& leader = first_of(group); leader.event.call.orders_memory && !is_amd_) {
-    const bool is_whole = (waiting_ | at_barrier_) == 0;
-    leader.block.checker().order().synchronise_lanes(number_, group, is_whole);
+    // Lanes of the mask that have exited count as having come.
+    const LaneSet named = leader.event.call.mask & all_lanes();
+    leader.block.checker().order().synchronise_lanes(number_, named, named == all_lanes());
   }
   operand_bytes_ = first_of(group).event.operand_bytes;
   if (operand_bytes_ == 0) {

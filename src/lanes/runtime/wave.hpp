@@ -41,6 +41,7 @@ class Wave {
   }
 
  private:
+  [[nodiscard]] LaneSet all_lanes() const { return ~LaneSet{0} >> (64 - lanes_.size()); }
   [[nodiscard]] Lane& first_of(LaneSet set) const { return *lanes_[std::countr_zero(set)]; }
 
   template <class Predicate>

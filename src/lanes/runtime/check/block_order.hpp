@@ -76,7 +76,7 @@ class BlockOrder {
 
   void pass_barrier();
 
-  /// The lanes `members` of a wave have synchronised. `is_whole` if no other lane of it is alive.
+  /// The lanes `members` of a wave have synchronised. `is_whole` if it has no others.
   void synchronise_lanes(unsigned wave, abi::LaneSet members, bool is_whole);
 
   /// On AMD, a wave has finished one instruction in all its lanes.
