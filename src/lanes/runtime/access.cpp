@@ -120,7 +120,7 @@ void fence(Scope scope, bool acquires, bool releases) noexcept {
   BlockChecker& checker = lane->block.checker();
   checker.settle(*lane);
   if (acquires) {
-    checker.order().acquire(lane->thread, scope);
+    checker.acquire(*lane, scope);
   }
   if (releases) {
     checker.order().release(lane->thread, scope);

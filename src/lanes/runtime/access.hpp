@@ -82,7 +82,7 @@ Word update_word(volatile Word* address, abi::Atomic atomic, const Next& next) {
                                                         __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
       value = next(old);
     }
-    return value != old;
+    return AtomicEffect{value != old, old == 0};
   };
   const Span span = span_of(address, sizeof(Word));
   Lane* const lane = running_lane;
@@ -93,10 +93,10 @@ Word update_word(volatile Word* address, abi::Atomic atomic, const Next& next) {
     return old;
   }
   const std::optional<Space> space = begin_watched_access(*lane, span, Access::read);
-  const bool has_changed = space && are_checks_on ? lane->block.checker().check_atomic(
-                                                        *lane, span, *space, atomic, apply)
-                                                  : apply();
-  end_watched_access(*lane, address, has_changed);
+  const AtomicEffect effect = space && are_checks_on ? lane->block.checker().check_atomic(
+                                                           *lane, span, *space, atomic, apply)
+                                                     : apply();
+  end_watched_access(*lane, address, effect.has_changed);
   return old;
 }
 

@@ -61,6 +61,11 @@ Stamp BlockChecker::stamp_of(const Lane& lane, Access access, Manner manner) {
     }
     number = site.number;
   }
+  if (holds_lock(lane.thread) && !manner.is_atomic) {
+    const HeldLock& lock = notes_[lane.thread].lock;
+    manner.lacks_block_fence = !lock.fence && lock.time >= order_.quiet_since(lane.thread);
+    manner.lacks_device_fence = lock.fence != abi::Scope::device;
+  }
   return {thread_key(order_.serial(), lane.thread), order_.now(), number, manner, access};
 }
 
@@ -167,6 +172,8 @@ void BlockChecker::examine(Lane& lane, const Piece& piece, const Stamp& stamp) {
       may_be_unwritten = true;
     } else if (!is_behind(other)) {
       consider(lane, other, stamp, {piece.base + byte, piece.base + piece.cells.end});
+    } else if (other.manner.lacks_device_fence) {
+      consider_other_order(lane, other, stamp, piece.base + byte);
     }
   });
   const bool is_unwritten = may_be_unwritten && !stamp.writes() && !stamp.manner.is_atomic &&
@@ -223,10 +230,10 @@ Chunk& BlockChecker::begin_atomic(Lane& lane, Span span, Space space, abi::Atomi
 }
 
 void BlockChecker::end_atomic(Lane& lane, Span span, Space space, abi::Atomic atomic, Chunk& chunk,
-                              bool has_changed) {
+                              AtomicEffect effect) {
   using enum abi::Atomic::Kind;
   const bool is_swap = atomic.kind == swap;
-  const bool writes = is_swap ? has_changed : atomic.kind != load;
+  const bool writes = is_swap ? effect.has_changed : atomic.kind != load;
   const bool observes = atomic.kind != store && !lane.drops_result();
   const bool is_block_scoped = atomic.scope == abi::Scope::block;
   Chunk* const device_signals = space == Space::global && !is_block_scoped ? &chunk : nullptr;
@@ -236,11 +243,17 @@ void BlockChecker::end_atomic(Lane& lane, Span span, Space space, abi::Atomic at
                       .is_poll = observes && lane.may_be_waiting(),
                       .is_swap = is_swap};
   if (observes) {
-    order_.observe(lane.thread, span.begin, device_signals, is_swap && has_changed);
+    order_.observe(lane.thread, span.begin, device_signals, is_swap && writes);
     note_flag_read(lane, span);
   }
+  HeldLock& lock = notes_[lane.thread].lock;
+  if (is_swap && writes && effect.was_zero) {
+    lock = {span.begin, order_.now()};
+  } else if (writes && lock.address == span.begin) {
+    lock = {};
+  }
   if (atomic.acquires) {
-    order_.acquire(lane.thread, atomic.scope);
+    acquire(lane, atomic.scope);
   }
   const Cells cells = cells_of(span);
   examine(lane, {chunk, span.begin - cells.begin, cells, space},
@@ -332,6 +345,32 @@ void BlockChecker::consider(Lane& lane, const Stamp& earlier, const Stamp& later
   notes_[lane.thread].overwrites.push_back(
       {conflict, place.begin, {static_cast<const char*>(pointer_to(place.begin)), place.bytes()}});
   lane.is_unsettled = true;
+}
+
+bool BlockChecker::holds_lock(unsigned thread) const {
+  return notes_[thread].lock.time >= block_start_;
+}
+
+void BlockChecker::acquire(const Lane& lane, abi::Scope scope) {
+  std::optional<abi::Scope>& widest = notes_[lane.thread].lock.fence;
+  widest = std::max(widest.value_or(scope), scope);
+  order_.acquire(lane.thread, scope);
+}
+
+// Two threads may take a lock in either order. The first to take it here had nothing to acquire, so
+// its missing fence would show only in the other order.
+void BlockChecker::consider_other_order(Lane& lane, const Stamp& earlier, const Stamp& later,
+                                        std::uintptr_t address) {
+  if (earlier.thread == later.thread || !holds_lock(lane.thread) ||
+      !order_.is_of_this_launch(earlier) || order_.precedes_in_block(earlier, lane.thread)) {
+    return;
+  }
+  const Conflict conflict = conflict_of(earlier, later);
+  const bool lacks_fence =
+      conflict.distance == Conflict::Distance::grid || earlier.manner.lacks_block_fence;
+  if (lacks_fence && conflict.is_seen && !conflict.is_flagged && classify(conflict)) {
+    report(lane, FaultKind::race, conflict, address);
+  }
 }
 
 // A write is stamped just before it is made, so one by another core may not have landed yet.

@@ -26,6 +26,11 @@ struct LaunchCheck {
 
 enum class Space : std::uint8_t { shared, global };
 
+struct AtomicEffect {
+  bool has_changed;
+  bool was_zero;
+};
+
 class BlockChecker {
  public:
   BlockChecker(LaunchCheck& launch, unsigned threads, unsigned wave_size, bool is_in_lockstep);
@@ -40,14 +45,15 @@ class BlockChecker {
   /// An asynchronous copy's read or write, as it is issued and again as it is waited for.
   void check_copy(Lane& lane, Span span, Space space, Access access, bool has_arrived);
 
-  /// Calls `apply`, which makes the access and says whether it changed the value. No other core
+  /// Calls `apply`, which makes the access. No other core
   /// comes between that and its stamp.
   template <class Apply>
-  bool check_atomic(Lane& lane, Span span, Space space, abi::Atomic atomic, const Apply& apply) {
+  AtomicEffect check_atomic(Lane& lane, Span span, Space space, abi::Atomic atomic,
+                            const Apply& apply) {
     Chunk& chunk = begin_atomic(lane, span, space, atomic);
-    const bool has_changed = apply();
-    end_atomic(lane, span, space, atomic, chunk, has_changed);
-    return has_changed;
+    const AtomicEffect effect = apply();
+    end_atomic(lane, span, space, atomic, chunk, effect);
+    return effect;
   }
 
   /// Finishes the checks that had to wait until the lane's last access had been made.
@@ -55,6 +61,9 @@ class BlockChecker {
 
   /// The running lane's last write has reached memory.
   void note_stored() { storing_.store(0, std::memory_order_release); }
+
+  /// The half of a fence that orders what follows it.
+  void acquire(const Lane& lane, abi::Scope scope);
 
   void arrive_at_grid_barrier(const Lane& lane);
   void leave_grid_barrier(const Lane& lane);
@@ -81,7 +90,15 @@ class BlockChecker {
     std::string old_value;
   };
 
+  /// A word that the thread has swapped from zero, and not yet written again.
+  struct HeldLock {
+    std::uintptr_t address = 0;
+    BlockTime time = 0;
+    std::optional<abi::Scope> fence;  ///< The widest since.
+  };
+
   struct ThreadNotes {
+    HeldLock lock;
     Recent writes;
     Recent flags_read;
     std::uintptr_t unread_flag = 0;  ///< The address of a volatile read that is about to be made.
@@ -113,10 +130,13 @@ class BlockChecker {
   [[gnu::noinline]] bool find_unwritten(const Lane& lane, const Piece& piece, const Stamp& stamp);
   Chunk& begin_atomic(Lane& lane, Span span, Space space, abi::Atomic atomic);
   void end_atomic(Lane& lane, Span span, Space space, abi::Atomic atomic, Chunk& chunk,
-                  bool has_changed);
+                  AtomicEffect effect);
   void note_flag_read(const Lane& lane, Span flag);
 
   [[gnu::noinline]] void consider(Lane& lane, const Stamp& earlier, const Stamp& later, Span place);
+  [[gnu::noinline]] void consider_other_order(Lane& lane, const Stamp& earlier, const Stamp& later,
+                                              std::uintptr_t address);
+  [[nodiscard]] bool holds_lock(unsigned thread) const;
   [[nodiscard]] Conflict conflict_of(const Stamp& earlier, const Stamp& later) const;
   [[nodiscard]] bool was_read_as_flag(const Stamp& write, std::uintptr_t address,
                                       unsigned thread) const;

@@ -47,14 +47,17 @@ class BlockOrder {
   /// Whether the access happens before what the thread does now.
   [[nodiscard]] bool precedes(const Stamp& stamp, unsigned thread) const {
     const Serial serial = stamp.serial();
-    if (serial == serial_) {
-      if (stamp.time < barrier_time_ || precedes_in_wave(stamp, thread)) {
-        return true;
-      }
-    } else if (serial < past_.all_before || (!is_of_this_launch(stamp) && past_holds(serial))) {
+    if (serial < past_.all_before || precedes_in_block(stamp, thread) ||
+        (!is_of_this_launch(stamp) && past_holds(serial))) {
       return true;
     }
     return has_knowledge_ && covers(knowledge_[thread].acquired, stamp);
+  }
+
+  /// The same, by the thread's own order and by barriers alone.
+  [[nodiscard]] bool precedes_in_block(const Stamp& stamp, unsigned thread) const {
+    return stamp.serial() == serial_ &&
+           (stamp.time < barrier_time_ || precedes_in_wave(stamp, thread));
   }
 
   [[nodiscard]] bool is_of_this_launch(const Stamp& stamp) const {

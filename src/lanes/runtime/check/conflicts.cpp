@@ -63,7 +63,7 @@ const char* advice_for_race(const Conflict& conflict) {
     return "Use an atomic of the device's scope, since the accesses are in different blocks.";
   }
   if (conflict.is_seen) {
-    return "Put __threadfence() after the call that takes the lock.";
+    return "Put __threadfence() after each call that takes the lock.";
   }
   const bool is_one_update = earlier.site == later.site;
   if (conflict.distance == Distance::grid) {

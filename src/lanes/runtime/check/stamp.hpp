@@ -45,6 +45,10 @@ struct Manner {
   bool is_swap : 1 = false;   ///< A compare-and-swap.
   bool is_guess : 1 = false;  ///< A plain read before a compare-and-swap, which will correct it.
 
+  // Its thread has taken a lock, and has had no fence of this scope since.
+  bool lacks_block_fence : 1 = false;
+  bool lacks_device_fence : 1 = false;
+
   /// PTX's term. Two such accesses of enough scope are not undefined behaviour.
   [[nodiscard]] bool is_strong() const { return is_volatile || is_atomic; }
 };
