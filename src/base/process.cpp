@@ -180,7 +180,7 @@ ProcessOutput run_process(const Command& command, const fs::path& folder) {
 
 LimitedRun run_limited(const Command& command, const fs::path& folder,
                        const std::map<std::string, std::string>& variables, double seconds,
-                       const fs::path& file) {
+                       const fs::path& file, const fs::path& input) {
   constexpr std::uintmax_t max_output_bytes = 256 << 20;
   // Files, not sockets: programs open /dev/stdout again, and leave children that hold it.
   const TemporaryFolder scratch;
@@ -190,7 +190,9 @@ LimitedRun run_limited(const Command& command, const fs::path& folder,
     return Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
   };
   Process process(command,
-                  {{create(output).get(), STDOUT_FILENO}, {create(errors).get(), STDERR_FILENO}},
+                  {{Descriptor(open(input.c_str(), O_RDONLY | O_CLOEXEC)).get(), STDIN_FILENO},
+                   {create(output).get(), STDOUT_FILENO},
+                   {create(errors).get(), STDERR_FILENO}},
                   folder, variables, file);
   LimitedRun run;
   for (const Stopwatch running; !run.stop && !process.poll();) {

@@ -59,10 +59,10 @@ struct LimitedRun {
   std::string errors;
 };
 
-/// Runs a user's program with no input, and kills it past the time limit or 256 MiB of output.
+/// Runs a user's program, and kills it past the time limit or 256 MiB of output.
 LimitedRun run_limited(const Command& command, const fs::path& folder,
                        const std::map<std::string, std::string>& variables, double seconds,
-                       const fs::path& file = {});
+                       const fs::path& file = {}, const fs::path& input = "/dev/null");
 
 struct ForegroundRun {
   int status = 0;  ///< The wait status.

@@ -24,6 +24,16 @@ bool is_suspect(const lanes::Finding& finding) {
   return finding.kind == FaultKind::possible_uninitialised_read;
 }
 
+/// A file can be read again. What came through a pipe or from a terminal is gone.
+fs::path input_of_trials() {
+  const fs::path own = "/proc/self/fd/0";
+  std::error_code ignored;
+  return fs::is_regular_file(own, ignored) ? own : "/dev/null";
+}
+
+/// A trial took another path than the first run, and never came to an unwritten read.
+struct Unrepeatable : std::exception {};
+
 struct Trial {
   std::uint8_t fill = protocol::usual_fill;
   std::optional<std::string> place;
@@ -46,7 +56,8 @@ class FillTrials {
 
   /// The places of the reads that change a result. Nothing if the program does not repeat itself,
   /// or its results are past the limit.
-  std::optional<std::set<std::string>> find_culprits(const std::vector<lanes::Finding>& suspects) {
+  std::optional<std::set<std::string>> find_culprits(
+      const std::vector<lanes::Finding>& suspects) try {
     if (!wants_device_memory_ && !depends_on_fill({.uses_one_core = false})) {
       return no_culprits();
     }
@@ -54,9 +65,6 @@ class FillTrials {
     const RunFiles files;
     usual_ = results_of({}, files);
     const std::size_t reads = std::ranges::count_if(files.findings(), is_suspect);
-    if (reads == 0) {
-      return std::nullopt;
-    }
     if (!depends_on_fill({})) {
       return no_culprits();
     }
@@ -64,6 +72,8 @@ class FillTrials {
     // This comes last, so that a program that is seeded by the clock shows it.
     const bool is_repeatable = results_of({}, RunFiles()) == usual_;
     return is_repeatable ? std::optional(culprits) : std::nullopt;
+  } catch (const Unrepeatable&) {
+    return std::nullopt;
   }
 
  private:
@@ -115,7 +125,10 @@ class FillTrials {
     }
     // A loop whose bound was never written may not end.
     const double seconds = 10 + 4 * program_.seconds * std::thread::hardware_concurrency();
-    run_limited(program_.command, {}, variables, seconds, program_.file);
+    run_limited(program_.command, {}, variables, seconds, program_.file, input_of_trials());
+    if (std::ranges::none_of(files.findings(), is_suspect)) {
+      throw Unrepeatable();
+    }
     return files.results();
   }
 

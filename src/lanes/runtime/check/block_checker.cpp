@@ -72,7 +72,7 @@ Stamp BlockChecker::stamp_of(const Lane& lane, Access access, Manner manner) {
 // Whatever races with such a read also races with the write, and is reported there. That way,
 // threads that all write one value and read it back get only the warning.
 bool BlockChecker::rereads_own_write(const Lane& lane, Span span) const {
-  return std::ranges::any_of(notes_[lane.thread].writes.entries, [&](const TimedAddress& write) {
+  return std::ranges::any_of(notes_[lane.thread].recent_writes, [&](const TimedAddress& write) {
     return write.address == span.begin && write.bytes >= span.bytes() &&
            write.time >= order_.quiet_since(lane.thread);
   });
@@ -91,8 +91,9 @@ bool BlockChecker::is_common_read(Span span) const {
 [[gnu::flatten]] void BlockChecker::check_plain(Lane& lane, Span span, Space space, Access access) {
   if (access == Access::write) {
     check(lane, span, space, stamp_of(lane, access, {}));
-    notes_[lane.thread].writes.add(
-        {span.begin, order_.now(), static_cast<std::uint32_t>(span.bytes())});
+    ThreadNotes& notes = notes_[lane.thread];
+    notes.recent_writes[notes.writes++ % notes.recent_writes.size()] = {
+        span.begin, order_.now(), static_cast<std::uint32_t>(span.bytes())};
   } else if (!(space == Space::global && is_common_read(span)) && !rereads_own_write(lane, span)) {
     check(lane, span, space, stamp_of(lane, access, {.is_guess = lane.precedes_swap()}));
   }
@@ -267,8 +268,17 @@ void BlockChecker::end_atomic(Lane& lane, Span span, Space space, abi::Atomic at
 }
 
 void BlockChecker::note_flag_read(const Lane& lane, Span flag) {
-  notes_[lane.thread].flags_read.add(
-      {flag.begin, order_.now(), static_cast<std::uint32_t>(flag.bytes())});
+  constexpr std::size_t most_flags = 256;
+  std::vector<TimedAddress>& flags = notes_[lane.thread].flags_read;
+  if (!flags.empty() && flags.back().time < block_start_) {
+    flags.clear();
+  } else if (!flags.empty() && flags.back().address == flag.begin) {
+    flags.pop_back();
+  } else if (flags.size() == most_flags) {
+    // The first few stay, since a ticket is often taken early and reset last.
+    flags.erase(flags.begin() + most_flags / 4, flags.end() - most_flags / 4);
+  }
+  flags.push_back({flag.begin, order_.now(), static_cast<std::uint32_t>(flag.bytes())});
   order_.tick();
 }
 
@@ -310,7 +320,7 @@ bool BlockChecker::was_read_as_flag(const Stamp& write, std::uintptr_t address,
   const bool is_of_this_block = write.serial() == order_.serial();
   for (unsigned step = 0; step < notes_.size(); ++step) {
     const unsigned reader = (thread + step) % notes_.size();
-    for (const TimedAddress& read : notes_[reader].flags_read.entries) {
+    for (const TimedAddress& read : notes_[reader].flags_read) {
       const bool covers_write = address - read.address < read.bytes && read.time >= block_start_ &&
                                 (!is_of_this_block || write.time <= read.time);
       if (covers_write &&

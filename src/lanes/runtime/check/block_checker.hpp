@@ -75,14 +75,6 @@ class BlockChecker {
     std::uint32_t bytes = 0;
   };
 
-  /// The last few of something that a thread has done.
-  struct Recent {
-    std::array<TimedAddress, 4> entries;
-    unsigned count = 0;
-
-    void add(const TimedAddress& entry) { entries[count++ % entries.size()] = entry; }
-  };
-
   /// A write that conflicts with another, and what memory held before it.
   struct Overwrite {
     Conflict conflict;
@@ -99,8 +91,9 @@ class BlockChecker {
 
   struct ThreadNotes {
     HeldLock lock;
-    Recent writes;
-    Recent flags_read;
+    std::array<TimedAddress, 4> recent_writes;
+    unsigned writes = 0;
+    std::vector<TimedAddress> flags_read;  ///< The latest is last.
     std::uintptr_t unread_flag = 0;  ///< The address of a volatile read that is about to be made.
     std::vector<Overwrite> overwrites;
   };
