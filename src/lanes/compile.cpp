@@ -12,6 +12,7 @@
 #include "lanes/rewrite/rewrite.hpp"
 
 #include <algorithm>
+#include <fstream>
 
 namespace assay::lanes {
 namespace {
@@ -28,14 +29,16 @@ fs::path find_gcc() {
 
 /// The model's runtime stands in for these.
 bool is_gpu_runtime_library(const std::string& flag) {
-  return flag.starts_with("-lcuda") || flag == "-lamdhip64";
+  return flag.starts_with("-lcuda") || flag.starts_with("-lcublas") || flag == "-lnvToolsExt" ||
+         flag == "-lamdhip64";
 }
 
 /// One source, on its way to an object.
 struct SourceUnit {
   fs::path source;
   fs::path object;
-  std::vector<fs::path> headers;  ///< The user's own. One may be named twice.
+  std::vector<fs::path> headers;       ///< The user's own. One may be named twice.
+  std::vector<std::string> stand_ins;  ///< The vendors' headers that the model lacks.
 };
 
 class Builder {
@@ -67,40 +70,71 @@ class Builder {
   }
 
  private:
-  [[nodiscard]] Error failure_of(const fs::path& source, const std::string& output) const {
+  [[nodiscard]] Error failure_of(const SourceUnit& unit, const std::string& output) const {
     if (const auto refusal = refusal_in(output)) {
       return missing("{}", *refusal);
     }
-    return bad_input("{} does not compile at wave {}:\n{}", source.string(), job_.wave_size,
+    const auto empty = std::ranges::find(unit.stand_ins, "", stand_in_for);
+    if (empty != unit.stand_ins.end()) {
+      return missing("{}: {}, and without it:\n{}", unit.source.string(), refusal_of(*empty),
+                     trim(output));
+    }
+    return bad_input("{} does not compile at wave {}:\n{}", unit.source.string(), job_.wave_size,
                      trim(output));
   }
 
-  void run_gcc(const Command& arguments, const fs::path& source) const {
-    Command command{gcc_};
-    extend(command, arguments);
-    if (const ProcessOutput output = compile::run_tool(command, job_.folder); !output.succeeded) {
-      throw failure_of(source, output.text);
+  /// Nothing if it met a vendor's header that needs a stand-in, which is then added to the unit.
+  [[nodiscard]] std::optional<std::string> try_to_preprocess(SourceUnit& unit, const Command& flags,
+                                                             const fs::path& scratch) const {
+    const fs::path text = scratch / "source.ii";
+    for (const std::string& header : unit.stand_ins) {
+      const fs::path file = scratch / "include" / header;
+      fs::create_directories(file.parent_path());
+      std::ofstream(file) << stand_in_for(header);
     }
-  }
-
-  /// Notes the headers that this pass reads: the host's and the device's may differ in them.
-  [[nodiscard]] std::string preprocess(SourceUnit& unit, Command flags) const {
-    const TemporaryFolder scratch;
-    const fs::path text = scratch.path() / "source.ii";
-    const fs::path depfile = scratch.path() / "headers.d";
-    extend(flags, {"-E", "-w", "-MMD", "-MF", depfile, unit.source, "-o", text});
-    run_gcc(flags, unit.source);
-    if (fs::file_size(text) > max_preprocessed_bytes) {
+    Command command{gcc_};
+    extend(command, flags);
+    extend(command, {"-I", scratch / "include", "-E", "-w", "-MMD", "-MF", scratch / "headers.d",
+                     unit.source, "-o", text});
+    const ProcessOutput output = compile::run_tool(command, job_.folder);
+    if (output.succeeded && fs::file_size(text) > max_preprocessed_bytes) {
       throw bad_input("{} expands past the limit of {} MiB", unit.source.string(),
                       max_preprocessed_bytes >> 20U);
     }
+    std::string result = fs::exists(text) ? read_file(text) : "";
+    std::optional<std::string> header = installed_vendors_header_in(result);
+    if (!header) {
+      header = absent_vendors_header_in(output.text);
+    }
+    if (header && std::ranges::count(unit.stand_ins, *header) == 0) {
+      unit.stand_ins.push_back(*header);
+      return std::nullopt;
+    }
+    if (header) {
+      throw missing("{}: {}", unit.source.string(), refusal_of(*header));
+    }
+    if (!output.succeeded) {
+      throw failure_of(unit, output.text);
+    }
+    return result;
+  }
+
+  /// Notes the headers that this pass reads: the host's and the device's may differ in them.
+  [[nodiscard]] std::string preprocess(SourceUnit& unit, const Command& flags) const {
+    const TemporaryFolder scratch;
+    std::optional<std::string> text;
+    while (!text) {
+      text = try_to_preprocess(unit, flags, scratch.path());
+    }
+    const fs::path depfile = scratch.path() / "headers.d";
     for (const std::string& name : compile::parse_depfile(read_file(depfile))) {
-      const bool is_assays = is_within(name, layout::include_folder() / "assay");
+      const bool is_assays =
+          is_within(name, layout::include_folder() / "assay") || is_within(name, scratch.path());
       if (name != unit.source && !is_assays) {
         unit.headers.push_back((job_.folder / name).lexically_normal());
       }
     }
-    return read_file(text);
+    return std::move(*text);
   }
 
   /// The source as preprocessed C or C++, with nothing of a GPU's dialect left.
@@ -108,9 +142,6 @@ class Builder {
     std::string host_pass = preprocess(unit, flags.for_host_pass());
     if (flags.is_c()) {
       return host_pass;
-    }
-    if (const auto refusal = refusal_of_headers(host_pass)) {
-      throw missing("{}: {}", unit.source.string(), *refusal);
     }
     if (!flags.has_device_code()) {
       return rewrite(host_pass, host_pass);
@@ -127,13 +158,13 @@ class Builder {
     extend(step.command, flags.for_code());
     const compile::StepResult object = compile::run_step(step, cache_);
     if (!object.succeeded) {
-      throw failure_of(unit.source, object.output);
+      throw failure_of(unit, object.output);
     }
     unit.object = object.product;
   }
 
   void link(const std::vector<SourceUnit>& units, const fs::path& output) const {
-    Command arguments{"-o", output};
+    Command arguments{gcc_, "-o", output};
     for (const SourceUnit& unit : units) {
       arguments.push_back(unit.object);
     }
@@ -147,7 +178,9 @@ class Builder {
     }
     extend(arguments, job_.link_flags);
     extend(arguments, runtime_link_flags(job_.product));
-    run_gcc(arguments, job_.sources.front());
+    if (const ProcessOutput linked = compile::run_tool(arguments, job_.folder); !linked.succeeded) {
+      throw failure_of(units.front(), linked.text);
+    }
   }
 
   /// The first unit, with the headers of all.

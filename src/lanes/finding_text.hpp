@@ -37,6 +37,9 @@ inline std::string details_of(const Finding& finding) {
 }
 
 inline std::string line_for(const Finding& finding) {
+  if (finding.actor.file.empty()) {
+    return fmt::format("{}: {}", title_of(finding.kind), details_of(finding));
+  }
   return fmt::format("{}: {}: {}", finding.actor.place(), title_of(finding.kind),
                      details_of(finding));
 }

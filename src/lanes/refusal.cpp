@@ -26,17 +26,18 @@ constexpr std::string_view vendors_name_pattern =
 
 /// What one of g++'s errors says is lacking, if that is something of a GPU's.
 std::optional<std::string> lack_in(const std::string& message) {
-  static const std::array<RE2, 6> patterns{
+  static const std::array<RE2, 8> patterns{
       // The model's own headers say so.
       RE2("the lane model does not model (.*)"),
-      // A header that the model has no stand-in for.
-      RE2(fmt::format("^({}): No such file", vendors_header_pattern)),
+      RE2(R"('(?:cub|hipcub|cuda)::(\w+)' has not been declared)"),
+      RE2(R"('(\w+)' is not a member of 'assay::lanes::cub::)"),
+      RE2(R"(assay::lanes::cub::.* has no member named '(\w+)')"),
       // A function, a type or a namespace; and a function that a template calls.
       RE2(fmt::format("^'({})' (?:was not declared|does not name a type|has not been declared)",
                       vendors_name_pattern)),
       RE2(fmt::format("^there are no arguments to '({})'", vendors_name_pattern)),
       // A member of a namespace or a struct that the model has only in part.
-      RE2(R"('(\w+)' (?:is not a member of|in namespace) '(?:cooperative_groups|cg|nvcuda))"),
+      RE2(R"('(\w+)' (?:is not a member of|in namespace) '(?:cooperative_groups|cg|nvcuda|cuda|cub|hipcub))"),
       RE2(R"(DeviceProp.* has no member named '(\w+)')"),
   };
   for (const RE2& pattern : patterns) {
@@ -49,18 +50,19 @@ std::optional<std::string> lack_in(const std::string& message) {
 
 bool is_installed_vendors_header(const fs::path& folder, const std::string& header) {
   static const RE2 vendors_header{std::string(vendors_header_pattern)};
-  if (header.starts_with("hip/") || header.starts_with("rocprim/")) {
+  if (header.starts_with("hip/") || header.starts_with("rocprim/") || header.starts_with("cub/") ||
+      header.starts_with("hipcub/")) {
     return true;
   }
   // CUDA's headers have no folder of their own, so the name counts only beside the toolkit's files.
   return RE2::FullMatch(header, vendors_header) && fs::exists(folder / "driver_types.h");
 }
 
+}  // namespace
+
 std::string refusal_of(const std::string& lack) {
   return "refused: the lane model does not model " + lack;
 }
-
-}  // namespace
 
 std::optional<std::string> refusal_in(const std::string& compiler_output) {
   // Every error is read, since an unknown type may first show as another error.
@@ -72,15 +74,36 @@ std::optional<std::string> refusal_in(const std::string& compiler_output) {
   return std::nullopt;
 }
 
+std::optional<std::string> absent_vendors_header_in(const std::string& compiler_output) {
+  static const RE2 absence(fmt::format("^({}): No such file", vendors_header_pattern));
+  for (const compile::Diagnostic& error : compile::errors_in(compiler_output)) {
+    if (std::string header;
+        RE2::PartialMatch(error.text, absence, &header) && !contains(header, "..")) {
+      return header;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string stand_in_for(const std::string& header) {
+  if (header.starts_with("cub/")) {
+    return "#include <cub/cub.cuh>\n";
+  }
+  if (header.starts_with("hipcub/")) {
+    return "#include <hipcub/hipcub.hpp>\n";
+  }
+  return header.starts_with("cuda/std/") ? "#include <cuda/functional>\n" : "";
+}
+
 // A vendor's headers may lie among the system's, where the compiler finds them unasked.
-std::optional<std::string> refusal_of_headers(const std::string& text) {
+std::optional<std::string> installed_vendors_header_in(const std::string& text) {
   // In a line marker, the flags 1 and 3 mean that a system header begins.
   static const RE2 system_header(R"re((?m)^# 1 "(/[^"\n]*/include)/([^"\n]*)" 1 3)re");
   std::string folder;
   std::string header;
   for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, system_header, &folder, &header);) {
     if (is_installed_vendors_header(folder, header)) {
-      return refusal_of(header);
+      return header;
     }
   }
   return std::nullopt;

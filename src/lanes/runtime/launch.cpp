@@ -86,9 +86,9 @@ void reject(const Launch& launch, const std::string& obstacle) {
   note_error(cudaErrorInvalidValue);
 }
 
-[[noreturn]] void end_program(const Launch& launch, const Fault& fault) {
+[[noreturn]] void end_program(const Fault& fault) {
   const std::string text = fault.what();
-  note_in_journal(fault.kind(), launch.kernel.name, fault.finding().actor.place(), text);
+  note_in_journal(fault.kind(), fault.finding().actor.kernel, fault.finding().actor.place(), text);
   note_finding(fault.finding());
   record_result(name_of(fault.kind()));
   std::fflush(stdout);
@@ -115,14 +115,14 @@ void run_launch(const Launch& launch, Stream& stream) {
     if (throws_faults) {
       throw;
     }
-    end_program(launch, fault);
+    end_program(fault);
   } catch (const std::bad_alloc&) {
     const Finding finding{.kind = FaultKind::refusal,
                           .actor = {launch.file, launch.line},
                           .advice =
                               "the lane model needs 17 GiB of address space a core, little "
                               "of it memory; raise ulimit -v"};
-    end_program(launch, {finding, finding.advice});
+    end_program({finding, finding.advice});
   }
 }
 
@@ -153,6 +153,16 @@ bool abi::set_target(int wave_size, bool is_module) noexcept {
 }
 
 int abi::wave_size() noexcept { return static_cast<int>(chosen_gpu.wave_size); }
+
+void abi::refuse_on_host(const char* what) {
+  const Finding finding{.kind = FaultKind::refusal,
+                        .advice = fmt::format("the lane model does not model {}", what)};
+  const Fault fault(finding, "refused: " + finding.advice);
+  if (throws_faults) {
+    throw Fault(fault);
+  }
+  end_program(fault);
+}
 
 void abi::stage(const Kernel& kernel) {
   if (running_lane != nullptr) {

@@ -180,6 +180,7 @@ std::uint16_t narrow(double value, int fraction_bits, Rounding rounding) noexcep
 float widen(std::uint16_t bits, int fraction_bits) noexcept;
 
 [[noreturn]] void refuse(const char* what) noexcept;
+[[noreturn]] void refuse_on_host(const char* what);
 [[noreturn]] void reject_narrow_mask(const char* name) noexcept;
 [[noreturn]] void trap() noexcept;
 

@@ -35,9 +35,18 @@
 
 /// `word` is how the vendors' conversions spell the type.
 #define ASSAY_LANES_FLOAT16(T, Pair, word, fraction_bits)                                       \
+  struct T##_raw {                                                                              \
+    std::uint16_t x;                                                                            \
+  };                                                                                            \
+  struct alignas(4) Pair##_raw {                                                                \
+    std::uint16_t x;                                                                            \
+    std::uint16_t y;                                                                            \
+  };                                                                                            \
   struct T {                                                                                    \
     std::uint16_t bits;                                                                         \
     T() = default;                                                                              \
+    T(T##_raw raw) : bits(raw.x) {}                                                             \
+    operator T##_raw() const { return {bits}; }                                                 \
     template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>             \
     T(Number number, assay::lanes::abi::Rounding rounding = {})                                 \
         : bits(assay::lanes::abi::narrow(number, fraction_bits, rounding)) {}                   \
@@ -48,6 +57,8 @@
     T x;                                                                                        \
     T y;                                                                                        \
     Pair() = default;                                                                           \
+    Pair(Pair##_raw raw) : x(T##_raw{raw.x}), y(T##_raw{raw.y}) {}                              \
+    operator Pair##_raw() const { return {x.bits, y.bits}; }                                    \
     Pair(T low, T high) : x(low), y(high) {}                                                    \
   };                                                                                            \
   inline bool __hisnan(T a) { return std::isnan(a.value()); }                                   \

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "model/complex.hpp"
+
+ASSAY_LANES_COMPLEX(cu)
