@@ -45,8 +45,10 @@ assay_add_folder(tools USES workflows port pages evidence)
 
 function(assay_export_own_names target)
   set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
-  target_link_options(${target} PRIVATE
-    LINKER:--no-undefined LINKER:--version-script=${exports} LINKER:-Bsymbolic-functions)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic-functions)
+  if(NOT ASSAY_FUZZ) # A sanitizer's functions come from the program.
+    target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  endif()
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${exports})
 endfunction()
 

@@ -26,7 +26,7 @@ if(NOT ASSAY_HAS_HIP)
   list(FILTER test_sources EXCLUDE REGEX "_hip_test\\.cpp$")
 endif()
 add_executable(assay_tests ${test_sources} support/command.cpp support/schema.cpp
-  ../src/lanes/runtime/arithmetic.cpp)
+  ../src/lanes/runtime/arithmetic.cpp ../src/lanes/runtime/check/vector_clock.cpp)
 # Each folder is one unit, since most of a file's time goes to the same few headers.
 set_target_properties(assay_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS test_sources)

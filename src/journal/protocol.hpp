@@ -7,7 +7,7 @@
 //   buffer   NAME  BYTES  CONTENTS    NAME is a variable's, or empty.
 //   places   HIGH...                  The upper halves of addresses that the process uses.
 //   threads                           A second host thread has launched.
-//   fault    KIND  KERNEL  PLACE  TEXT
+//   fault    KIND  KERNEL  PLACE  TEXT  VARIABLE
 #pragma once
 
 #include <array>

@@ -78,10 +78,10 @@ void Writer::note_launch(const std::string& symbol) {
 }
 
 void Writer::note_fault(std::string_view kind, std::string_view kernel, std::string_view place,
-                        std::string_view text) {
+                        std::string_view text, std::string_view variable) {
   const std::scoped_lock lock(mutex_);
   std::string entry = "fault";
-  for (const std::string_view field : {kind, kernel, place, text}) {
+  for (const std::string_view field : {kind, kernel, place, text, variable}) {
     entry.append("\t").append(field);
   }
   append(entry + "\n");

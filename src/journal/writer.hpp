@@ -33,7 +33,7 @@ class Writer {
   /// For a launch that has ended. `symbol` is mangled.
   void note_launch(const std::string& symbol);
   void note_fault(std::string_view kind, std::string_view kernel, std::string_view place,
-                  std::string_view text);
+                  std::string_view text, std::string_view variable = "");
 
   /// Records the buffers if a launch has gone unrecorded since they last were.
   void catch_up();

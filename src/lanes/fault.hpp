@@ -96,13 +96,18 @@ struct Actor {
   [[nodiscard]] std::string place() const { return file + ":" + std::to_string(line); }
 };
 
+struct MemoryPlace {
+  std::string text;      ///< "byte 8 of the shared 'tile'". Empty for a fault that is no access.
+  std::string variable;  ///< "tile", if it has a name.
+};
+
 /// A fault or a warning.
 struct Finding {
   FaultKind kind = FaultKind::crash;
   Actor actor;
   std::optional<Actor> other;  ///< Of two accesses, the one that the model made first.
-  std::string memory;          ///< "byte 8 of the shared 'tile'".
-  std::string advice;          ///< The likely repair. For a fault that is no access, its text.
+  MemoryPlace memory;
+  std::string advice;  ///< The likely repair. For a fault that is no access, its text.
 };
 
 /// Ends a launch in the lane model. Its text opens with the file and line.

@@ -27,11 +27,11 @@ inline std::string text_of(const Actor& actor) {
 
 /// What follows its place and its title, on one line and with no full stop.
 inline std::string details_of(const Finding& finding) {
-  if (finding.memory.empty()) {
+  if (finding.memory.text.empty()) {
     return finding.advice;
   }
   const std::string advice = finding.advice.substr(0, finding.advice.find_last_not_of('.') + 1);
-  return fmt::format("{}: {}{}. {}", finding.memory,
+  return fmt::format("{}: {}{}. {}", finding.memory.text,
                      finding.other ? text_of(*finding.other) + "; " : "", text_of(finding.actor),
                      advice);
 }

@@ -73,7 +73,8 @@ inline std::string encode(const Finding& finding) {
   out << name_of(finding.kind) << ' ' << finding.other.has_value() << ' ';
   write_actor(out, finding.actor);
   write_actor(out, finding.other.value_or(Actor{}));
-  out << std::quoted(finding.memory) << std::quoted(finding.advice) << ";\n";
+  out << std::quoted(finding.memory.text) << std::quoted(finding.memory.variable)
+      << std::quoted(finding.advice) << ";\n";
   return out.str();
 }
 
@@ -90,7 +91,8 @@ inline std::vector<Finding> decode(const std::string& text) {
     if (!has_other) {
       finding.other.reset();
     }
-    if (char end = 0; in >> std::quoted(finding.memory) >> std::quoted(finding.advice) >> end) {
+    if (char end = 0; in >> std::quoted(finding.memory.text) >>
+                      std::quoted(finding.memory.variable) >> std::quoted(finding.advice) >> end) {
       findings.push_back(std::move(finding));
     }
   }

@@ -26,6 +26,9 @@ Hazard hazard_for_fault_kind(lanes::FaultKind kind) {
       return {
           .kind = HazardKind::shared_memory_over_64k,
           .repair = "Tile the kernel so that a block needs less. There is no mechanical rewrite."};
+    case lanes::FaultKind::race:
+      return {.kind = HazardKind::fault_at_wave_64,
+              .repair = "The original has no such race. Check what takes a warp to have 32 lanes."};
     default:
       return {.kind = HazardKind::fault_at_wave_64,
               .repair = "Compare this line's indices at wave 32 and at wave 64."};

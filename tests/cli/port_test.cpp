@@ -54,6 +54,33 @@ class Port : public CommandTest {
   }
 };
 
+TEST_F(Port, TellsARaceOfTheOriginalFromOneThatOnlyTheTargetHas) {
+  const auto baseline_of = [&](const std::string& statement, const std::string& out) {
+    folder.write("racy.cu", fmt::format(R"(__global__ void kernel(int* out) {{
+  __shared__ int old_cell, new_cell;
+  if (threadIdx.x % 64 == 0) old_cell = threadIdx.x;
+  {}
+  __syncthreads();
+  out[threadIdx.x] = threadIdx.x;
+}}
+int main() {{
+  int* out;
+  cudaMalloc(&out, 512);
+  kernel<<<1, 128>>>(out);
+}}
+)",
+                                        statement));
+    return to_text(port({"racy.cu"}, out).json().at("baseline"));
+  };
+  EXPECT_THAT(baseline_of("", "old"), AllOf(HasSubstr("as in the original, racy.cu:3: race"),
+                                            HasSubstr(R"("status":"pass")")));
+  EXPECT_THAT(
+      baseline_of("if (threadIdx.x < warpSize && threadIdx.x % 32 == 0) new_cell = threadIdx.x;",
+                  "new"),
+      AllOf(HasSubstr("only on the target, "), HasSubstr("'new_cell'"),
+            HasSubstr(R"("status":"fail")")));
+}
+
 TEST_F(Port, RepairsEveryFaultOfAProgramThatChecksNothing) {
   const Outcome outcome = port({port_fixture("faulty.cu")});
   ASSERT_EQ(outcome.status, 0) << outcome.out << outcome.err;

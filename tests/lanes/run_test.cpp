@@ -93,8 +93,15 @@ TEST_F(Lanes, RefusesByNameWhatItDoesNotModel) {
   };
   expect_refusal(run_kernel(32, "if (threadIdx.x > 99) asm volatile(\"exit;\");"),
                  "kernel.cu:3: refused: the lane model does not model inline PTX");
-  expect_refusal(run_kernel(32, "", "#include <cublas_v2.h>"), "does not model cublas_v2.h");
-  expect_refusal(run_kernel(64, "", "#include <hip/hiprtc.h>"), "does not model hip/hiprtc.h");
+  expect_refusal(run_kernel(32, "curandState state;", "#include <curand_kernel.h>"),
+                 "does not model curandState");
+  expect_refusal(run_kernel(64, "hiprtcProgram program;", "#include <hip/hiprtc.h>"),
+                 "does not model hiprtcProgram");
+  expect_refusal(
+      run_kernel(32, "cub::BlockHistogram<int, 64, 1, 8> bins;", "#include <cub/cub.cuh>"),
+      "does not model BlockHistogram");
+  expect_refusal(run_kernel(32, "", "#include <cublasLt.h>\nconst int status = cublasLtMatmul();"),
+                 "does not model cublasLtMatmul");
   expect_refusal(run_kernel(32, "cudaTextureObject_t texture;"),
                  "does not model cudaTextureObject_t");
   expect_refusal(run_kernel(64, "__builtin_amdgcn_ds_swizzle(1, 2);"),

@@ -6,6 +6,8 @@
 #include "cuda_bf16.h"
 #include "cuda_runtime.h"
 
+#define CUBLAS_API_H_
+
 enum cublasStatus_t {
   CUBLAS_STATUS_SUCCESS = 0,
   CUBLAS_STATUS_NOT_INITIALIZED = 1,

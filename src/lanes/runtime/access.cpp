@@ -68,6 +68,9 @@ std::optional<Space> begin_watched_access(Lane& lane, Span span, Access access) 
   }
   lane.wait({});
   lane.has_written = true;
+  if (lane.may_be_waiting()) {
+    lane.block.note_possible_wait();
+  }
   return check_bounds(lane, span, access);
 }
 
@@ -138,7 +141,7 @@ void* shared_variable(const void* key, const char* name, std::size_t bytes) noex
 void* dynamic_shared() { return storage_of_thread().shared.dynamic(); }
 
 bool add_variable(const char* name, const volatile void* address, std::size_t bytes) noexcept {
-  memory().add({span_of(address, bytes), fmt::format("'{}'", name), nullptr, true});
+  memory().add({span_of(address, bytes), fmt::format("'{}'", name), nullptr, true, name});
   if (journal::is_on()) {
     journal_writer().add_buffer(const_cast<const void*>(address), bytes, name);
   }

@@ -50,6 +50,7 @@ void Block::run(std::uint64_t number) {
   block_index = index_in(launch_.grid, number);
   shared_.start_block(launch_.dynamic_shared_bytes);
   checker_.start_block(number);
+  possible_waits_ = 0;
   for (Wave& wave : waves_) {
     wave.start();
   }
@@ -107,6 +108,13 @@ bool Block::pass_barrier() {
     wave.leave_barrier();
   }
   return true;
+}
+
+void Block::note_possible_wait() {
+  constexpr std::uint64_t patience = 1 << 18;
+  if (++possible_waits_ % patience == 0) {
+    grid_.start_more_blocks();
+  }
 }
 
 void Block::report_spinning() {

@@ -72,6 +72,10 @@ class Block {
   }
   [[nodiscard]] std::uint64_t idle_polls() const { return idle_polls_; }
 
+  /// A loop that takes locks as it waits shows progress, though it may wait for a block that has
+  /// not started. So after many turns of any such loop, more blocks are started.
+  void note_possible_wait();
+
   void stop(Fault fault) { fault_ = std::move(fault); }
   void throw_if_stopped() const {
     if (fault_) {
@@ -102,6 +106,7 @@ class Block {
   abi::Count barrier_count_{};
   const Lane* barrier_leader_ = nullptr;
   std::uint64_t idle_polls_ = 0;
+  std::uint64_t possible_waits_ = 0;
   bool has_progressed_ = true;
   const Lane* spinner_ = nullptr;
   std::optional<Fault> fault_;

@@ -188,13 +188,22 @@ bool Grid::is_deadlocked(bool has_progressed) {
   if (reports_.size() < workers_) {
     return false;
   }
-  if (const std::uint64_t next = next_block_;
-      next < block_count_ && workers_ < max_resident_blocks) {
-    add_threads(
-        std::min<std::uint64_t>({workers_, block_count_ - next, max_resident_blocks - workers_}));
+  return !widen() && total * polls_between_reports >= deadlock_polls;
+}
+
+bool Grid::widen() {
+  const std::uint64_t next = next_block_;
+  if (next >= block_count_ || workers_ >= max_resident_blocks) {
     return false;
   }
-  return total * polls_between_reports >= deadlock_polls;
+  add_threads(
+      std::min<std::uint64_t>({workers_, block_count_ - next, max_resident_blocks - workers_}));
+  return true;
+}
+
+void Grid::start_more_blocks() {
+  const std::scoped_lock lock(mutex_);
+  widen();
 }
 
 }  // namespace assay::lanes

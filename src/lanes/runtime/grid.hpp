@@ -35,6 +35,8 @@ class Grid {
   /// For a block that spins, from its own thread. True if nothing can end its wait.
   bool is_deadlocked(bool has_progressed);
 
+  void start_more_blocks();
+
   /// Keeps a fault for the end of the launch, so that the launch's races are found too. False once
   /// there have been too many.
   bool put_off(const Fault& fault);
@@ -58,6 +60,8 @@ class Grid {
 
  private:
   void work();
+  /// Doubles the threads, as far as blocks are left. False if it adds none.
+  bool widen();
   void add_threads(std::size_t count);
 
   const Launch& launch_;

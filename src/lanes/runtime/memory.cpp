@@ -52,10 +52,12 @@ std::string describe_place(std::uintptr_t address, Span span, const std::string&
                      static_cast<std::intptr_t>(address - span.begin), name, span.bytes());
 }
 
-void* Memory::allocate(std::size_t bytes, std::string name) {
+void* Memory::allocate(std::size_t bytes, Region region) {
   auto mapping = std::make_shared<Mapping>(bytes + 2 * moat_bytes);
   std::byte* const start = mapping->open(moat_bytes, bytes);
-  add({span_of(start, bytes), std::move(name), std::move(mapping)});
+  region.span = span_of(start, bytes);
+  region.mapping = std::move(mapping);
+  add(std::move(region));
   return start;
 }
 

@@ -38,6 +38,7 @@ struct Region {
   std::string name;
   std::shared_ptr<Mapping> mapping;  ///< If it was allocated here.
   bool is_variable = false;
+  std::string variable;    ///< The program's own name for it, if that is known.
   std::size_t number = 0;  ///< In the order in which regions were added.
 };
 
@@ -49,8 +50,9 @@ struct Reach {
 
 class Memory {
  public:
-  /// Zeroed, and far from every other allocation. Throws std::bad_alloc.
-  void* allocate(std::size_t bytes, std::string name);
+  /// Zeroed, and far from every other allocation. `region` gives its names. Throws
+  /// std::bad_alloc.
+  void* allocate(std::size_t bytes, Region region);
   void add(Region region);
 
   /// Forgets the regions that begin within `span`, and frees those that were allocated here.

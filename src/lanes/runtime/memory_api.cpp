@@ -45,12 +45,13 @@ Operation operation_named(const char* name) {
   return {name, site_number_of(latest_call.file, latest_call.line)};
 }
 
-std::string name_of_allocation() {
+Region names_of_allocation() {
   const auto [file, line, variable] = std::exchange(latest_call, {});
   if (line == 0) {
-    return "an allocation";
+    return {.name = "an allocation"};
   }
-  return fmt::format("the allocation '{}' of {}:{}", variable, file, line);
+  return {.name = fmt::format("the allocation '{}' of {}:{}", variable, file, line),
+          .variable = variable};
 }
 
 cudaError_t allocate(void** start, std::size_t bytes) {
@@ -62,7 +63,7 @@ cudaError_t allocate(void** start, std::size_t bytes) {
     return note_error(cudaErrorMemoryAllocation);
   }
   try {
-    *start = bytes > 0 ? memory().allocate(bytes, name_of_allocation()) : nullptr;
+    *start = bytes > 0 ? memory().allocate(bytes, names_of_allocation()) : nullptr;
   } catch (const std::bad_alloc&) {
     return note_error(cudaErrorMemoryAllocation);
   }

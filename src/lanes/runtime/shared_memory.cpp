@@ -10,23 +10,26 @@
 
 namespace assay::lanes {
 
-SharedMemory::SharedMemory() { add(nullptr, "the dynamic shared memory", 0); }
+std::string SharedMemory::Slot::name() const {
+  return variable.empty() ? "the dynamic shared memory" : fmt::format("the shared '{}'", variable);
+}
 
-void* SharedMemory::add(const void* key, std::string name, std::size_t bytes) {
+SharedMemory::SharedMemory() { add(nullptr, "", 0); }
+
+void* SharedMemory::add(const void* key, std::string variable, std::size_t bytes) {
   if (slots_.size() == max_slots) {
     throw std::length_error(fmt::format("more than {} shared variables", max_slots));
   }
   std::byte* const start = space_.open(slots_.size() * slot_bytes + slot_bytes / 2, slot_bytes / 2);
   // A larger variable is past every GPU's limit, which its first use reports.
   std::memset(start, check_settings().fill, std::min(bytes, slot_bytes / 2));
-  slots_.push_back({key, std::move(name), {address_of(start), address_of(start) + bytes}});
+  slots_.push_back({key, std::move(variable), {address_of(start), address_of(start) + bytes}});
   return start;
 }
 
 void* SharedMemory::variable(const void* key, const char* name, std::size_t bytes) {
   const auto known = std::ranges::find(slots_, key, &Slot::key);
-  return known != slots_.end() ? start_of(known - slots_.begin())
-                               : add(key, fmt::format("the shared '{}'", name), bytes);
+  return known != slots_.end() ? start_of(known - slots_.begin()) : add(key, name, bytes);
 }
 
 void SharedMemory::start_block(std::size_t dynamic_bytes) {
@@ -43,12 +46,12 @@ void SharedMemory::start_block(std::size_t dynamic_bytes) {
 
 std::string SharedMemory::describe(std::uintptr_t address) {
   const Slot& slot = slot_at(address);
-  return describe_place(address, slot.span, slot.name);
+  return describe_place(address, slot.span, slot.name());
 }
 
-std::string SharedMemory::describe_byte(std::uintptr_t address) {
+MemoryPlace SharedMemory::describe_byte(std::uintptr_t address) {
   const Slot& slot = slot_at(address);
-  return fmt::format("byte {} of {}", address - slot.span.begin, slot.name);
+  return {fmt::format("byte {} of {}", address - slot.span.begin, slot.name()), slot.variable};
 }
 
 }  // namespace assay::lanes

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lanes/fault.hpp"
 #include "lanes/runtime/memory.hpp"
 
 #include <string>
@@ -36,9 +37,7 @@ class SharedMemory {
   /// The size of the variables that this block has touched.
   [[nodiscard]] std::size_t static_bytes() const { return static_bytes_; }
   [[nodiscard]] std::string describe(std::uintptr_t address);
-
-  /// "byte 8 of the shared 'tile'".
-  [[nodiscard]] std::string describe_byte(std::uintptr_t address);
+  [[nodiscard]] MemoryPlace describe_byte(std::uintptr_t address);
 
  private:
   static constexpr std::size_t slot_bytes = 4 << 20;
@@ -46,9 +45,11 @@ class SharedMemory {
 
   struct Slot {
     const void* key;
-    std::string name;
+    std::string variable;  ///< Empty for the dynamic memory.
     Span span;
     bool is_used = false;
+
+    [[nodiscard]] std::string name() const;
   };
 
   Slot& slot_at(std::uintptr_t address) {
@@ -57,7 +58,7 @@ class SharedMemory {
   [[nodiscard]] std::byte* start_of(std::size_t slot) const {
     return space_.at(slot * slot_bytes + slot_bytes / 2);
   }
-  void* add(const void* key, std::string name, std::size_t bytes);
+  void* add(const void* key, std::string variable, std::size_t bytes);
 
   Mapping space_{max_slots * slot_bytes};
   std::vector<Slot> slots_;  ///< The first is the dynamic memory.

@@ -30,7 +30,8 @@ void note_race_in_journal(const Finding& finding) {
   }
   const Actor& actor = finding.actor.file.empty() ? finding.other.value() : finding.actor;
   journal_writer().note_fault(std::string(tolerated_prefix).append(name_of(finding.kind)),
-                              actor.kernel, actor.place(), details_of(finding));
+                              actor.kernel, actor.place(), details_of(finding),
+                              finding.memory.variable);
 }
 
 bool tolerate(FaultKind kind, const char* kernel, const std::string& place,

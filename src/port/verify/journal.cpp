@@ -25,7 +25,7 @@ std::size_t number_in(const std::string& field) {
   return std::strtoull(field.c_str(), nullptr, 10);
 }
 
-/// KIND, KERNEL, PLACE and TEXT follow the entry's name.
+/// KIND, KERNEL, PLACE, TEXT and VARIABLE follow the entry's name.
 JournalFault fault_of_entry(const std::vector<std::string>& fields) {
   std::string_view kind = fields[1];
   const bool is_tolerated = kind.starts_with(lanes::tolerated_prefix);
@@ -37,6 +37,7 @@ JournalFault fault_of_entry(const std::vector<std::string>& fields) {
           .kernel = launch_of(fields[2]).kernel,
           .place = std::filesystem::path(fields[3]).lexically_normal().string(),
           .text = text.starts_with("./") ? text.substr(2) : text,
+          .variable = fields[5],
           .is_tolerated = is_tolerated};
 }
 
@@ -59,7 +60,7 @@ void add_to_launch(const std::vector<std::string>& fields, std::size_t count,
 
 Journal parse_journal(std::string_view text) {
   using Record = JournalLaunch::Record;
-  constexpr std::size_t most_fixed_fields = 5;
+  constexpr std::size_t most_fixed_fields = 6;
   Journal journal;
   std::map<std::string, JournalLaunch> by_symbol;  // Demangling is slow, and kernels repeat.
   for (const std::string& line : split(text.substr(0, text.rfind('\n') + 1), "\n")) {

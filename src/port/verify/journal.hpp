@@ -32,6 +32,7 @@ struct JournalFault {
   std::string kernel;
   std::string place;  ///< FILE:LINE.
   std::string text;
+  std::string variable;       ///< The one that a race is on.
   bool is_tolerated = false;  ///< The program went on, as it might on a GPU.
 };
 

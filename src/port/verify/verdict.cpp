@@ -60,13 +60,13 @@ std::string text_of(const JournalFault& fault) {
   return fmt::format("{}: {}: {}", fault.place, title_of(fault.kind), fault.text);
 }
 
-/// Null if the original met no such fault in that kernel.
-const JournalFault* same_fault_in(const OriginalRuns& original, const JournalFault& fault) {
-  if (!original.run) {
-    return nullptr;
-  }
-  for (const JournalFault& other : original.run->journal.faults) {
-    if (other.kind == fault.kind && other.kernel == fault.kernel) {
+/// Null if the other run met no such fault in that kernel and variable. Lines cannot be compared,
+/// since the port's edits move them.
+const JournalFault* same_fault_in(const std::vector<JournalFault>& others,
+                                  const JournalFault& fault) {
+  for (const JournalFault& other : others) {
+    if (other.kind == fault.kind && other.kernel == fault.kernel &&
+        other.variable == fault.variable) {
       return &other;
     }
   }
@@ -76,20 +76,32 @@ const JournalFault* same_fault_in(const OriginalRuns& original, const JournalFau
 /// Into notes and the version's own faults.
 void sort_faults(const std::vector<JournalFault>& faults, const OriginalRuns& original,
                  Checked& checked) {
+  const std::vector<JournalFault> none;
+  const std::vector<JournalFault>& originals = original.run ? original.run->journal.faults : none;
   // A GPU does not show a tolerated fault, so only the lane model can tell that one is new.
   const bool knows_tolerated_faults = original.run && original.site.is_lane_model();
+  const bool knows_races =
+      std::ranges::count(originals, FaultKind::check_limit, &JournalFault::kind) == 0;
   std::vector<std::string>& notes = checked.check.notes;
+  const auto note_once = [&](const std::string& note) {
+    if (std::ranges::count(notes, note) == 0) {
+      notes.push_back(note);
+    }
+  };
   for (const JournalFault& fault : faults) {
-    if (const JournalFault* const originals = same_fault_in(original, fault)) {
-      const std::string note =
-          "as in the original, " + text_of(*originals);  // At the input's line.
-      if (std::ranges::count(notes, note) == 0) {
-        notes.push_back(note);
-      }
-    } else if (fault.is_tolerated && !knows_tolerated_faults) {
-      notes.push_back(text_of(fault));
+    const bool may_be_old =
+        !knows_tolerated_faults || (fault.kind == FaultKind::race && !knows_races);
+    if (const JournalFault* const same = same_fault_in(originals, fault)) {
+      note_once("as in the original, " + text_of(*same));  // At the input's line.
+    } else if (fault.kind == FaultKind::check_limit || (fault.is_tolerated && may_be_old)) {
+      note_once(text_of(fault));
     } else {
       checked.faults.push_back(fault);
+    }
+  }
+  for (const JournalFault& fault : originals) {
+    if (fault.kind == FaultKind::race && same_fault_in(faults, fault) == nullptr) {
+      note_once("in the original, and not seen on the target, " + text_of(fault));
     }
   }
 }
@@ -153,7 +165,8 @@ bool settle_if_cut_short(const JournalledRun& found, const OriginalRuns& origina
     if (fault.kind == FaultKind::refusal) {
       settle(check, PortStatus::unverified, text_of(fault));
     } else {
-      settle(check, PortStatus::fail, text_of(fault));
+      const bool is_new_race = fault.kind == FaultKind::race;
+      settle(check, PortStatus::fail, (is_new_race ? "only on the target, " : "") + text_of(fault));
       check.first_differing_kernel = fault.kernel;
     }
     return true;

@@ -60,13 +60,21 @@ int run_in_lane_model(const ProgramRunOptions& options, const Observer& observer
   std::vector<lanes::Finding> found = files.findings();
   lanes::locate_host_accesses(found, program.file);
   lanes::SortedFindings findings = lanes::sort_findings(std::move(found), options.accepted_lines);
-  if (!run.was_interrupted) {
-    settle_unwritten_reads(program, files.results(), findings, observer);
+  const auto hand_over = [&] {
+    tell(findings, observer);
+    if (options.report) {
+      write_file_atomically(*options.report, report_text(findings, options, run));
+    }
+  };
+  try {
+    if (!run.was_interrupted) {
+      settle_unwritten_reads(program, files.results(), findings, observer);
+    }
+  } catch (const Error&) {  // An interrupt must not cost what the first run found.
+    hand_over();
+    throw;
   }
-  tell(findings, observer);
-  if (options.report) {
-    write_file_atomically(*options.report, report_text(findings, options, run));
-  }
+  hand_over();
   const bool has_found_fault = std::ranges::any_of(findings.faults, comes_from_checks);
   return has_found_fault && !run.was_interrupted
              ? W_EXITCODE(exit_status_of(Verdict::check_failed), 0)

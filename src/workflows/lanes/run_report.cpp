@@ -37,8 +37,9 @@ void write_findings(Json& report, std::string_view name,
       json_tree::set_object(other, 0);
       write_actor(other, *finding.other);
     }
-    const bool is_access = !finding.memory.empty();
-    write_field(entry, "memory", unless_empty(finding.memory));
+    const bool is_access = !finding.memory.text.empty();
+    write_field(entry, "memory", unless_empty(finding.memory.text));
+    write_field(entry, "variable", unless_empty(finding.memory.variable));
     write_field(entry, "repair", unless_empty(is_access ? finding.advice : ""));
     write_field(entry, "message", lanes::line_for(finding));
   }
@@ -50,10 +51,10 @@ std::string paragraph_for(const lanes::Finding& finding) {
   std::string text = fmt::format("{}: {}{}", finding.actor.place(),
                                  lanes::is_warning(finding.kind) ? "warning: " : "",
                                  lanes::title_of(finding.kind));
-  if (finding.memory.empty()) {
+  if (finding.memory.text.empty()) {
     return fmt::format("{}: {}", text, finding.advice);
   }
-  text += fmt::format(": {}", finding.memory);
+  text += fmt::format(": {}", finding.memory.text);
   if (finding.other) {
     text += fmt::format("\n  {}", lanes::text_of(*finding.other));
   }

@@ -158,6 +158,7 @@
 #define hipGraphUpload cudaGraphUpload
 #define hipGraph_t cudaGraph_t
 #define hipHostAlloc cudaHostAlloc
+#define hipHostFn_t cudaHostFn_t
 #define hipHostFree cudaFreeHost
 #define hipHostGetDevicePointer cudaHostGetDevicePointer
 #define hipHostMalloc cudaMallocHost

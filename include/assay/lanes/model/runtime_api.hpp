@@ -103,6 +103,7 @@ constexpr unsigned cudaHostRegisterDefault = 0;
 constexpr unsigned cudaHostRegisterMapped = 2;
 constexpr unsigned cudaMemAttachGlobal = 1;
 constexpr unsigned cudaMemAttachHost = 2;
+constexpr unsigned cudaMemAttachSingle = 4;
 constexpr unsigned cudaDeviceScheduleBlockingSync = 4;
 constexpr unsigned cudaDeviceBlockingSync = 4;
 constexpr unsigned cudaDeviceMapHost = 8;
@@ -110,6 +111,7 @@ constexpr int cudaSharedmemCarveoutMaxShared = 100;
 constexpr int cudaCpuDeviceId = -1;
 
 using cudaMemPool_t = struct CUmemPoolHandle_st*;
+using cudaHostFn_t = void (*)(void*);
 using cudaStream_t = struct CUstream_st*;
 using cudaEvent_t = struct CUevent_st*;
 constexpr CUstream_st* cudaStreamLegacy = nullptr;

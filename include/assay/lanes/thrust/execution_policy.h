@@ -3,6 +3,7 @@
 
 #include <thrust/detail/config.h>
 #include_next <thrust/execution_policy.h>
+#include <thrust/system_error.h>
 
 namespace assay::lanes {
 

@@ -15,7 +15,7 @@ std::atomic<ThreadKey>& add_core(LaunchCheck& launch) {
   return launch.storing.emplace_back(0);
 }
 
-std::string describe_byte(const Lane& lane, std::uintptr_t address) {
+MemoryPlace describe_byte(const Lane& lane, std::uintptr_t address) {
   SharedMemory& shared = lane.block.shared();
   return shared.is_near(address) ? shared.describe_byte(address) : describe_global(address);
 }

@@ -58,10 +58,13 @@ Actor actor_of(const Stamp& stamp) {
   return actor;
 }
 
-std::string describe_global(std::uintptr_t address) {
+MemoryPlace describe_global(std::uintptr_t address) {
   const std::optional<Region> region = memory().region_at(pointer_to(address));
-  return region ? fmt::format("byte {} of {}", address - region->span.begin, region->name)
-                : "memory that has been freed";
+  if (!region) {
+    return {"memory that has been freed"};
+  }
+  return {fmt::format("byte {} of {}", address - region->span.begin, region->name),
+          region->variable};
 }
 
 void note_finding(const Finding& finding) {

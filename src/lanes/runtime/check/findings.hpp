@@ -12,8 +12,7 @@ bool is_first_finding(FaultKind kind, SiteNumber one, SiteNumber other);
 /// For an access by an operation that the host has not waited for.
 Actor actor_of(const Stamp& stamp);
 
-/// "byte 8 of 'x'", for global memory.
-std::string describe_global(std::uintptr_t address);
+MemoryPlace describe_global(std::uintptr_t address);
 
 void note_finding(const Finding& finding);
 

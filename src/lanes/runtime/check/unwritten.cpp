@@ -23,7 +23,7 @@ std::optional<std::uintptr_t> fill_unwritten(const Chunk& chunk, std::uintptr_t 
   return first;
 }
 
-void note_unwritten_read(const Stamp& read, std::string memory, bool is_shared) {
+void note_unwritten_read(const Stamp& read, MemoryPlace memory, bool is_shared) {
   start_recording_results();
   note_finding({.kind = FaultKind::possible_uninitialised_read,
                 .actor = actor_of(read),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lanes/fault.hpp"
 #include "lanes/runtime/check/shadow.hpp"
 
 namespace assay::lanes {
@@ -11,7 +12,6 @@ std::optional<std::uintptr_t> fill_unwritten(const Chunk& chunk, std::uintptr_t 
                                              std::uint8_t fill,
                                              std::optional<Serial> own_block = std::nullopt);
 
-/// `memory` says where the byte lies.
-void note_unwritten_read(const Stamp& read, std::string memory, bool is_shared);
+void note_unwritten_read(const Stamp& read, MemoryPlace memory, bool is_shared);
 
 }  // namespace assay::lanes
