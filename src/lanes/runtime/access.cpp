@@ -71,7 +71,8 @@ std::optional<Space> begin_watched_access(Lane& lane, Span span, Access access) 
   if (lane.may_be_waiting()) {
     lane.block.note_possible_wait();
   }
-  return check_bounds(lane, span, access);
+  // A flag orders other accesses even where it lies in static memory that has no region.
+  return check_bounds(lane, span, access).value_or(Space::global);
 }
 
 void end_watched_access(Lane& lane, const volatile void* pointer, bool has_changed) {

@@ -351,10 +351,24 @@ void BlockChecker::consider(Lane& lane, const Stamp& earlier, const Stamp& later
     report(lane, *kind, conflict, place.begin);
     return;
   }
+  if (conflict.distance == Conflict::Distance::wave && has_wave_read(place.begin, lane.thread)) {
+    report(lane, FaultKind::race, conflict, place.begin);
+    return;
+  }
   wait_for_store(earlier);
   notes_[lane.thread].overwrites.push_back(
       {conflict, place.begin, {static_cast<const char*>(pointer_to(place.begin)), place.bytes()}});
   lane.is_unsettled = true;
+}
+
+// Lanes in step that all do `x += 1` write one value too, but they lose updates.
+bool BlockChecker::has_wave_read(std::uintptr_t address, unsigned thread) const {
+  const History& reads = shadow.find(address)->reads;
+  const unsigned byte = address % chunk_bytes;
+  return std::ranges::any_of(
+      std::array{reads.at(byte), reads.second_at(byte)}, [&](const Stamp& read) {
+        return order_.are_in_one_wave(thread, read) && read.time >= order_.quiet_since(thread);
+      });
 }
 
 bool BlockChecker::holds_lock(unsigned thread) const {

@@ -129,6 +129,7 @@ class BlockChecker {
   [[gnu::noinline]] void consider(Lane& lane, const Stamp& earlier, const Stamp& later, Span place);
   [[gnu::noinline]] void consider_other_order(Lane& lane, const Stamp& earlier, const Stamp& later,
                                               std::uintptr_t address);
+  [[nodiscard]] bool has_wave_read(std::uintptr_t address, unsigned thread) const;
   [[nodiscard]] bool holds_lock(unsigned thread) const;
   [[nodiscard]] Conflict conflict_of(const Stamp& earlier, const Stamp& later) const;
   [[nodiscard]] bool was_read_as_flag(const Stamp& write, std::uintptr_t address,
