@@ -150,6 +150,8 @@ class CheckOn : public Base {
                            {"gemv", "remembers-after-12", is_caught},
                            {"softmax_overflow", "wrong", "value-dependent on large"},
                            {"unwritten_shared", "wrong", is_caught},
+                           {"write_after_read", "wrong", starts("race")},
+                           {"no_fence", "wrong", starts("race")},
                            {"ties", "wrong", starts("value-dependent")}});
     EXPECT_EQ(row_of(outcome.json(), "lazy-after-12")["status"], "fail");
     EXPECT_EQ(row_of(outcome.json(), "remembers-after-12")["status"], "fail");
@@ -192,14 +194,12 @@ TEST_F(Check, TheExampleIsFlaggedAsTheManualShows) {
 
 TEST_F(Check, TheReportedCasesAreRightInTheLaneModel) { expect_reported_cases_right(); }
 
-TEST_F(Check, TheLaneModelShowsStrayAndUnwrittenReads) {
+TEST_F(Check, TheLaneModelShowsRacesAndStrayAndUnwrittenReads) {
   const Outcome outcome = check({check_fixture("latent.cu"), "--wave", "32", "--sanitize"});
   expect_fates(outcome, {{"read_past_end", "wrong", starts("out-of-bounds")},
-                         {"unwritten_shared", "wrong",
-                          AnyOf(starts("not-finite"), starts("unwritten-output"))}});
+                         {"unwritten_shared", "wrong", starts("uninitialised-read")},
+                         {"write_after_read", "wrong", starts("race")}});
   EXPECT_THAT(outcome.err, HasSubstr("--sanitize adds nothing on cpu"));
-  EXPECT_THAT(to_text(row_of(outcome.json(), "wrong", "write_after_read")["check"]["not_made"]),
-              HasSubstr("races"));
 }
 
 TEST_F(Check, AFlagFailsOnlyAStrictRunAndTheTextSaysWhatWasChecked) {

@@ -106,6 +106,13 @@ TEST_F(Races, EachIsFoundAtItsTwoLinesAndItsRepairIsClean) {
   }
 }
 
+TEST_F(Races, TheExampleHasOneUntilItIsFenced) {
+  const std::string example = source_path("examples/last_block.cu");
+  EXPECT_THAT(kinds_in(report_on(example).at("faults")), ElementsAre("race"));
+  report_on(example, {"-DFENCED"});
+  EXPECT_EQ(last.out + last.err, "28\n");
+}
+
 TEST_F(Races, TheReportNamesBothAccessesTheVariableAndTheRepair) {
   const Json report = report_on_kernel(
       "__shared__ float cell;\nif (t == 1) cell = 1;\nif (t == 40) out[0] = cell;");
