@@ -127,7 +127,7 @@ void locate_host_accesses(std::vector<Finding>& findings, const fs::path& progra
       if (RE2::PartialMatch(frame, R"(^(/.*):([1-9]\d*))", &file, &line) &&
           is_users_file(fs::path(file).lexically_normal())) {
         const bool is_here = is_within(file, fs::current_path());
-        const bool is_spelled_in_full = finding.other && finding.other->file == file;
+        const bool is_spelled_in_full = finding.other.value_or(Actor{}).file == file;
         host.file = is_here && !is_spelled_in_full ? fs::proximate(file).string() : file;
         host.line = line;
         break;

@@ -265,6 +265,13 @@ TEST_F(Races, LibrariesRunAndTheirStorageIsChecked) {
   }
 }
 
+TEST_F(Races, CacheHintsLoadAndStore) {
+  report_on_kernel(
+      "__stcs(&in[t], 1); __stwt(&out[t], __ldlu(&in[t]) + __ldcv(&in[t]));\n"
+      "assert(__ldcg(&out[t]) == 2);");
+  EXPECT_EQ(last.err, "");
+}
+
 TEST_F(Races, ARowFailsOrIsFlaggedWithNoGpu) {
   const Outcome outcome = assay(
       {"check", source_path("tests/fixtures/lanes/racy_variants.cu"), "--device", "cpu", "--json"});

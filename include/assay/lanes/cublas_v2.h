@@ -66,6 +66,7 @@ namespace assay::lanes {
 /// A batch of column-major matrices.
 struct BlasMatrix {
   template <class Use>
+  // NOLINTNEXTLINE(modernize-use-nodiscard): a store returns nothing.
   auto with_element(long long batch, int row, int column, const Use& use) const {
     const long long index =
         batch * stride +
@@ -88,10 +89,6 @@ struct BlasMatrix {
   long long stride;
   cublasOperation_t operation = CUBLAS_OP_N;
 };
-
-template <class T>
-constexpr cudaDataType_t blas_type =
-    sizeof(T) == 8 ? CUDA_R_64F : (sizeof(T) == 4 ? CUDA_R_32F : CUDA_R_16F);
 
 /// `compute` is a cublasComputeType_t or a cudaDataType_t, and decides the scalars' type.
 inline double blas_scalar(const void* scalar, int compute) {
@@ -146,13 +143,12 @@ inline cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t a_op
                                     1, compute, algorithm, site);
 }
 
-#define ASSAY_LANES_PRODUCTS(letter, T)                                                            \
+#define ASSAY_LANES_PRODUCTS(letter, T, type)                                                      \
   inline cublasStatus_t cublas##letter##gemmStridedBatched(                                        \
       cublasHandle_t handle, cublasOperation_t a_operation, cublasOperation_t b_operation, int m,  \
       int n, int k, const T* alpha, const T* a, int a_pitch, long long a_stride, const T* b,       \
       int b_pitch, long long b_stride, const T* beta, T* c, int c_pitch, long long c_stride,       \
       int batches, assay::lanes::CallSite site = {}) {                                             \
-    constexpr cudaDataType_t type = assay::lanes::blas_type<T>;                                    \
     return cublasGemmStridedBatchedEx(handle, a_operation, b_operation, m, n, k, alpha, a, type,   \
                                       a_pitch, a_stride, b, type, b_pitch, b_stride, beta, c,      \
                                       type, c_pitch, c_stride, batches, type, CUBLAS_GEMM_DEFAULT, \
@@ -175,7 +171,7 @@ inline cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t a_op
                                 is_plain ? m : n, is_plain ? n : m, alpha, x, x_step, a, pitch,    \
                                 beta, y, y_step, site);                                            \
   }
-ASSAY_LANES_PRODUCTS(S, float)
-ASSAY_LANES_PRODUCTS(D, double)
-ASSAY_LANES_PRODUCTS(H, __half)
+ASSAY_LANES_PRODUCTS(S, float, CUDA_R_32F)
+ASSAY_LANES_PRODUCTS(D, double, CUDA_R_64F)
+ASSAY_LANES_PRODUCTS(H, __half, CUDA_R_16F)
 #undef ASSAY_LANES_PRODUCTS

@@ -64,15 +64,14 @@ class Rewriter {
       tokens_.erase(index, index + 1);
     } else if (token.is_any({"__launch_bounds__", "__maxnreg__"})) {
       tokens_.erase(index, tokens_.after(index + 1));
-    } else if (token.is_any({"cudaLaunchKernel", "cudaLaunchCooperativeKernel"})) {
+    } else if (token.is_any({"cudaLaunchKernel", "cudaLaunchCooperativeKernel"}) ||
+               names_kernel_of_graph_node(index)) {
       erase_kernel_cast(tokens_, index + 2);
     } else if (token.is_any({"ext_vector_type", "__ext_vector_type__"})) {
       rewrite_vector_type(tokens_, index);
     } else if (is_in_device_code(index) && is_call_of_clock(index)) {
       // The C library's clock() ticks a thousand times too slowly for a kernel that waits on it.
       tokens_.replace(index, "clock64");
-    } else if (names_kernel_of_graph_node(index)) {
-      erase_kernel_cast(tokens_, index + 2);
     } else if (!is_in_device_code(index)) {
       note_memory_call(tokens_, index);
     }

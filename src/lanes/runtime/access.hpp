@@ -54,7 +54,7 @@ inline void keep_in_step(Lane& lane, Access access) {
   }
 }
 
-[[gnu::always_inline]] inline void check_plain_access(Lane& lane, Span span, Access access) {
+inline void check_plain_access(Lane& lane, Span span, Access access) {
   const std::optional<Space> space = check_bounds(lane, span, access);
   if (!space) {
     return;

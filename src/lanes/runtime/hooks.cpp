@@ -13,12 +13,18 @@
 namespace assay::lanes {
 namespace {
 
-[[gnu::noinline]] void on_access(const void* pointer, std::size_t bytes, Access access) {
+// This is apart from on_access so that host code, which is checked too, pays for none of it.
+[[gnu::noinline]] void on_lane_access(Lane& lane, Span span, Access access) {
+  check_plain_access(lane, span, access);
+}
+
+[[gnu::always_inline]] inline void on_access(const void* pointer, std::size_t bytes,
+                                             Access access) {
   if (bytes == 0) {
     return;
   }
   if (Lane* const lane = running_lane) {
-    check_plain_access(*lane, span_of(pointer, bytes), access);
+    on_lane_access(*lane, span_of(pointer, bytes), access);
   } else {
     check_host_access(span_of(pointer, bytes), access);
   }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <ranges>
 #include <tuple>
 
 namespace assay::lanes {
@@ -82,11 +83,13 @@ std::string Lane::place() const {
 std::string Lane::name() const { return "thread " + text_of(index); }
 
 bool Lane::may_be_waiting() const {
-  const auto loop = std::find_if(path.rbegin(), path.rend(), [](const Frame& frame) {
-    return frame.loop != abi::LoopKind::none;
-  });
-  const bool is_in_condition = loop != path.rend() && loop->statement == 0;
-  return is_in_condition || (loop != path.rend() && loop->loop == abi::LoopKind::open_ended);
+  for (const Frame& frame : std::views::reverse(path)) {
+    if (frame.loop != abi::LoopKind::none) {
+      const bool is_in_condition = frame.statement == 0;
+      return is_in_condition || frame.loop == abi::LoopKind::open_ended;
+    }
+  }
+  return false;
 }
 
 Fault Lane::fault(FaultKind kind, const std::string& text) const {

@@ -28,7 +28,9 @@ void note_race_in_journal(const Finding& finding) {
   if (finding.kind != FaultKind::race && finding.kind != FaultKind::check_limit) {
     return;
   }
-  const Actor& actor = finding.actor.file.empty() ? finding.other.value() : finding.actor;
+  // The host's own access has no line here.
+  const Actor actor =
+      finding.actor.file.empty() ? finding.other.value_or(finding.actor) : finding.actor;
   journal_writer().note_fault(std::string(tolerated_prefix).append(name_of(finding.kind)),
                               actor.kernel, actor.place(), details_of(finding),
                               finding.memory.variable);

@@ -15,7 +15,7 @@ std::uint8_t to_float8(double value, bool saturates = true) {
   const float below = abi::to_float(value, abi::Rounding::rz);
   const bool is_exact = below == value || std::isnan(value);
   const float single = is_exact ? below : bits_as<float>(bits_as<std::uint32_t>(below) | 1U);
-  const float largest = static_cast<float>(Format(std::numeric_limits<float>::max()));
+  const auto largest = static_cast<float>(Format(std::numeric_limits<float>::max()));
   const bool overflows =
       std::isinf(single) || 2 * std::fabs(static_cast<float>(Format(single / 2))) > largest;
   if (!overflows) {

@@ -96,6 +96,7 @@ class atomic_ref : public detail::AtomicOperations<atomic_ref<T, scope>, T, scop
  public:
   explicit atomic_ref(T& value) : value_(&value) {}
 
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator): as std::atomic's.
   T operator=(T value) const {
     this->store(value);
     return value;
@@ -113,6 +114,7 @@ class atomic : public detail::AtomicOperations<atomic<T, scope>, T, scope> {
   constexpr atomic(T value) : value_(value) {}
   atomic(const atomic&) = delete;
 
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator): as std::atomic's.
   T operator=(T value) {
     this->store(value);
     return value;

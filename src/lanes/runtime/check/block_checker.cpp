@@ -94,7 +94,7 @@ bool BlockChecker::is_common_read(Span span) const {
     ThreadNotes& notes = notes_[lane.thread];
     notes.recent_writes[notes.writes++ % notes.recent_writes.size()] = {
         span.begin, order_.now(), static_cast<std::uint32_t>(span.bytes())};
-  } else if (!(space == Space::global && is_common_read(span)) && !rereads_own_write(lane, span)) {
+  } else if ((space == Space::shared || !is_common_read(span)) && !rereads_own_write(lane, span)) {
     check(lane, span, space, stamp_of(lane, access, {.is_guess = lane.precedes_swap()}));
   }
 }

@@ -54,7 +54,7 @@ void report_race_with_host(const Stamp& earlier, Access access, std::uintptr_t a
 /// Only a library that stands in for the device touches such memory from the host. It comes after
 /// all that is queued, as it would in the default stream.
 void touch_device_memory(Span span, Access access) {
-  if (timeline().is_busy()) {
+  if (Timeline::is_busy()) {
     timeline().wait_for_device();
   }
   const Stamp stamp{.thread = thread_key(host_serial, 0), .access = Access::write};

@@ -33,12 +33,12 @@ inline thread_local const RunningOperation* running_operation = nullptr;
 /// Thrust runs on the host here, and its calls cannot be told from the program's own code.
 inline std::atomic<bool> does_host_wait_unseen = false;
 
-void check_host_access_in_full(Span span, Access access, bool is_strong);
+[[gnu::noinline]] void check_host_access_in_full(Span span, Access access, bool is_strong);
 
-inline void check_host_access(Span span, Access access, bool is_strong = false) {
+[[gnu::always_inline]] inline void check_host_access(Span span, Access access,
+                                                     bool is_strong = false) {
   if (shadow.is_device_allocation(span.begin) || running_operation != nullptr ||
-      (timeline().is_busy() &&
-       (span.bytes() > chunk_bytes || shadow.find(span.begin) != nullptr))) {
+      (Timeline::is_busy() && (span.bytes() > chunk_bytes || shadow.find(span.begin) != nullptr))) {
     check_host_access_in_full(span, access, is_strong);
   }
 }

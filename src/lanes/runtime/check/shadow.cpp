@@ -9,8 +9,8 @@ namespace {
 constexpr std::ptrdiff_t signal_bytes = 512;
 
 /// Of two threads that both find the slot empty, one makes the node and the other drops its own.
-template <class Node>
-Node& node_in(std::atomic<Node*>& slot) {
+template <class Node, class Slot>
+Node& node_in(Slot&& slot) {
   Node* present = slot;
   if (present != nullptr) {
     return *present;
@@ -82,12 +82,12 @@ void CommonReads::add(Serial launch, Cells cells) {
 }
 
 Shadow::Zone& Shadow::make_zone(std::uintptr_t address) {
-  return node_in(zones_[(address >> zone_bits) % zone_count]);
+  return node_in<Zone>(slot_of_zone(address));
 }
 
 Chunk& Shadow::make_chunk(std::uintptr_t address) {
-  Leaf& leaf = node_in(make_zone(address).leaves[leaf_index(address)]);
-  return node_in(leaf.chunks[chunk_index(address)]);
+  Leaf& leaf = node_in<Leaf>(make_zone(address).leaves[leaf_index(address)]);
+  return node_in<Chunk>(leaf.chunks[chunk_index(address)]);
 }
 
 void Shadow::note_device_allocation(Span span) {

@@ -90,7 +90,7 @@ class History {
   using Stamps = std::unique_ptr<Stamp[]>;
 
   /// The keys of one wave differ in their lowest bits, then those of one block.
-  static auto distance(const Stamp& one, const Stamp& other) {
+  static unsigned distance(const Stamp& one, const Stamp& other) {
     return std::bit_width(one.thread ^ other.thread);
   }
 
@@ -217,8 +217,12 @@ class Shadow {
   void forget(Span span);
 
   /// Of chunks and their stamps.
-  [[nodiscard]] std::size_t bytes() const { return bytes_.load(std::memory_order_relaxed); }
-  void count_bytes(std::ptrdiff_t change) { bytes_.fetch_add(change, std::memory_order_relaxed); }
+  [[nodiscard]] std::size_t bytes() const {
+    return std::atomic_ref(bytes_).load(std::memory_order_relaxed);
+  }
+  void count_bytes(std::ptrdiff_t change) {
+    std::atomic_ref(bytes_).fetch_add(change, std::memory_order_relaxed);
+  }
 
  private:
   static constexpr unsigned level_bits = 9;
@@ -243,18 +247,22 @@ class Shadow {
   static std::size_t chunk_index(std::uintptr_t address) {
     return (address >> chunk_bits) % level_size;
   }
-  [[nodiscard]] Zone* zone_at(std::uintptr_t address) const {
-    return zones_[(address >> zone_bits) % zone_count];
+  [[nodiscard]] std::atomic_ref<Zone*> slot_of_zone(std::uintptr_t address) const {
+    return std::atomic_ref(zones_[(address >> zone_bits) % zone_count]);
   }
+  [[nodiscard]] Zone* zone_at(std::uintptr_t address) const { return slot_of_zone(address); }
 
   Zone& make_zone(std::uintptr_t address);
   [[gnu::noinline]] Chunk& make_chunk(std::uintptr_t address);
 
-  std::array<std::atomic<Zone*>, zone_count> zones_{};
-  std::atomic<std::size_t> bytes_ = 0;
+  // std::atomic has a constructor, so these are used through std::atomic_ref.
+  mutable std::array<Zone*, zone_count> zones_;
+  mutable std::size_t bytes_;
 };
 
-inline constinit Shadow shadow;
+/// It has no constructor, so it is ready before any other static object and costs no page until
+/// used.
+inline Shadow shadow;
 
 /// Calls `visit` with the address at which each chunk of the span begins, and the span's cells.
 template <class Visit>
