@@ -114,7 +114,8 @@ class BlockExchange {
   int rank_ = static_cast<int>(rank_in_block());
 };
 
-/// Only the block-wide transposition uses the storage here. The others move the items directly.
+/// Only the block-wide transposition uses the storage here. The others move the items directly, but
+/// those by warps keep its size, since programs lay out shared memory by that.
 template <class T, int across, int count, BlockLoadAlgorithm algorithm = BLOCK_LOAD_DIRECT,
           int down = 1, int deep = 1, int architecture = 0>
 class BlockLoad {
@@ -122,7 +123,8 @@ class BlockLoad {
   using Exchange = BlockExchange<T, across, count, false, down, deep>;
 
  public:
-  struct TempStorage : std::conditional_t<transposes, typename Exchange::TempStorage, NullType> {};
+  struct TempStorage : std::conditional_t<algorithm >= BLOCK_LOAD_TRANSPOSE,
+                                          typename Exchange::TempStorage, NullType> {};
 
   explicit BlockLoad(TempStorage& storage = private_storage<TempStorage>()) : storage_(storage) {}
 
@@ -158,7 +160,8 @@ class BlockStore {
   using Exchange = BlockExchange<T, across, count, false, down, deep>;
 
  public:
-  struct TempStorage : std::conditional_t<transposes, typename Exchange::TempStorage, NullType> {};
+  struct TempStorage : std::conditional_t<algorithm >= BLOCK_STORE_TRANSPOSE,
+                                          typename Exchange::TempStorage, NullType> {};
 
   explicit BlockStore(TempStorage& storage = private_storage<TempStorage>()) : storage_(storage) {}
 
