@@ -10,6 +10,7 @@
 
 #include <fstream>
 #include <set>
+#include <utility>
 
 namespace assay::lanes {
 namespace {
