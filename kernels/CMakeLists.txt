@@ -54,8 +54,9 @@ list_kernels(amd ${hip_kernels})
 assay_join_kernels(cuda_joined cuda_joined.cu ${cuda_kernels} ceilings/matrix.cu)
 assay_join_kernels(lanes_joined cuda_for_lanes.cu ${cuda_kernels})
 assay_join_kernels(hip_joined hip_joined.cu ${hip_kernels})
-assay_add_lane_module(32 ${lanes_joined} sgemm/without_hopper.cu sgemm/library/pipelined.cu
-  sgemm/library/pack.cu sgemm/library/sgemm.cu sgemm/library/wmma.cu DEPENDS ${kernel_inputs})
+assay_join(sgemm_for_lanes sgemm_for_lanes.cu sgemm/without_hopper.cu sgemm/library/pipelined.cu
+  sgemm/library/pack.cu sgemm/library/sgemm.cu sgemm/library/wmma.cu)
+assay_add_lane_module(32 ${lanes_joined} ${sgemm_for_lanes} DEPENDS ${kernel_inputs})
 assay_add_lane_module(64 ${hip_joined} DEPENDS ${kernel_inputs})
 
 if(ASSAY_HAS_HIP)

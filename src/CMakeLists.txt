@@ -77,11 +77,14 @@ add_dependencies(assay_modules tools)
 
 # What programs and kernel files link to when they are compiled for the lane model.
 file(GLOB_RECURSE lanes_sources CONFIGURE_DEPENDS lanes/runtime/*.cpp)
-assay_join(lanes_unit lanes_runtime.cpp ${lanes_sources} journal/writer.cpp)
+# These run at most once for each launch, copy or finding.
+assay_take_matching(lanes_sources lanes_cold_sources ".*/(findings|graphs|harness_calls|launch|memory|memory_api|repeats|results|runtime_api|settings|stamp|streams|timeline|verification)\\.cpp")
+assay_join(lanes_unit lanes_runtime.cpp ${lanes_sources})
 add_library(lanes SHARED ${lanes_unit})
+set_source_files_properties(${lanes_unit} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+assay_add_cold_unit(lanes lanes_runtime_cold.cpp ${lanes_cold_sources} journal/writer.cpp)
 target_link_libraries(lanes PRIVATE assay_lanes_headers ${ASSAY_BOOST_CONTEXT})
-target_compile_options(lanes PRIVATE -ftls-model=initial-exec -fno-semantic-interposition
-  $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=800000>)
+target_compile_options(lanes PRIVATE -ftls-model=initial-exec)
 target_link_options(lanes PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
 set_target_properties(lanes PROPERTIES CXX_VISIBILITY_PRESET hidden)
 add_dependencies(assay_modules_for_bench lanes)
