@@ -38,6 +38,12 @@ __global__ void fenced(const float* x, float* y) {
   }
 }
 
+/// All cores update one counter.
+__global__ void append(const float* x, float* y) {
+  const auto place = static_cast<unsigned>(atomicAdd(y, 1.0F));
+  y[1 + place] = x[0];
+}
+
 /// All cores read the same bytes.
 __global__ void naive_product(const float* x, float* y) {
   const unsigned row = blockIdx.y * tile + threadIdx.y;
@@ -78,6 +84,7 @@ constexpr Workload workloads[] = {
     {"saxpy", saxpy, count / threads, threads},
     {"shuffles", sum_by_shuffles, count / threads / 4, threads},
     {"fenced", fenced, count / threads / 4, threads},
+    {"append", append, count / threads / 4, threads},
     {"naive-product", naive_product, {side / tile, side / tile}, {tile, tile}},
     {"tiled-product", tiled_product, {side / tile, side / tile}, {tile, tile}},
 };

@@ -30,6 +30,15 @@ bool reads_value(const Lane& lane, abi::Atomic atomic) {
   return atomic.kind != store && (atomic.kind != exchange || !lane.drops_result());
 }
 
+/// A chunk that exists may still grow, so the limit is also looked at as each block starts.
+Chunk& chunk_within_limit(std::uintptr_t address, SiteNumber site) {
+  if (Chunk* const chunk = shadow.find(address)) {
+    return *chunk;
+  }
+  enforce_check_limit(site);
+  return shadow.chunk_at(address);
+}
+
 Cells cells_of(Span span) {
   const unsigned begin = span.begin % chunk_bytes;
   return {begin, static_cast<unsigned>(std::min(begin + span.bytes(), chunk_bytes))};
@@ -49,6 +58,7 @@ void BlockChecker::start_block(std::uint64_t number) {
   order_.start_block(launch_.operation.first + number);
   block_start_ = order_.now();
   grid_barriers_ = 0;
+  enforce_check_limit(launch_.operation.site);
 }
 
 Stamp BlockChecker::stamp_of(const Lane& lane, Access access, Manner manner) {
@@ -142,16 +152,12 @@ void BlockChecker::check(Lane& lane, Span span, Space space, const Stamp& stamp)
     }
   }
   for_each_piece(span, [&](std::uintptr_t base, Cells cells) {
-    Chunk* chunk = shadow.find(base);
-    if (chunk == nullptr) {
-      enforce_check_limit(stamp.site);
-      chunk = &shadow.chunk_at(base);
-    }
+    Chunk& chunk = chunk_within_limit(base, stamp.site);
     if (space == Space::shared) {
-      examine(lane, {*chunk, base, cells, space}, stamp);
+      examine(lane, {chunk, base, cells, space}, stamp);
     } else {
-      const std::scoped_lock lock(*chunk);
-      examine(lane, {*chunk, base, cells, space}, stamp);
+      const std::scoped_lock lock(chunk);
+      examine(lane, {chunk, base, cells, space}, stamp);
     }
   });
 }
@@ -215,8 +221,7 @@ bool BlockChecker::find_unwritten(const Lane& lane, const Piece& piece, const St
 Chunk& BlockChecker::begin_atomic(Lane& lane, Span span, Space space, abi::Atomic atomic) {
   settle(lane);
   const Stamp stamp = stamp_of(lane, Access::read, {.is_atomic = true});
-  enforce_check_limit(stamp.site);
-  Chunk& chunk = shadow.chunk_at(span.begin);
+  Chunk& chunk = chunk_within_limit(span.begin, stamp.site);
   chunk.lock();
   const Cells cells = cells_of(span);
   const auto has_written = [&](const History& history) {

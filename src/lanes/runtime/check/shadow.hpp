@@ -177,14 +177,11 @@ struct Chunk {
     }
   }
 
+  // Spinning would pass the chunk's cache lines to and fro at every access. While one core yields,
+  // the other makes many.
   void lock() {
-    constexpr unsigned spins_before_yielding = 64;
-    for (unsigned spins = 0; is_locked.load(std::memory_order_relaxed) ||
-                             is_locked.exchange(true, std::memory_order_acquire);
-         ++spins) {
-      if (spins > spins_before_yielding) {
-        std::this_thread::yield();
-      }
+    while (is_locked.exchange(true, std::memory_order_acquire)) {
+      std::this_thread::yield();
     }
   }
   void unlock() { is_locked.store(false, std::memory_order_release); }

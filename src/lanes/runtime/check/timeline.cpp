@@ -43,7 +43,7 @@ Past Timeline::enqueue(Stream& stream, Operation& operation) {
   stream.clock.raise(stream.number, operation.end);
   all_streams_.raise(stream.number, operation.end);
   publish(stream);
-  is_busy_ = true;
+  has_work = true;
   return past;
 }
 
@@ -77,7 +77,7 @@ void Timeline::become_idle() {
   idle_before_ = next_serial_;
   operations_.clear();
   host_ = blocking_streams_ = all_streams_ = legacy_stream.clock = {};
-  is_busy_ = false;
+  has_work = false;
 }
 
 Past Timeline::past_of_host() const {

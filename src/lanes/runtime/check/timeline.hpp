@@ -66,7 +66,7 @@ class Timeline {
   void wait_for_device();
 
   /// Whether there is an operation that the host has not waited for.
-  [[nodiscard]] static bool is_busy() { return is_busy_.load(std::memory_order_relaxed); }
+  [[nodiscard]] static bool is_busy() { return has_work.load(std::memory_order_relaxed); }
   [[nodiscard]] Past past_of_host() const;
 
   /// Nothing once the host has waited for the whole device: all that follows is ordered after it.
@@ -85,7 +85,7 @@ class Timeline {
   std::deque<Operation> operations_;  ///< Since the device was last idle, by serial number.
   Serial next_serial_ = host_serial + 1;
   Serial idle_before_ = host_serial + 1;
-  static inline std::atomic<bool> is_busy_ = false;  ///< Every access of the host reads it.
+  static inline std::atomic<bool> has_work = false;  ///< Every access of the host reads it.
 
   VectorClock host_;  ///< All host threads count as one.
   VectorClock blocking_streams_;

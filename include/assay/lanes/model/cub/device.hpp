@@ -198,7 +198,7 @@ class DeviceRadixSort {
       const std::uint64_t radix = radix_of(keys[index], begin, end);
       order[index] = {descends ? ~radix : radix, index};
     }
-    std::sort(order.begin(), order.end());
+    std::sort(order.begin(), order.end());  // NOLINT(modernize-use-ranges): for C++17 too.
     for (std::size_t index = 0; index < count; ++index) {
       sorted_keys[index] = keys[order[index].second];
       if (values != nullptr) {
