@@ -56,9 +56,12 @@ endfunction()
 add_library(assay_core SHARED)
 assay_link_folders(assay_core base stats record hardware compile lanes device harness report workflows)
 assay_export_own_names(assay_core)
-set_target_properties(assay_core PROPERTIES OUTPUT_NAME assay VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+set_target_properties(assay_core PROPERTIES OUTPUT_NAME assay
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib INSTALL_RPATH $ORIGIN/assay)
+if(NOT SKBUILD) # A wheel holds no links, so it would hold three copies.
+  set_target_properties(assay_core PROPERTIES VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+endif()
 
 # The same for another project that builds Assay within itself, which sees only the public headers.
 add_library(assay_library INTERFACE)

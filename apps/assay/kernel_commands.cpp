@@ -50,7 +50,9 @@ std::vector<int> wave_sizes_of(const std::string& choice) {
 
 /// The targets, their shapes and variants, and how hard to check them.
 void add_kernel_options(CLI::App& command, BenchJob& job) {
-  command.add_option("targets", "Built-in problems or kernel files (default: every built-in)")
+  command
+      .add_option("targets",
+                  "Built-in problems, kernel files or Python files (default: every built-in)")
       ->type_name("PROBLEM|FILE")
       ->expected(0, -1)
       ->allow_extra_args()
@@ -69,6 +71,9 @@ void add_kernel_options(CLI::App& command, BenchJob& job) {
       "Take a kernel file's flags from BUILD/compile_commands.json");
   add_goal(command, "--list", job, BenchGoal::list,
            "Show the problems, shapes and variants, and run nothing");
+  add_number(
+      command, limits::compile_limit, job.execution.compile_limit_seconds,
+      "Fail a Python variant whose first call, with its compiling, takes longer (default 600)");
   command.add_flag("--strict", job.strict,
                    "Exit with 1 for a flag that concerns correctness, such as value-dependent");
   command.add_flag("--sanitize", job.sanitize,
@@ -134,6 +139,7 @@ JobMaker add_bench(CLI::App& command) {
       "  assay bench sgemm --dims 4096 4096 4096\n"
       "  assay bench copy --dims '2^20..2^28*4' reduce --variant 'v*'\n"
       "  assay bench examples/saxpy.cu -- -lineinfo\n"
+      "  assay bench examples/python/rms_norm.py\n"
       "  assay bench sgemm --arch gfx942 --compile-only\n"
       "  assay bench sgemm -a --slurm \"-p gpu --gres=gpu:1\"");
   return kernel_job_maker(command, job);

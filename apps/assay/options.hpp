@@ -55,12 +55,6 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name,
                         const std::function<void(const std::string&)>& choose,
                         const std::string& help);
 
-template <NamedEnum E>
-std::vector<std::string> names_of() {
-  const auto names = enum_names(E{});
-  return {names.begin(), names.end()};
-}
-
 template <NamedEnum E, class Destination>
 CLI::Option* add_enum(CLI::App& command, const std::string& name, Destination& destination,
                       const std::string& help) {

@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace assay {
 
@@ -14,6 +16,12 @@ concept NamedEnum = requires { enum_names(E{}); };
 template <NamedEnum E>
 constexpr std::string_view name_of(E value) {
   return enum_names(E{}).at(static_cast<std::size_t>(value));
+}
+
+template <NamedEnum E>
+std::vector<std::string> names_of() {
+  const auto names = enum_names(E{});
+  return {names.begin(), names.end()};
 }
 
 template <NamedEnum E>

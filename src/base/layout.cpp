@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/job_scope.hpp"
+#include "base/process.hpp"
 #include "base/text.hpp"
 
 namespace assay::layout {
@@ -20,6 +21,24 @@ fs::path find_own_prefix() {
 // It is found at loading, since the library's path may be relative and the working folder change.
 const fs::path own_prefix = find_own_prefix();
 
+Command python_worker() {
+  // In a wheel the installation lies within the package, and elsewhere the package lies within it.
+  const bool is_in_wheel = fs::exists(prefix().parent_path() / "_worker.py");
+  const fs::path package =
+      is_in_wheel ? prefix().parent_path() : prefix() / "lib" / "python" / "assay";
+  if (!fs::exists(package / "_engine.abi3.so")) {
+    throw missing(
+        "this build has no Python module; install Python's headers and build Assay again, or "
+        "install it with pip");
+  }
+  const std::string python = environment_variable("ASSAY_PYTHON").value_or("python3");
+  if (!find_program(python)) {
+    throw missing("there is no {} to run Python files with; set ASSAY_PYTHON to your interpreter",
+                  python);
+  }
+  return {python, package / "_worker.py"};
+}
+
 }  // namespace
 
 fs::path prefix() {
@@ -31,9 +50,11 @@ fs::path command_line_program() { return prefix() / "bin" / "assay"; }
 
 fs::path worker_program() { return prefix() / "lib" / "assay" / "assay-worker"; }
 
-Command worker_command(std::string_view role) {
+Command worker_command(std::string_view role, bool runs_python) {
   Command command = current_job().context.worker.command;
-  if (command.empty()) {
+  if (runs_python) {
+    command = python_worker();
+  } else if (command.empty()) {
     command = {worker_program()};
   }
   extend(command, {std::string(role), prefix()});

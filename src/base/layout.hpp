@@ -17,8 +17,9 @@ fs::path command_line_program();
 /// lib/assay/assay-worker.
 fs::path worker_program();
 
-/// Starts the worker in one of its roles, through the context's launcher if there is one.
-Command worker_command(std::string_view role);
+/// Starts the worker in one of its roles, through the context's launcher if there is one. The
+/// worker for Python files is the module's own, run by $ASSAY_PYTHON or else by python3.
+Command worker_command(std::string_view role, bool runs_python);
 
 fs::path include_folder();
 

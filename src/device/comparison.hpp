@@ -143,8 +143,9 @@ struct Comparison {
 struct Profile {
   std::uint64_t not_finite = 0;
   std::uint64_t not_whole = 0;
-  double lowest = 0;
-  double highest = 0;
+  double lowest = 0;   ///< At most 0.
+  double highest = 0;  ///< At least 0.
+  double least_magnitude = DBL_MAX;
   double squares = 0;
   double fourth_powers = 0;
 
@@ -158,6 +159,7 @@ struct Profile {
     not_whole += value != floor(value) ? 1 : 0;
     lowest = fmin(lowest, value);
     highest = fmax(highest, value);
+    least_magnitude = fmin(least_magnitude, fabs(value));
     const double square = (value * unit) * (value * unit);
     squares += square;
     fourth_powers += square * square;
@@ -168,6 +170,7 @@ struct Profile {
     not_whole += other.not_whole;
     lowest = fmin(lowest, other.lowest);
     highest = fmax(highest, other.highest);
+    least_magnitude = fmin(least_magnitude, other.least_magnitude);
     squares += other.squares;
     fourth_powers += other.fourth_powers;
   }

@@ -21,6 +21,15 @@ class Device : public CheckingDevice, public DeviceTiming {
   /// With several devices open, makes this the one that this thread's next calls are for.
   virtual void select() = 0;
 
+  /// Makes a GPU's legacy default stream the one stream. Python's libraries and their extensions
+  /// launch there, and each change of stream would add a gap to their times.
+  virtual void use_default_stream() {}
+
+  /// Between jobs in a user's own process, gives up the tracer and the largest buffers, so that the
+  /// user's work is not slowed and another profiler can attach. `wake` takes the tracer back.
+  virtual void rest() {}
+  virtual void wake() {}
+
   /// Enables direct access to a device of the same back end, if there can be any.
   virtual PeerLink connect(const Device& peer) = 0;
 

@@ -29,7 +29,9 @@ bool is_explained_by_input(const Result& row) {
     case Cause::stale_result:
     case Cause::inconsistent:
     case Cause::timeout: return false;
-    default: return input->set != InputSet::random && input->set != InputSet::new_random;
+    default:
+      return input->set != InputSet::random && input->set != InputSet::new_random &&
+             input->set != InputSet::given;
   }
 }
 
@@ -168,14 +170,17 @@ FaultyInput FaultyInputs::save(const Result& row, const Case& planned,
   }
   input.dims = smallest;
   input.files = files_in(folder);
-  input.command = shell_text(command_for(row, planned, input, folder, device_options));
-  write_file_atomically(folder / "repeat.sh", *input.command + "\n");
+  if (gives_commands_) {
+    input.command = shell_text(command_for(row, planned, input, folder, device_options));
+    write_file_atomically(folder / "repeat.sh", *input.command + "\n");
+  }
   return input;
 }
 
 void FaultyInputs::save_for(Result& row, const Case& planned, const Command& device_options,
                             const RunCase& run) {
-  if (!is_explained_by_input(row) || settings_.inputs || is_of_earlier_revision(row, planned)) {
+  if (folder_.empty() || !is_explained_by_input(row) || settings_.inputs ||
+      is_of_earlier_revision(row, planned)) {
     return;
   }
   const std::tuple key(row.kernel_name(), row.faulty_input()->set, device_options);
@@ -183,7 +188,7 @@ void FaultyInputs::save_for(Result& row, const Case& planned, const Command& dev
     saved_[key] = save(row, planned, device_options, run);
   }
   const FaultyInput& saved = saved_.at(key);
-  if (!saved.command) {
+  if (!saved.command && saved.files.empty()) {
     return;
   }
   if (row.failure) {

@@ -16,9 +16,14 @@ class FaultyInputs {
  public:
   using RunCase = std::function<std::vector<Result>(const Case&, const Settings&)>;
 
-  /// Each input gets a folder in `folder`, which is made when the first is saved.
-  FaultyInputs(fs::path folder, Settings settings, CompileOptions compile)
-      : folder_(std::move(folder)), settings_(std::move(settings)), compile_(std::move(compile)) {}
+  /// Each input gets a folder in `folder`, which is made when the first is saved. With no folder,
+  /// none is saved. No command can repeat what a Python caller ran in its own process.
+  FaultyInputs(fs::path folder, Settings settings, CompileOptions compile,
+               bool gives_commands = true)
+      : folder_(std::move(folder)),
+        settings_(std::move(settings)),
+        compile_(std::move(compile)),
+        gives_commands_(gives_commands) {}
 
   /// Does nothing for a row whose fault no input explains. `device_options` choose the device on
   /// which `run` runs. A variant that fails alike at several shapes shares one saved input.
@@ -36,6 +41,7 @@ class FaultyInputs {
   fs::path folder_;
   Settings settings_;
   CompileOptions compile_;
+  bool gives_commands_;
   std::map<std::tuple<std::string, InputSet, Command>, FaultyInput> saved_;
 };
 

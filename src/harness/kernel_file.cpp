@@ -10,9 +10,12 @@ compile::Language language_of_file(const fs::path& file) {
   if (std::error_code ignored; !fs::is_regular_file(file, ignored)) {
     throw bad_input("there is no file {}; check the path", file.string());
   }
+  if (is_python_file(file.string())) {
+    throw bad_input("{} is a Python file, which only bench and check take", file.string());
+  }
   const auto language = compile::language_of(file);
   if (!language) {
-    throw bad_input("{} is not a kernel file; name a .cu, .hip or .cpp file", file.string());
+    throw bad_input("{} is not a kernel file; name a .cu, .hip, .cpp or .py file", file.string());
   }
   return *language;
 }

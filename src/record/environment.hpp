@@ -53,6 +53,8 @@ struct FileHash {
 /// Stands for the path of Assay's own kernels.
 constexpr const char* built_in_path = "built-in";
 
+inline bool is_python_file(std::string_view path) { return path.ends_with(".py"); }
+
 /// Kernel code that was measured, and how it was compiled.
 struct Source {
   std::string path;
@@ -61,9 +63,10 @@ struct Source {
   bool git_dirty = false;
   std::string compiler;
   std::vector<std::string> flags;
-  std::vector<FileHash> headers;  ///< The user's own, not the system's or Assay's.
-  std::vector<FileHash> linked;   ///< Further sources, objects and libraries.
-  std::vector<FileHash> data;     ///< The .npy files that it reads.
+  /// The user's own, not the system's or Assay's. For a Python file, the modules that it imported.
+  std::vector<FileHash> headers;
+  std::vector<FileHash> linked;  ///< Further sources, objects and libraries.
+  std::vector<FileHash> data;    ///< The .npy files that it reads.
   std::string compiler_output;
   std::optional<std::string> revision;  ///< As --against named it, for the earlier file.
 };
@@ -72,6 +75,7 @@ struct Environment {
   std::string assay_version;
   std::string os;
   std::string cpu;
+  std::optional<std::string> python;  ///< Its version and those of its tensor libraries.
   std::vector<DeviceInfo> devices;
   std::vector<Source> sources;
   std::string command;
@@ -103,6 +107,7 @@ struct Settings {
   Load load = Load::burst;
   double budget_seconds = 2;
   double time_limit_seconds = 20;
+  double compile_limit_seconds = 600;
   std::size_t comparisons = 1;  ///< How many the intervals are corrected for.
 
   bool check_only = false;  ///< Nothing is timed.

@@ -6,7 +6,7 @@
 namespace assay {
 
 ASSAY_DEFINE_JSON(Target, name, dims);
-ASSAY_DEFINE_JSON(Execution, device, time_limit_seconds, seed);
+ASSAY_DEFINE_JSON(Execution, device, time_limit_seconds, seed, compile_limit_seconds);
 ASSAY_DEFINE_JSON(Sampling, warmup, rounds, budget_seconds, cache, load, timer, all_timers);
 ASSAY_DEFINE_JSON(ShardChoice, number, count);
 ASSAY_DEFINE_JSON(BenchJob, goal, targets, all_shapes, problem, variants, baseline, against,

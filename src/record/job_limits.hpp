@@ -36,6 +36,7 @@ inline constexpr Count warmup{"--warmup", 0, 1'000'000};
 inline constexpr Count rounds{"--benchmark", 1, 1'000'000};
 inline constexpr Real budget{"--budget", 0, max_seconds};
 inline constexpr Real time_limit{"--time-limit", 0.1, max_seconds};
+inline constexpr Real compile_limit{"--compile-limit", 0.1, max_seconds};
 inline constexpr Count seed{"--seed", 0, std::uint64_t{1} << 53U};
 inline constexpr Count shards{"--shards", 1, 1'000'000};
 inline constexpr Count trials{"--trials", 1, 100'000};

@@ -12,7 +12,7 @@ ASSAY_DEFINE_JSON(Speedup, value, low, high, alpha, method);
 
 ASSAY_DEFINE_JSON(WrongElement, buffer, index, value, expected, wrong_count);
 ASSAY_DEFINE_JSON(FaultyInput, set, dims, files, command);
-ASSAY_DEFINE_JSON(Failure, cause, message, worst, input);
+ASSAY_DEFINE_JSON(Failure, cause, message, worst, input, traceback);
 ASSAY_DEFINE_JSON(Flag, kind, message, input);
 ASSAY_DEFINE_JSON(OmittedCheck, name, reason);
 ASSAY_DEFINE_JSON(CheckSummary, reference, error_bound, tolerance_stated, input_sets, other_shapes,
@@ -28,8 +28,8 @@ ASSAY_DEFINE_JSON(Result, problem, dims, dim_names, variant, baseline, is_baseli
                   pci_bus_id, case_number, precision, scope, note, status, skip_reason, failure,
                   flags, error, check, median_ns, spread, baseline_median_ns, speedup, verdict,
                   confirmation, work, rate, timer, timer_note, timer_resolution_ns, converged,
-                  warmup_launches, first_launch_ns, timers, launches, samples_ns, clocks_mhz,
-                  diagnosis, lane_checks);
+                  warmup_launches, first_launch_ns, host_ns, timers, launches, samples_ns,
+                  clocks_mhz, diagnosis, lane_checks);
 ASSAY_DEFINE_JSON(DeviceInfo, id, kind, name, architecture, multiprocessors, memory_bytes,
                   cache_bytes, clock_mhz, memory_clock_mhz, memory_bus_bits, wave_size, l1_bytes,
                   l2_bytes, shared_bytes_per_block, shared_bytes_per_multiprocessor,
@@ -38,9 +38,10 @@ ASSAY_DEFINE_JSON(DeviceInfo, id, kind, name, architecture, multiprocessors, mem
 ASSAY_DEFINE_JSON(FileHash, path, sha256);
 ASSAY_DEFINE_JSON(Source, path, sha256, git_commit, git_dirty, compiler, flags, headers, linked,
                   data, compiler_output, revision);
-ASSAY_DEFINE_JSON(Environment, assay_version, os, cpu, devices, sources, command, started);
+ASSAY_DEFINE_JSON(Environment, assay_version, os, cpu, python, devices, sources, command, started);
 ASSAY_DEFINE_JSON(Settings, seed, warmup, benchmark, timer, all_timers, cache, load, budget_seconds,
-                  time_limit_seconds, comparisons, check_only, sanitize, input_set, inputs);
+                  time_limit_seconds, compile_limit_seconds, comparisons, check_only, sanitize,
+                  input_set, inputs);
 ASSAY_DEFINE_JSON(Tally, improved, compared, failed, skipped, unlike, doubted, lane_checked, passed,
                   flagged);
 ASSAY_DEFINE_JSON(Trial, kind, kernel, timer, timer_resolution_ns, median_ns, expected_ns, speedup,

@@ -16,6 +16,7 @@ void forget_times(Result& row) {
   row.forget_comparison();
   row.rate.reset();
   row.first_launch_ns.reset();
+  row.host_ns.reset();
   row.timers.clear();
   row.samples_ns.clear();
   row.clocks_mhz.clear();
@@ -67,7 +68,9 @@ void Result::forget_comparison() {
 void Result::fail(Failure cause) {
   status = Status::fail;
   failure = std::move(cause);
-  std::erase_if(flags, [](const Flag& flag) { return flag.kind == FlagKind::value_dependent; });
+  std::erase_if(flags, [](const Flag& flag) {
+    return flag.kind == FlagKind::value_dependent || flag.kind == FlagKind::host_gaps;
+  });
   forget_times(*this);
 }
 

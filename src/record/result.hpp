@@ -47,6 +47,7 @@ struct Failure {
   std::string message;
   std::optional<WrongElement> worst;
   std::optional<FaultyInput> input;
+  std::optional<std::string> traceback;  ///< Of a Python exception.
 };
 
 struct Flag {
@@ -173,6 +174,7 @@ struct RowTiming : Times {
   bool converged = false;
   std::size_t warmup_launches = 0;
   std::optional<double> first_launch_ns;
+  std::optional<double> host_ns;  ///< To launch it on a GPU, for a problem in Python.
   std::vector<TimerReading> timers;
   std::vector<Dispatch> launches;
   std::vector<double> clocks_mhz;

@@ -31,9 +31,10 @@ constexpr auto enum_names(CacheState) { return std::array{"cold", "hot"}; }
 
 constexpr auto enum_names(Load) { return std::array{"burst", "sustained"}; }
 
-enum class ReferenceKind : std::uint8_t { host, gpu, baseline, predicate };
+/// The last two are a Python callable, on FP64 copies of the inputs or on the inputs as they are.
+enum class ReferenceKind : std::uint8_t { host, gpu, baseline, predicate, fp64, own_precision };
 constexpr auto enum_names(ReferenceKind) {
-  return std::array{"host", "gpu", "baseline", "predicate"};
+  return std::array{"host", "gpu", "baseline", "predicate", "fp64", "own-precision"};
 }
 
 /// Why a row failed.
@@ -59,14 +60,18 @@ enum class Cause : std::uint8_t {
   no_work,
   race,
   uninitialised_read,
+  exception,
+  wrong_shape,
+  lazy_result,
+  tampering,
 };
 constexpr auto enum_names(Cause) {
   return std::array{
-      "wrong-values",      "unwritten-output", "not-finite",     "low-precision", "missing-terms",
-      "stale-result",      "inconsistent",     "modified-input", "out-of-bounds", "other-stream",
-      "vacuous-bound",     "launch-error",     "crash",          "timeout",       "no-reference",
-      "divergent-barrier", "bad-mask",         "deadlock",       "no-work",       "race",
-      "uninitialised-read"};
+      "wrong-values",       "unwritten-output", "not-finite",     "low-precision", "missing-terms",
+      "stale-result",       "inconsistent",     "modified-input", "out-of-bounds", "other-stream",
+      "vacuous-bound",      "launch-error",     "crash",          "timeout",       "no-reference",
+      "divergent-barrier",  "bad-mask",         "deadlock",       "no-work",       "race",
+      "uninitialised-read", "exception",        "wrong-shape",    "lazy-result",   "tampering"};
 }
 
 /// Why a row that passed should still be read with care.
@@ -83,25 +88,28 @@ enum class FlagKind : std::uint8_t {
   possible_race,
   same_value_writes,
   warp_synchronous,
+  host_gaps,
 };
 constexpr auto enum_names(FlagKind) {
   return std::array{"above-ceiling",   "other-stream",  "shape-dependent",   "weak-check",
                     "throttled",       "shared-device", "not-confirmed",     "unlike-baseline",
-                    "value-dependent", "possible-race", "same-value-writes", "warp-synchronous"};
+                    "value-dependent", "possible-race", "same-value-writes", "warp-synchronous",
+                    "host-gaps"};
 }
 
 /// Whether the flag doubts that the variant is right, rather than how it was timed.
 constexpr bool concerns_correctness(FlagKind kind) {
   using enum FlagKind;
   return kind != throttled && kind != shared_device && kind != not_confirmed &&
-         kind != unlike_baseline;
+         kind != unlike_baseline && kind != host_gaps;
 }
 
 constexpr auto enum_names(InputSet) {
   return std::array{"random",         "new random",    "integers",   "spikes",    "uneven-rows",
                     "uneven-columns", "uneven-blocks", "heavy-ends", "positive",  "negative",
                     "zero-rows",      "small",         "tiny",       "unaligned", "special-values",
-                    "ties",           "large-mean",    "large",      "outliers",  "last-random"};
+                    "ties",           "large-mean",    "large",      "outliers",  "last-random",
+                    "given"};
 }
 
 constexpr auto enum_names(Profiler) { return std::array{"cupti", "rocprofv3"}; }

@@ -112,7 +112,12 @@ std::string note_cell(const Result& row) {
   return marks + lane_mark(row) + row.note;
 }
 
+bool has_host_times(const std::vector<Result>& results) {
+  return std::ranges::any_of(results, [](const Result& row) { return row.host_ns.has_value(); });
+}
+
 std::string result_table(const std::vector<Result>& results, bool names_places) {
+  const bool shows_host = has_host_times(results);
   std::vector<Cells> lines;
   const Result* previous = nullptr;
   for (const Result& row : results) {
@@ -128,6 +133,9 @@ std::string result_table(const std::vector<Result>& results, bool names_places) 
          row.speedup ? ratio_text(row.speedup->value) + "x" : absent, interval_cell(row),
          verdict_cell(row), check_cell(row), rate_cell(row), peak_cell(row),
          std::string(name_of(row.precision)), std::string(name_of(row.scope)), note_cell(row)});
+    if (shows_host) {
+      lines.back().insert(lines.back().begin() + 4, duration_cell(row.host_ns));
+    }
     if (names_places) {
       lines.back().insert(lines.back().begin() + 2, place_text(row.node, row.device));
     }
@@ -147,6 +155,9 @@ std::string result_table(const std::vector<Result>& results, bool names_places) 
                               {"Precision"},
                               {"Scope"},
                               {"Note"}};
+  if (shows_host) {
+    columns.insert(columns.begin() + 4, {"Host", right});
+  }
   if (names_places) {
     columns.insert(columns.begin() + 2, {"Device"});
   }
@@ -270,6 +281,9 @@ std::string method(const BenchRecord& record) {
       "error.\n",
       name_of(record.settings.cache), name_of(record.settings.load),
       clocks.empty() ? "" : fmt::format(" at {:.0f} MHz", stats::median(clocks)));
+  if (has_host_times(record.results)) {
+    text += "Time is the device's. Host is how long the call takes to return, which overlaps it.\n";
+  }
   text += timer_lines(record.results) + limit_lines(record.results);
   if (loose > 0 && !record.settings.benchmark) {
     text += fmt::format("Sampling stopped short of 0.5% in {} row(s); --budget allows more time.\n",

@@ -88,6 +88,9 @@ Lacks lacking_shapes(const Rows& timed) {
 Lacks unoptimised_sources(const Environment& environment) {
   Lacks lacks;
   for (const Source& source : environment.sources) {
+    if (is_python_file(source.path)) {
+      continue;
+    }
     std::string level;
     bool is_debug = false;
     for (const std::string& flag : source.flags) {

@@ -42,6 +42,8 @@ std::string made_text(const std::vector<const Result*>& rows) {
     has_smaller_shapes |= check.structured_dims && check.structured_dims != row->dims;
   }
   std::ranges::sort(sets, {}, input_set_named);
+  std::ranges::stable_partition(
+      sets, [](const std::string& name) { return name == name_of(InputSet::given); });
   if (has_other_shapes) {
     others.emplace_back("odd shapes");
   }

@@ -32,6 +32,9 @@ std::string findings_text(const std::vector<Result>& results) {
     if (row.failure) {
       say(fmt::format("FAIL {} {}: {}.", row.kernel_name(), shape_text(row.dims),
                       row.failure->message));
+      for (const std::string& line : split(row.failure->traceback.value_or(""), "\n")) {
+        text += "  " + printable(line) + "\n";
+      }
     }
     for (const Flag& flag : row.flags) {
       say(fmt::format("FLAG {}: {}.", subject_of(flag, row), flag.message));

@@ -7,6 +7,7 @@
 #include "record/job.hpp"
 #include "record/stored.hpp"
 #include "workflows/bench/jobs.hpp"
+#include "workflows/in_process.hpp"
 #include "workflows/job/tools.hpp"
 #include "workflows/job/validate.hpp"
 
@@ -38,9 +39,8 @@ Verdict run_workflow(JobRun& run) {
   return std::visit(dispatch, run.job());
 }
 
-}  // namespace
-
-Outcome run(const Job& job, const Context& context) {
+Outcome outcome_of(const Job& job, const Context& context,
+                   const std::function<Verdict(JobRun&)>& workflow) {
   JobState state{with_defaults(context)};
   const JobScope scope(state);
   Outcome outcome;
@@ -48,13 +48,24 @@ Outcome run(const Job& job, const Context& context) {
   try {
     throw_if_interrupted();
     validate_job(job);
-    outcome.verdict = run_workflow(running);
+    outcome.verdict = workflow(running);
   } catch (const std::exception& exception) {
     const Error error = error_from(exception);
     outcome.verdict = error.verdict();
     running.remark(error.what());
   }
   return outcome;
+}
+
+}  // namespace
+
+Outcome run(const Job& job, const Context& context) {
+  return outcome_of(job, context, run_workflow);
+}
+
+Outcome run_in_process(const BenchJob& job, const Context& context, Server& server) {
+  return outcome_of(job, context,
+                    [&](JobRun& running) { return run_in_process(job, running, server); });
 }
 
 std::optional<Job> job_of(const std::string& record) try {

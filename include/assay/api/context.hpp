@@ -19,6 +19,7 @@ struct Installation {
 struct WorkerLauncher {
   /// The program and its first arguments. Assay adds its own, and passes open descriptors, so a
   /// wrapper must hand both on to lib/assay/assay-worker. Empty: that program itself.
+  /// A job with Python files does not use it: $ASSAY_PYTHON names their interpreter or its wrapper.
   std::vector<std::string> command;
 };
 

@@ -26,7 +26,7 @@ inline Sweep one_shape(const std::vector<std::size_t>& sizes) {
   return sweep;
 }
 
-/// A built-in problem or a kernel file.
+/// A built-in problem, a kernel file or a Python file.
 struct Target {
   std::string name;         ///< Empty: every built-in problem.
   std::vector<Sweep> dims;  ///< None: the problem's own shapes.
@@ -39,6 +39,8 @@ struct Execution {
   std::optional<std::string> device;
   double time_limit_seconds = 20;  ///< For one launch.
   std::uint64_t seed = 1;
+  /// For loading a Python file, and for the first call of each of its variants.
+  double compile_limit_seconds = 600;
 };
 
 /// How kernels are timed.

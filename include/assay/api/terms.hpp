@@ -35,6 +35,7 @@ enum class InputSet : std::uint8_t {
   large,
   outliers,
   last_random,
+  given,  ///< The tensors that a Python caller passed. It is tried first.
 };
 
 /// Why a kernel is not faster.

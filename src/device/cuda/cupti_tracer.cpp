@@ -78,6 +78,16 @@ class CuptiTracer final : public Tracer {
     library.require(ASSAY_CUPTI_FUNCTION(cuptiActivityRegisterCallbacks)(lend_buffer, read_buffer));
   }
 
+  ~CuptiTracer() override {
+    try {
+      set_tracing(false);
+      take();
+      library.require(ASSAY_CUPTI_FUNCTION(cuptiUnsubscribe)(subscriber_));
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+      // The device is broken, which the next call on it will say.
+    }
+  }
+
   [[nodiscard]] std::string version() const override {
     std::uint32_t number = 0;
     library.require(ASSAY_CUPTI_FUNCTION(cuptiGetVersion)(&number));

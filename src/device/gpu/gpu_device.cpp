@@ -194,6 +194,9 @@ class GpuDevice final : public Device {
   }
 
   [[nodiscard]] std::optional<std::string> timer_obstacle(Timer timer) const override {
+    if (timer == Timer::graph && !stream_) {
+      return "Python runs on the default stream, which cannot be captured";
+    }
     return timer == Timer::dispatch ? timers_.tracer_obstacle() : std::nullopt;
   }
 
@@ -223,6 +226,23 @@ class GpuDevice final : public Device {
   Conditions conditions() override { return monitor_ ? monitor_->conditions() : Conditions{}; }
 
   void select() override { require(ASSAY_GPU(SetDevice)(ordinal_), "selecting a GPU"); }
+
+  void use_default_stream() override {
+    wait_for_device();
+    timers_.set_stream(nullptr);
+    stream_.reset();
+  }
+
+  void rest() override {
+    timers_.detach_tracer();
+    sweep_buffer_.reset();
+  }
+
+  void wake() override {
+    select();
+    timers_.attach_tracer();
+    info_.profiler = timers_.tracer_version();
+  }
 
   PeerLink connect(const Device& peer) override {
     const auto& other = dynamic_cast<const GpuDevice&>(peer);

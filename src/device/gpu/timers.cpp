@@ -87,6 +87,19 @@ void list_dispatch(std::vector<Dispatch>& list, Dispatch dispatch) {
 
 Timers::Timers(StreamHandle stream, std::optional<double> tick_ns)
     : stream_(stream), tick_ns_(tick_ns) {
+  attach_tracer();
+}
+
+void Timers::detach_tracer() {
+  tracer_.reset();
+  obstacle_ = "the tracer is not attached";
+}
+
+void Timers::attach_tracer() {
+  if (tracer_) {
+    return;
+  }
+  obstacle_.reset();
   try {
     tracer_ = open_tracer();
     // Some hosts let a tracer attach and then deliver nothing.

@@ -16,6 +16,12 @@ class Timers {
   /// `tick_ns` is the length of a tick of the device's steady counter, if known.
   Timers(StreamHandle stream, std::optional<double> tick_ns);
 
+  void set_stream(StreamHandle stream) { stream_ = stream; }
+
+  /// The constructor attaches it too. If it cannot attach, tracer_obstacle says why.
+  void attach_tracer();
+  void detach_tracer();
+
   /// Why dispatch timestamps are not to be had, if so.
   [[nodiscard]] const std::optional<std::string>& tracer_obstacle() const { return obstacle_; }
   [[nodiscard]] std::optional<std::string> tracer_version() const;

@@ -161,12 +161,12 @@ Tolerance tolerance_for(const Expected& expected, const Standard& standard) {
   const double sum_error = roundoffs_of(standard.precision).sum * std::sqrt(terms);
   const Margins& margins = operand_error >= finest_narrow_roundoff ? narrow_margins : wide_margins;
   const double element_error = margins.element * operand_error + wide_margins.element * sum_error;
-  bound.rounding = element_error * (is_baseline ? margins.baseline : 1) *
+  bound.rounding = element_error * (expected.is_rounded() ? margins.baseline : 1) *
                    (standard.allowance == Allowance::lenient ? margins.lenient : 1);
   bound.floor = floor_of(expected, standard);
   if (const Format& format = format_of(type); is_quantised_float(type)) {
     // A baseline's output may have been rounded the other way.
-    const double roundings = is_baseline ? 2 : 1;
+    const double roundings = expected.is_rounded() ? 2 : 1;
     bound.storage_roundoff = roundings * format.roundoff;
     bound.storage_least = roundings * format.smallest / 2;
   } else {

@@ -24,6 +24,7 @@ void check_all(Rig& rig, std::span<ActiveVariant> variants) {
         std::optional<Failure> failure = check_launch_of(rig, variant);
         if (failure) {
           name_input(*failure, rig);
+          advise_on_arguments(*failure, rig);
         }
         return failure;
       });
@@ -87,6 +88,9 @@ void check_once(Rig& rig, std::span<ActiveVariant> variants, const Draw& draw) {
   rig.pool_small_outputs(draw.seed);
   rig.load(draw);
   check_all(rig, variants);
+  if (draw.set == InputSet::given) {
+    fail_if_zeros_pass(rig, variants);
+  }
 }
 
 void check_on_new_inputs(Rig& rig, std::span<ActiveVariant> variants, const Settings& settings) {
@@ -130,9 +134,29 @@ void check_repeatedly(Rig& rig, std::span<ActiveVariant> variants, const Setting
 }
 
 void check_last(Rig& rig, std::span<ActiveVariant> variants, const Settings& settings) {
-  if (rig.has_seeded_inputs() && std::ranges::any_of(variants, &ActiveVariant::is_passing)) {
-    rig.load(draw_of(InputSet::last_random, settings));
-    check_all_again(rig, variants, "on fresh inputs at the end");
+  if (!rig.has_seeded_inputs() || std::ranges::none_of(variants, &ActiveVariant::is_passing)) {
+    return;
+  }
+  constexpr std::string_view occasion = "on fresh inputs at the end";
+  const Draw last = draw_of(InputSet::last_random, settings);
+  if (!rig.declaration().python()) {
+    rig.load(last);
+    check_all_again(rig, variants, occasion);
+    return;
+  }
+  // Memory that a Python library recycles may hold the answer of another variant, or of the
+  // reference. So each variant gets inputs of its own, and the reference then runs on others.
+  Random seeds(~last.seed);
+  for (ActiveVariant& variant : variants) {
+    if (!variant.is_passing()) {
+      continue;
+    }
+    rig.load_and_keep({last.set, seeds.bits()});
+    if (rig.has_spare()) {
+      rig.load_and_keep({last.set, seeds.bits()});
+      rig.swap_with_spare();
+    }
+    check_all_again(rig, {&variant, 1}, occasion);
   }
 }
 

@@ -76,9 +76,10 @@ class Probe {
 
 std::size_t count_nudges(Rig& rig) {
   const Work work = rig.declaration().total_work();
+  const bool is_on_host = rig.reference().uses(ReferenceKind::host) ||
+                          (rig.declaration().python() && !rig.device().info().is_gpu());
   const bool is_slow =
-      rig.reference().uses(ReferenceKind::host) &&
-      std::max({work.flops / 16, work.items, work.bytes / 4}) > slow_host_operations;
+      is_on_host && std::max({work.flops / 16, work.items, work.bytes / 4}) > slow_host_operations;
   return is_slow ? nudges_of_a_slow_reference : usual_nudges;
 }
 

@@ -40,9 +40,10 @@ Footprint footprint_of(const Declaration& declaration, const std::vector<bool>& 
     const double pristine = buffer.spec.role == detail::Role::inout ? bytes : 0;
     const double gaps = buffer.is_checked() && buffer.is_strided() ? bytes : 0;
     footprint.device_bytes += bytes + pristine + gaps + expected + 2 * guard_bytes;
-    footprint.host_bytes += buffer.is_supplied() ? bytes * (buffer.is_seeded() ? 3 : 1) : 0;
+    footprint.host_bytes +=
+        buffer.is_supplied() && !buffer.given ? bytes * (buffer.is_seeded() ? 3 : 1) : 0;
     input_bytes += buffer.is_read() ? bytes : 0;
-    if (declaration.is_for_gpu() && reference_kind(buffer.spec, true) == ReferenceKind::host) {
+    if (declaration.is_for_gpu() && reference_kind(buffer, true) == ReferenceKind::host) {
       host_reference_bytes = std::max(host_reference_bytes, expected);
     }
   }

@@ -8,9 +8,9 @@
 
 namespace assay {
 
-enum class Phase : std::uint8_t { setting_up, reference, checking, timing };
+enum class Phase : std::uint8_t { setting_up, reference, compiling, checking, timing };
 constexpr auto enum_names(Phase) {
-  return std::array{"setting up", "computing the reference", "checking", "timing"};
+  return std::array{"setting up", "computing the reference", "compiling", "checking", "timing"};
 }
 
 /// What the worker is doing, in memory that outlives it: the way to blame a crash or a hang.

@@ -220,6 +220,7 @@ Severity severity_of(InputSet set, const Declaration& declaration) {
 
 std::string_view description_of(InputSet set) {
   switch (set) {
+    case InputSet::given: return "the given values";
     case InputSet::random: return "random values";
     case InputSet::new_random:
     case InputSet::last_random: return "new random values";

@@ -32,7 +32,7 @@ std::string_view description_of(InputSet set);
 /// Drawn as the problem declares, as timed inputs are.
 constexpr bool is_ordinary(InputSet set) {
   return set == InputSet::random || set == InputSet::new_random || set == InputSet::unaligned ||
-         set == InputSet::last_random;
+         set == InputSet::last_random || set == InputSet::given;
 }
 
 constexpr bool is_for_long_sums(InputSet set) {

@@ -25,7 +25,7 @@ CheckSummary blank_summary(Rig& rig) {
     if (buffer.is_checked()) {
       // The weakest reference among the outputs is the one that a reader needs to know of.
       summary.reference =
-          std::max(summary.reference, reference_kind(buffer.spec, rig.device().info().is_gpu()));
+          std::max(summary.reference, reference_kind(buffer, rig.device().info().is_gpu()));
       summary.tolerance_stated |= buffer.spec.expectation.has_tolerance;
     }
   }
@@ -40,7 +40,9 @@ Judgement launch_and_verify(Rig& rig, ActiveVariant& variant) {
   rig.launch(*variant.spec);
   rig.device().synchronize();
   Result& row = *variant.row;
-  row.first_launch_ns = row.first_launch_ns.value_or(watch.elapsed_ns());
+  if (!row.first_launch_ns) {
+    row.first_launch_ns = rig.compile_ns(*variant.spec).value_or(watch.elapsed_ns());
+  }
   return rig.verify(variant, rig.workspace());
 }
 
@@ -131,7 +133,10 @@ std::optional<Failure> check_launch_of(Rig& rig, ActiveVariant& variant) {
     refine(rig, variant, judgement);
   }
   const bool is_at_own_shape = rig.declaration().shape() == row.dims;
-  const bool is_headline = set == InputSet::random || set == InputSet::new_random;
+  // The error in the table is that of the inputs that are timed.
+  const bool is_headline = rig.declaration().python()
+                               ? set == InputSet::given
+                               : set == InputSet::random || set == InputSet::new_random;
   if (is_at_own_shape && (is_headline || (judgement.failure && !is_structured(set)))) {
     row.error = judgement.error;
     summary.error_bound = judgement.error_bound;
@@ -143,10 +148,23 @@ void name_input(Failure& failure, const Rig& rig) {
   const InputSet set = rig.draw().set;
   const Shape dims = rig.declaration().shape();
   failure.input = {.set = set, .dims = dims};
-  if (set != InputSet::random && set != InputSet::new_random) {
+  if (rig.declaration().python() && set != InputSet::given) {
+    failure.message.insert(0,
+                           fmt::format("on {} (the set {}), ", description_of(set), name_of(set)));
+  } else if (set != InputSet::random && set != InputSet::new_random && set != InputSet::given) {
     failure.message.insert(0,
                            fmt::format("on {} (the set {}{}), ", description_of(set), name_of(set),
                                        dims.empty() ? "" : " at " + shape_text(dims)));
+  }
+}
+
+void advise_on_arguments(Failure& failure, const Rig& rig) {
+  const bool may_be_out_of_scope =
+      failure.cause == Cause::wrong_values || failure.cause == Cause::not_finite;
+  if (rig.declaration().python() && rig.draw().set != InputSet::given && may_be_out_of_scope) {
+    failure.message +=
+        ". It is right on the given values; if callers pass only their like, say so with "
+        "assay.bounded, assay.fixed or assay.made_by";
   }
 }
 

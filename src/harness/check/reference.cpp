@@ -1,5 +1,6 @@
 #include "harness/check/reference.hpp"
 
+#include "base/collect.hpp"
 #include "base/parallel.hpp"
 #include "harness/check/equivalents.hpp"
 #include "harness/check/host_view.hpp"
@@ -15,15 +16,31 @@ namespace {
 // this many keeps the bound some sixty times below half precision.
 constexpr double terms_that_may_hide = 1024;
 
-double inferred_terms(const Declaration& declaration, std::size_t output_size) {
+/// The longest axis of an input that the output lacks. Python callers seldom state their work.
+double longest_reduced_axis(const Declaration& declaration, const detail::BufferSpec& output) {
+  std::size_t longest = 1;
+  for (const DeclaredBuffer& buffer : declaration.buffers()) {
+    for (const std::size_t extent : std::span(buffer.spec.extents, buffer.spec.rank)) {
+      const bool is_kept = std::ranges::count(std::span(output.extents, output.rank), extent) > 0;
+      // An output that is as large as the input may be the same elements in another shape.
+      if (buffer.given && !is_kept && buffer.spec.size > output.size) {
+        longest = std::max(longest, extent);
+      }
+    }
+  }
+  return static_cast<double>(longest);
+}
+
+double inferred_terms(const Declaration& declaration, const detail::BufferSpec& output) {
   double largest_input = 1;
   for (const DeclaredBuffer& buffer : declaration.buffers()) {
     largest_input =
         std::max(largest_input, buffer.is_read() ? static_cast<double>(buffer.spec.size) : 0);
   }
   const double work = std::max(largest_input, declaration.total_work().flops / 2);
-  return std::max(work / static_cast<double>(output_size),
-                  std::min(largest_input, terms_that_may_hide));
+  return std::max({work / static_cast<double>(output.size),
+                   std::min(largest_input, terms_that_may_hide),
+                   longest_reduced_axis(declaration, output)});
 }
 
 void evaluate_on_host(const Expected& expected, Region values) {
@@ -42,8 +59,11 @@ void evaluate_on_host(const Expected& expected, Region values) {
 
 }  // namespace
 
-ReferenceKind reference_kind(const detail::BufferSpec& output, bool on_gpu) {
-  const detail::ExpectationSpec& spec = output.expectation;
+ReferenceKind reference_kind(const DeclaredBuffer& output, bool on_gpu) {
+  const detail::ExpectationSpec& spec = output.spec.expectation;
+  if (output.reference) {
+    return *output.reference;
+  }
   if (on_gpu && spec.on_gpu) {
     return ReferenceKind::gpu;
   }
@@ -61,21 +81,21 @@ double Expected::leading_size() const {
   return profile.squares > 0 ? std::sqrt(profile.fourth_powers / profile.squares) / unit : 0;
 }
 
-Reference::Reference(CheckingDevice& device, Declaration& declaration)
+Reference::Reference(CheckingDevice& device, Declaration& declaration,
+                     std::optional<ReferenceKind> kind)
     : device_(device), declaration_(declaration) {
   for (const DeclaredBuffer& buffer : declaration.buffers()) {
-    const ReferenceKind kind = reference_kind(buffer.spec, device.info().is_gpu());
-    if (!buffer.is_checked() || kind == ReferenceKind::predicate) {
+    const ReferenceKind its_kind = kind.value_or(reference_kind(buffer, device.info().is_gpu()));
+    if (!buffer.is_checked() || its_kind == ReferenceKind::predicate) {
       continue;
     }
     const double stated = buffer.spec.expectation.terms;
     for (const Part& part : buffer.parts()) {
-      outputs_.push_back(
-          {.part = part,
-           .kind = kind,
-           .terms = stated > 0 ? stated : inferred_terms(declaration, buffer.spec.size),
-           .values = device.allocate(buffer.spec.size * wide_bytes),
-           .required_count = buffer.spec.size});
+      outputs_.push_back({.part = part,
+                          .kind = its_kind,
+                          .terms = stated > 0 ? stated : inferred_terms(declaration, buffer.spec),
+                          .values = device.allocate(buffer.spec.size * wide_bytes),
+                          .required_count = buffer.spec.size});
     }
   }
 }
@@ -119,6 +139,19 @@ void Reference::evaluate(const DeclaredBuffer& buffer, std::span<Expected> parts
 }
 
 void Reference::compute(const Workspace& workspace, const Launch& run_baseline) {
+  if (const auto& python = declaration_.python()) {
+    python->compute(outputs_.front().kind, collect<void*>(outputs_, [](const Expected& expected) {
+                      return expected.values.get();
+                    }));
+  } else {
+    evaluate_declared(workspace, run_baseline);
+  }
+  for (Expected& expected : outputs_) {
+    measure(expected);
+  }
+}
+
+void Reference::evaluate_declared(const Workspace& workspace, const Launch& run_baseline) {
   std::optional<HostView> view;
   if (uses(ReferenceKind::host) ||
       std::ranges::any_of(outputs_, has_equivalents, &Expected::stated)) {
@@ -144,9 +177,6 @@ void Reference::compute(const Workspace& workspace, const Launch& run_baseline) 
         !parts.empty() && has_equivalents(buffer.spec.expectation)) {
       make_reference_canonical(device_, parts);
     }
-  }
-  for (Expected& expected : outputs_) {
-    measure(expected);
   }
 }
 

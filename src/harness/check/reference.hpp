@@ -9,7 +9,7 @@
 namespace assay {
 
 /// Which of an output's references serves on this kind of device.
-ReferenceKind reference_kind(const detail::BufferSpec& output, bool on_gpu);
+ReferenceKind reference_kind(const DeclaredBuffer& output, bool on_gpu);
 
 /// The right values of one part of an output, on the device.
 struct Expected {
@@ -31,6 +31,11 @@ struct Expected {
 
   [[nodiscard]] const detail::ExpectationSpec& stated() const { return part.spec().expectation; }
   [[nodiscard]] std::size_t size() const { return part.spec().size; }
+
+  /// Whether the values have rounding errors of the same size as a variant's.
+  [[nodiscard]] bool is_rounded() const {
+    return kind == ReferenceKind::baseline || kind == ReferenceKind::own_precision;
+  }
   [[nodiscard]] Array wide_array() const { return {values.get(), part.type, size()}; }
   [[nodiscard]] double root_mean_square() const;
 
@@ -46,7 +51,9 @@ struct Expected {
 /// Computes the right answer for whatever a workspace's inputs hold.
 class Reference {
  public:
-  Reference(CheckingDevice& device, Declaration& declaration);
+  /// `kind` takes the place of the outputs' own, for a problem in Python.
+  Reference(CheckingDevice& device, Declaration& declaration,
+            std::optional<ReferenceKind> kind = std::nullopt);
 
   /// The workspace must be bound, and its inouts hold their values from before any launch.
   /// `run_baseline` is called if an output takes the baseline as its reference.
@@ -60,6 +67,7 @@ class Reference {
   [[nodiscard]] bool uses(ReferenceKind kind) const;
 
  private:
+  void evaluate_declared(const Workspace& workspace, const Launch& run_baseline);
   void evaluate(const DeclaredBuffer& buffer, std::span<Expected> parts);
   void evaluate_into(const Expected& expected, Region values);
   void measure(Expected& expected);

@@ -4,6 +4,7 @@
 #include "base/stopwatch.hpp"
 #include "harness/check/conditioning.hpp"
 #include "harness/check/forks.hpp"
+#include "harness/check/own_precision.hpp"
 #include "lanes/fault.hpp"
 
 #include <cmath>
@@ -96,6 +97,7 @@ void Rig::load(const Draw& draw) {
   loaded_.draw = draw;
   loaded_.number = ++loads_;
   loaded_.passes.clear();
+  loaded_.own_precision.reset();
   workspace_.fill(draw);
   compute(reference(), workspace_);
   for (std::size_t index = 0; index < usual_sizes_.size(); ++index) {
@@ -115,12 +117,14 @@ void Rig::load_and_keep(const Draw& draw) {
     spare_.reference = std::make_unique<Reference>(device_, declaration_);
   }
   if (has_spare()) {
+    loaded_.own_precision.reset();
     std::swap(loaded_, spare_);
   }
   load(draw);
 }
 
 void Rig::swap_with_spare() {
+  loaded_.own_precision.reset();
   std::swap(loaded_, spare_);
   heartbeat_.beat(Phase::reference);
   workspace_.fill(loaded_.draw);
@@ -132,7 +136,7 @@ void Rig::compute(Reference& reference, Workspace& workspace) {
   const int row = heartbeat_.row;
   heartbeat_.beat(Phase::reference);
   reference.compute(workspace, [&] {
-    const detail::VariantSpec& baseline = declaration_.primary_baseline()->spec;
+    const VariantCode& baseline = declaration_.primary_baseline()->spec;
     heartbeat_.beat(Phase::checking);  // It is a variant, so it gets a variant's time limit.
     prepare(baseline, workspace);
     launch(baseline);
@@ -145,30 +149,94 @@ void Rig::compute(Reference& reference, Workspace& workspace) {
   heartbeat_.beat(phase, row);
 }
 
-void Rig::prepare(const detail::VariantSpec& variant, Workspace& workspace) {
+Reference* Rig::own_precision_reference() {
+  if (!loaded_.own_precision) {
+    loaded_.own_precision = compute_reference_as(*this, ReferenceKind::own_precision);
+  }
+  return loaded_.own_precision->get();
+}
+
+void Rig::give_up_fp64() {
+  for (DeclaredBuffer& buffer : declaration_.buffers()) {
+    if (buffer.reference) {
+      buffer.reference = ReferenceKind::own_precision;
+    }
+  }
+  spare_ = {};
+  loaded_ = {};
+  loaded_.reference = std::make_unique<Reference>(device_, declaration_);
+}
+
+void Rig::compile(const VariantCode& variant, Workspace& workspace) {
+  const Phase phase = heartbeat_.phase;
+  heartbeat_.beat(Phase::compiling, heartbeat_.row);
+  workspace.reset_outputs(false);
+  const Stopwatch watch;
+  variant.python.value().compile();
+  device_.synchronize();
+  compile_ns_[&variant] = watch.elapsed_ns();
+  heartbeat_.beat(phase, heartbeat_.row);
+}
+
+std::optional<double> Rig::compile_ns(const VariantCode& variant) const {
+  const auto found = compile_ns_.find(&variant);
+  return found != compile_ns_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+void Rig::prepare(const VariantCode& variant, Workspace& workspace) {
+  if (variant.python && !compile_ns_.contains(&variant)) {
+    compile(variant, workspace);
+  }
   workspace.reset_outputs(++resets_[&variant] % 2 != 0);
   run_untimed_work(variant);
+  if (variant.python) {
+    variant.python->stage();
+  }
   device_.synchronize();  // A variant on another stream must not overtake the poison.
 }
 
-void Rig::run_untimed_work(const detail::VariantSpec& variant) const {
+void Rig::run_untimed_work(const VariantCode& variant) const {
   if (variant.prepare) {
     run_stage(variant.prepare, device_);
   }
 }
 
-void Rig::launch(const detail::VariantSpec& variant) const { run_stage(variant.launch, device_); }
+double Rig::launch(const VariantCode& variant) const {
+  if (!declaration_.python()) {  // On the CPU, reading the clock would count in the time.
+    run_stage(variant.launch, device_);
+    return 0;
+  }
+  const Stopwatch watch;
+  run_stage(variant.launch, device_);
+  const double host_ns = watch.elapsed_ns();
+  if (variant.python) {
+    variant.python->wait();
+  }
+  return host_ns;
+}
 
-void Rig::finish(const detail::VariantSpec& variant) const {
+void Rig::finish(const VariantCode& variant) const {
+  if (variant.python) {
+    variant.python->collect();
+  }
   if (variant.finish) {
     run_stage(variant.finish, device_);
     device_.synchronize();
   }
 }
 
-/// The conditioning costs several references, so it is measured only for an output that needs it.
 Judgement Rig::judge_in(Workspace& workspace, const Standard& standard,
                         std::optional<std::uint64_t> unwritten) {
+  Judgement judgement = judge_by_reference(workspace, standard, unwritten);
+  if (judgement.failure && reference().uses(ReferenceKind::fp64)) {
+    excuse_if_like_own_precision(*this, workspace, standard, judgement);
+  }
+  return judgement;
+}
+
+/// The conditioning costs several references, so it is measured only for an output that needs it.
+Judgement Rig::judge_by_reference(Workspace& workspace, const Standard& standard,
+                                  std::optional<std::uint64_t> unwritten) {
   Judgement judgement = judge(device_, declaration_, workspace, reference(),
                               {standard.precision, standard.set}, unwritten);
   if (!judgement.may_be_rounding) {
@@ -234,9 +302,13 @@ Judgement Rig::verify(ActiveVariant& variant, Workspace& workspace) {
 /// If the outputs are right and nothing else wrote them, it is the tracer that is at fault.
 std::optional<Failure> Rig::blame_idle_launch(ActiveVariant& variant, const NoWorkSeen& error) {
   const bool has_untimed_work = variant.spec->prepare || variant.spec->finish;
-  if (!has_untimed_work && !verify(variant, workspace_).failure) {
-    skip_as_untimed(*variant.row, error);
-    return std::nullopt;
+  try {
+    if (!has_untimed_work && !verify(variant, workspace_).failure) {
+      skip_as_untimed(*variant.row, error);
+      return std::nullopt;
+    }
+  } catch (const VariantFailure& found) {
+    return found.failure();
   }
   return Failure{Cause::no_work, fmt::format("one of its launches did nothing: {}", error.what())};
 }
@@ -246,6 +318,8 @@ std::optional<Failure> Rig::try_out(ActiveVariant& variant, Phase phase, const A
   std::optional<Failure> failure;
   try {
     failure = work();
+  } catch (const VariantFailure& error) {
+    failure = error.failure();
   } catch (const NoWorkSeen& error) {
     failure = blame_idle_launch(variant, error);
   } catch (const TimerUnsuited& error) {

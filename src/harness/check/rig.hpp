@@ -19,7 +19,7 @@ namespace assay {
 struct ActiveVariant {
   Result* row = nullptr;
   int row_index = 0;
-  const detail::VariantSpec* spec = nullptr;
+  const VariantCode* spec = nullptr;
   Precision precision = Precision::fp32;  ///< The class whose bound it is held to.
   bool repeats_known_fault = false;       ///< So a slow search for the cause can be left out.
 
@@ -27,6 +27,18 @@ struct ActiveVariant {
   std::map<std::size_t, std::vector<std::uint64_t>> passed_digests;
 
   [[nodiscard]] bool is_passing() const { return row->status == Status::pass; }
+};
+
+/// Thrown by a variant's steps, for a failure that they have found themselves.
+class VariantFailure : public std::runtime_error {
+ public:
+  explicit VariantFailure(Failure failure)
+      : std::runtime_error(failure.message), failure_(std::move(failure)) {}
+
+  [[nodiscard]] const Failure& failure() const { return failure_; }
+
+ private:
+  Failure failure_;
 };
 
 /// One case set up on a device: its buffers, its reference, and the means to run a variant there.
@@ -67,10 +79,22 @@ class Rig {
   /// Computes a reference for the inputs of a bound workspace.
   void compute(Reference& reference, Workspace& workspace);
 
+  /// Of a Python problem, for the loaded inputs: its reference as the caller would run it. It is
+  /// computed when it is first asked for. Null if there is no room for it, or if it fails.
+  Reference* own_precision_reference();
+
+  /// Makes that the only reference. Nothing is loaded afterwards.
+  void give_up_fp64();
+
   /// Readies the bound workspace for a launch: poisons its outputs and runs the untimed work.
-  void prepare(const detail::VariantSpec& variant, Workspace& workspace);
-  void run_untimed_work(const detail::VariantSpec& variant) const;
-  void launch(const detail::VariantSpec& variant) const;
+  void prepare(const VariantCode& variant, Workspace& workspace);
+  void run_untimed_work(const VariantCode& variant) const;
+
+  /// For a problem in Python, returns how long the host took to make the launch.
+  double launch(const VariantCode& variant) const;  // NOLINT(modernize-use-nodiscard)
+
+  /// How long a Python variant's first call took, once it has been prepared.
+  [[nodiscard]] std::optional<double> compile_ns(const VariantCode& variant) const;
 
   /// Judges a launch that has finished in `workspace`, which must be bound. Outputs that are, bit
   /// for bit, some that passed on the same inputs are not compared again.
@@ -103,13 +127,17 @@ class Rig {
     std::unique_ptr<Reference> reference;
     std::size_t number = 0;
     std::deque<Pass> passes;
+    std::optional<std::unique_ptr<Reference>> own_precision;
   };
 
-  void finish(const detail::VariantSpec& variant) const;
+  void compile(const VariantCode& variant, Workspace& workspace);
+  void finish(const VariantCode& variant) const;
   Judgement judge_unless_known(Workspace& workspace, Precision precision,
                                const std::vector<std::uint64_t>& digests);
   Judgement judge_in(Workspace& workspace, const Standard& standard,
                      std::optional<std::uint64_t> unwritten);
+  Judgement judge_by_reference(Workspace& workspace, const Standard& standard,
+                               std::optional<std::uint64_t> unwritten);
   std::optional<Failure> blame_idle_launch(ActiveVariant& variant, const NoWorkSeen& error);
 
   Device& device_;
@@ -123,7 +151,8 @@ class Rig {
   double last_load_seconds_ = 0;
   std::vector<double> pooled_sizes_;
   std::vector<double> usual_sizes_;
-  std::map<const detail::VariantSpec*, std::size_t> resets_;
+  std::map<const VariantCode*, std::size_t> resets_;
+  std::map<const VariantCode*, double> compile_ns_;
 };
 
 }  // namespace assay

@@ -1,5 +1,6 @@
 #include "harness/check/scrutiny.hpp"
 
+#include "base/error.hpp"
 #include "harness/check/checks.hpp"
 #include "harness/check/equivalents.hpp"
 #include "harness/check/set_checks.hpp"
@@ -131,6 +132,9 @@ void reload(const Examination& examination) {
 
 void check_plainly(const Examination& examination) {
   Rig& rig = examination.rig;
+  if (rig.declaration().python()) {
+    check_once(rig, examination.variants, draw_of(InputSet::given, examination.settings));
+  }
   check_once(rig, examination.variants, draw_of(InputSet::random, examination.settings));
   check_on_new_inputs(rig, examination.variants, examination.settings);
   SetChecks checks(rig, variants_in(rig.declaration(), examination.variants), examination.settings,
@@ -145,8 +149,12 @@ void check_on_structured_sets(const Examination& examination) {
   if (waiting.empty()) {
     return;
   }
-  const Shape shape = affordable_shape(rig.declaration(), examination.bodies, rig.device().info(),
-                                       affordable_size(rig));
+  // Another shape would be compiled afresh, and torch.compile would then time a kernel for any
+  // shape.
+  const Shape shape = rig.declaration().python()
+                          ? rig.declaration().shape()
+                          : affordable_shape(rig.declaration(), examination.bodies,
+                                             rig.device().info(), affordable_size(rig));
   bool has_seen_faults =
       shape != rig.declaration().shape() && run_sets_at(shape, examination, waiting);
   if (!waiting.empty()) {
@@ -164,6 +172,9 @@ void check_on_structured_sets(const Examination& examination) {
 
 void check_on_named_set(const Examination& examination, InputSet set) {
   Rig& rig = examination.rig;
+  if (set == InputSet::given && !rig.declaration().python()) {
+    throw bad_input("only a problem in Python has given inputs; choose another --input-set");
+  }
   const bool is_random = is_ordinary(set) && set != InputSet::unaligned;
   check_once(rig, examination.variants,
              draw_of(is_random ? set : InputSet::random, examination.settings));

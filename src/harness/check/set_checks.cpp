@@ -32,7 +32,13 @@ std::string_view flag_opening(Severity severity) {
   }
 }
 
-std::string_view flag_advice(Severity severity) {
+std::string_view flag_advice(Severity severity, bool is_python) {
+  if (is_python && severity == Severity::beyond_range) {
+    return "If callers never pass such values, give their range with assay.bounded";
+  }
+  if (is_python) {
+    return "If that does not matter to callers, name the set in leave_out";
+  }
   switch (severity) {
     case Severity::among_ties:
       return "If any of the tied is right, say so with any_winner or expect_that";
@@ -42,14 +48,14 @@ std::string_view flag_advice(Severity severity) {
   }
 }
 
-void flag_value_dependent(Result& row, const Failure& failure, Severity severity) {
+void flag_value_dependent(Result& row, const Failure& failure, Severity severity, bool is_python) {
   const InputSet set = failure.input.value().set;
   row.check.value().weak_sets.push_back(set);
   if (!row.has_flag(FlagKind::value_dependent)) {
-    row.flags.push_back(
-        {FlagKind::value_dependent,
-         fmt::format("{}: {}. {}", flag_opening(severity), failure.message, flag_advice(severity)),
-         failure.input});
+    row.flags.push_back({FlagKind::value_dependent,
+                         fmt::format("{}: {}. {}", flag_opening(severity), failure.message,
+                                     flag_advice(severity, is_python)),
+                         failure.input});
   }
 }
 
@@ -160,7 +166,7 @@ std::optional<std::string> SetChecks::load(InputSet set) {
     return "the reference failed on milder inputs";
   }
   const DeclaredVariant* const baseline = rig_.declaration().primary_baseline();
-  if (rig_.reference().uses(ReferenceKind::baseline) &&
+  if (std::ranges::any_of(rig_.reference().outputs(), &Expected::is_rounded) &&
       !can_hold(baseline->bounded_precision, set)) {
     return "the baseline's precision cannot hold such values";
   }
@@ -232,12 +238,13 @@ void SetChecks::settle(ActiveVariant& variant, Failure failure, Severity severit
   has_seen_faults_ = true;
   name_input(failure, rig_);
   if (severity == Severity::wrong) {
+    advise_on_arguments(failure, rig_);
     variant.row->fail(std::move(failure));
     if (is_structured(rig_.draw().set) || rig_.declaration().shape() != variant.row->dims) {
       variant.row->error.reset();  // It is of the inputs that passed.
     }
   } else {
-    flag_value_dependent(*variant.row, failure, severity);
+    flag_value_dependent(*variant.row, failure, severity, rig_.declaration().python().has_value());
   }
 }
 

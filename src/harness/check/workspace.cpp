@@ -55,7 +55,7 @@ void Workspace::add_slot(DeclaredBuffer& buffer) {
   const detail::BufferSpec& spec = buffer.spec;
   const std::size_t bytes = buffer.span_bytes();
   const std::size_t guard = placement_ == Placement::exact ? 0 : guard_bytes;
-  std::size_t shift = 0;
+  std::size_t shift = buffer.shift_bytes;
   if (placement_ == Placement::unaligned && spec.may_be_unaligned) {
     shift = (slots_.size() % 2 == 0 ? 1 : 3) * spec.element.alignment;
   }
@@ -100,6 +100,7 @@ const Workspace::Slot& Workspace::slot_of(const DeclaredBuffer& buffer) const {
 void Workspace::bind() {
   for (const Slot& slot : slots_) {
     slot.buffer->spec.data = slot.data.data;
+    slot.buffer->allocation = slot.memory;
   }
 }
 
@@ -173,7 +174,15 @@ void Workspace::write_inputs() {
       continue;
     }
     Random seeds(Random(draw_.seed, ++inputs).bits());
-    if (slot.buffer->is_supplied()) {
+    const std::optional<GivenValues>& given = slot.buffer->given;
+    if (given && slot.buffer->is_strided()) {  // The caller's values come with the caller's gaps.
+      device_.set(slot.input(), surrounding_byte(*slot.buffer));
+    }
+    if (given && (given->is_fixed || draw_.set == InputSet::given)) {
+      given->store(slot.input());
+    } else if (given && given->make) {
+      given->make(slot.input(), seeds.bits());
+    } else if (slot.buffer->is_supplied()) {
       device_.upload(slot.input(), supply(slot, seeds.bits()));
     } else {
       for (const Part& part : slot.buffer->parts()) {

@@ -72,7 +72,7 @@ class Workspace {
 
   struct Slot {
     DeclaredBuffer* buffer = nullptr;
-    Allocation memory;
+    std::shared_ptr<std::byte> memory;
     Region data;
     Allocation pristine;  ///< An inout's values before the launch.
     Allocation gaps;      ///< A copy of a strided output, with its elements blanked.

@@ -88,6 +88,7 @@ struct Plan {
   std::optional<std::string> nothing_to_run;
   /// The .npy files that the problems read, by the kernel file that names them.
   std::map<std::string, std::set<std::string>> data_files;
+  std::map<std::string, PythonCode> python_code;  ///< By the path of each Python module.
 
   [[nodiscard]] std::size_t case_count() const {
     std::size_t count = 0;

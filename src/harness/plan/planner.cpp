@@ -28,9 +28,10 @@ struct Demand {
   std::vector<Sweep> dims;
 };
 
-std::vector<Subject> subjects_of(const ProblemChoice& target, Library& library) {
+std::vector<Subject> subjects_of(const ProblemChoice& target, const std::vector<Demand>& earlier,
+                                 Library& library) {
   if (target.module) {
-    return library.subjects_of(*target.module);
+    return library.subjects_of(*target.module, collect<Subject>(earlier, &Demand::subject));
   }
   if (target.name.empty()) {
     return library.default_subjects();
@@ -41,7 +42,7 @@ std::vector<Subject> subjects_of(const ProblemChoice& target, Library& library) 
 std::vector<Demand> merge_targets(const Selection& selection, Library& library) {
   std::vector<Demand> demands;
   for (const ProblemChoice& target : selection.targets) {
-    for (const Subject& subject : subjects_of(target, library)) {
+    for (const Subject& subject : subjects_of(target, demands, library)) {
       if (selection.problem && subject.problem != *selection.problem) {
         continue;
       }
@@ -52,7 +53,7 @@ std::vector<Demand> merge_targets(const Selection& selection, Library& library) 
       }
       std::vector<UserModule>& modules = demand->subject.modules;
       if (demand->subject.is_built_in != subject.is_built_in ||
-          (!subject.is_built_in && modules != subject.modules)) {
+          (!subject.is_built_in && modules.front() != subject.modules.front())) {
         throw bad_input("two problems are named '{}'; rename one or run them apart",
                         subject.problem);
       }
@@ -161,7 +162,7 @@ class Planner {
     const Declaration declaration(demand.subject.problem, bodies, shape, device_);
     Case planned{demand.subject, declaration.shape()};
     for (std::size_t axis = 0; axis < planned.dims.size(); ++axis) {
-      if (declaration.dims()[axis].kind == detail::DimKind::size) {
+      if (declaration.dims()[axis].kind == detail::DimKind::size && !declaration.python()) {
         planned.size_axes.push_back(axis);
       }
     }

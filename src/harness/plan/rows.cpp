@@ -10,13 +10,13 @@ namespace assay {
 namespace {
 
 /// Emulated FP32 promises FP32's accuracy, so it competes with FP32.
-Precision class_of(const DeclaredVariant& variant) {
-  return variant.spec.precision == Precision::fp32_emulated ? Precision::fp32
-                                                            : variant.spec.precision;
+Precision class_of(Precision precision) {
+  return precision == Precision::fp32_emulated ? Precision::fp32 : precision;
 }
 
 bool are_alike(const DeclaredVariant& one, const DeclaredVariant& other) {
-  return class_of(one) == class_of(other) && one.scope() == other.scope();
+  return class_of(one.spec.precision) == class_of(other.spec.precision) &&
+         one.scope() == other.scope();
 }
 
 const DeclaredVariant* usual_baseline_of(const DeclaredVariant& variant,
@@ -64,18 +64,6 @@ Result blank_row(const DeclaredVariant& variant, const Declaration& declaration,
   return {row};
 }
 
-void pair_with(Result& row, const DeclaredVariant& variant, const DeclaredVariant& baseline) {
-  row.baseline = baseline.spec.name;
-  row.is_baseline = &baseline == &variant;
-  if (!are_alike(variant, baseline)) {
-    row.flags.push_back(
-        {FlagKind::unlike_baseline,
-         fmt::format("it is {} {} and its baseline is {} {}, so the claim leaves it out",
-                     name_of(row.precision), name_of(row.scope), name_of(baseline.spec.precision),
-                     name_of(baseline.scope()))});
-  }
-}
-
 /// A name has one row, and a host variant may have this one.
 void name_gpu_row(Result& row, Case& planned, const Declaration& declaration) {
   const std::string declared = row.variant;
@@ -112,7 +100,9 @@ void add_rows(Case& planned, const Declaration& declaration, const RowChoice& ch
       planned.duties[row.variant] = variant.spec.duty;
     }
     if (declaration.can_run(variant)) {
-      pair_with(row, variant, *baseline_of(variant, declaration, choice));
+      const DeclaredVariant* const baseline = baseline_of(variant, declaration, choice);
+      row.baseline = baseline->spec.name;
+      row.is_baseline = baseline == &variant;
     } else {
       row.skip(lacks_gpu ? choice.no_gpu_reason : variant.spec.skip_reason);
       if (row.skip_reason.empty()) {
@@ -121,6 +111,24 @@ void add_rows(Case& planned, const Declaration& declaration, const RowChoice& ch
     }
   }
   std::ranges::stable_partition(rows, &Result::is_baseline);
+  flag_unlike_baselines(rows);
+}
+
+void flag_unlike_baselines(std::vector<Result>& rows) {
+  for (Result& row : rows) {
+    std::erase_if(row.flags,
+                  [](const Flag& flag) { return flag.kind == FlagKind::unlike_baseline; });
+    const auto baseline = std::ranges::find(rows, row.baseline, &Result::variant);
+    if (baseline == rows.end() || (class_of(row.precision) == class_of(baseline->precision) &&
+                                   row.scope == baseline->scope)) {
+      continue;
+    }
+    row.flags.push_back(
+        {FlagKind::unlike_baseline,
+         fmt::format("it is {} {} and its baseline is {} {}, so the claim leaves it out",
+                     name_of(row.precision), name_of(row.scope), name_of(baseline->precision),
+                     name_of(baseline->scope))});
+  }
 }
 
 }  // namespace assay

@@ -21,4 +21,7 @@ struct RowChoice {
 /// own precision and scope. Those that cannot run are marked skipped, and the rest are pending.
 void add_rows(Case& planned, const Declaration& declaration, const RowChoice& choice);
 
+/// Gives that flag to the rows whose precision or scope is not their baseline's, and to no others.
+void flag_unlike_baselines(std::vector<Result>& rows);
+
 }  // namespace assay

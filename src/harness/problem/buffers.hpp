@@ -2,10 +2,14 @@
 #pragma once
 
 #include "device/elements.hpp"
+#include "record/terms.hpp"
 
 #include <assay/detail/abi.hpp>
 
 #include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,23 +17,44 @@ namespace assay {
 
 struct Part;
 
+/// The values of a tensor that a Python caller passed. Both functions store on the device, in the
+/// buffer's own layout.
+struct GivenValues {
+  std::function<void(Region)> store;
+  std::function<void(Region, std::uint64_t seed)> make;  ///< If set, it gives every other set.
+  bool is_fixed = false;                                 ///< Every set has the given values.
+};
+
 struct DeclaredBuffer {
   detail::BufferSpec spec;
   std::size_t body = 0;
+
+  // Only a problem in Python has these.
+  std::optional<GivenValues> given;
+  std::optional<ReferenceKind> reference;
+  std::size_t shift_bytes = 0;  ///< Past an aligned address, as the caller's tensor is.
+  bool is_unchecked = false;    ///< A variant may write it, but it holds no result.
+
+  /// What `spec.data` points into. A view that the user's code keeps must keep this too.
+  std::weak_ptr<void> allocation;
 
   [[nodiscard]] bool is_read() const {
     return spec.role == detail::Role::input || spec.role == detail::Role::inout;
   }
   [[nodiscard]] bool is_checked() const {
-    return spec.role == detail::Role::output || spec.role == detail::Role::inout;
+    return (spec.role == detail::Role::output || spec.role == detail::Role::inout) && !is_unchecked;
   }
-  /// Whether a function or a file gives its values.
+  /// Whether a function, a file or the caller gives its values in every set.
   [[nodiscard]] bool is_supplied() const {
-    return spec.fill.callback || spec.fill.npy_path != nullptr;
+    return spec.fill.callback || spec.fill.npy_path != nullptr ||
+           (given && (given->make || given->is_fixed));
   }
 
   /// Whether another seed gives other values.
   [[nodiscard]] bool is_seeded() const {
+    if (given) {
+      return !given->is_fixed;
+    }
     return is_read() && spec.fill.npy_path == nullptr &&
            (!spec.fill.callback || spec.fill.callback_is_seeded);
   }

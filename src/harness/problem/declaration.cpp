@@ -161,8 +161,9 @@ std::string Declaration::file_name_of(const Part& part) const {
 
 void Declaration::leave_out(const char* input_set, const char* reason) {
   const std::optional<InputSet> set = input_set_named(input_set);
-  if (!set || *set == InputSet::random || *set == InputSet::new_random ||
-      *set == InputSet::last_random) {
+  constexpr std::array always_checked{InputSet::given, InputSet::random, InputSet::new_random,
+                                      InputSet::last_random};
+  if (!set || std::ranges::count(always_checked, *set) > 0) {
     throw bad_input(
         "leave_out takes the name of a structured input set, such as zero-rows, and not '{}'",
         input_set);
@@ -262,10 +263,8 @@ detail::VariantSpec& Declaration::add_variant(const char* name, bool on_gpu) {
   if (is_taken || *name == '\0') {
     throw bad_input("the variant name '{}' is empty or taken; choose another", name);
   }
-  variants_.push_back({{.name = keep_text(label.c_str()), .on_gpu = on_gpu},
-                       body_index_,
-                       body_.is_from_user,
-                       is_earlier});
+  const detail::VariantSpec spec{.name = keep_text(label.c_str()), .on_gpu = on_gpu};
+  variants_.push_back({{spec}, body_index_, body_.is_from_user, is_earlier});
   return variants_.back().spec;
 }
 

@@ -12,6 +12,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -20,9 +21,11 @@ namespace assay {
 // Far past any memory, and low enough that sums of sizes in bytes cannot overflow.
 constexpr std::size_t max_elements = std::size_t{1} << 48U;
 
-/// The body of one ASSAY_PROBLEM or ASSAY_EXTEND.
+class Declaration;
+
+/// The body of one ASSAY_PROBLEM or ASSAY_EXTEND, or its like in a Python file.
 struct Body {
-  std::function<void(detail::Declarations&)> declare;
+  std::function<void(Declaration&)> declare;
   bool is_from_user = false;
   fs::path folder;  ///< Where its .npy files are looked for first.
 
@@ -38,8 +41,32 @@ struct DeclaredDim {
   std::size_t value = 0;
 };
 
+/// What a Python variant needs around its launch. They are Assay's own work, and leave its scope
+/// as it is.
+struct PythonSteps {
+  std::function<void()> compile;  ///< Its first call at a shape, under the limit for compiling.
+  std::function<void()> stage;    ///< Before each launch: makes tensors of the bound buffers.
+  std::function<void()> wait;     ///< Timed with the launch, but not as the host's time.
+  std::function<void()> collect;  ///< After each launch: puts its results in the outputs.
+  bool has_own_streams = false;   ///< Its library cannot launch on a stream of our choosing.
+};
+
+struct VariantCode : detail::VariantSpec {
+  std::optional<PythonSteps> python;
+};
+
+/// The reference of a problem in Python: one call gives every output.
+struct PythonReference {
+  /// Reads the bound inputs, and stores each checked buffer's wide values, in their order.
+  std::function<void(ReferenceKind, std::span<void* const> values)> compute;
+
+  /// It may assert on the device, which ends the process's use of it, if an input leaves the range
+  /// of the given values.
+  bool needs_given_ranges = false;
+};
+
 struct DeclaredVariant {
-  detail::VariantSpec spec;
+  VariantCode spec;
   std::size_t body = 0;
   bool is_from_user = false;
   bool is_earlier = false;
@@ -66,6 +93,9 @@ class Declaration final : public detail::Declarations {
   [[nodiscard]] std::deque<DeclaredBuffer>& buffers() { return buffers_; }
   [[nodiscard]] const std::deque<DeclaredBuffer>& buffers() const { return buffers_; }
   [[nodiscard]] const std::deque<DeclaredVariant>& variants() const { return variants_; }
+  [[nodiscard]] std::deque<DeclaredVariant>& variants() { return variants_; }
+  [[nodiscard]] const std::optional<PythonReference>& python() const { return python_; }
+  void set_python(PythonReference reference) { python_ = std::move(reference); }
   [[nodiscard]] bool is_for_gpu() const { return traits_.is_gpu; }
   [[nodiscard]] bool can_run(const DeclaredVariant& variant) const {
     return variant.spec.on_gpu == traits_.is_gpu && variant.spec.skip_reason == nullptr;
@@ -122,6 +152,7 @@ class Declaration final : public detail::Declarations {
   std::vector<Shape> standard_shapes_;
   std::vector<Shape> all_shapes_;
   detail::WorkSpec work_;
+  std::optional<PythonReference> python_;
   std::map<InputSet, std::string> left_out_;
   // Deques, because the bodies hold pointers to the elements.
   std::deque<DeclaredBuffer> buffers_;

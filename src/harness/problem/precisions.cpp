@@ -33,7 +33,7 @@ DefaultPrecision default_precision(const std::deque<DeclaredBuffer>& buffers) {
   std::vector<ElementType> wider;
   std::size_t quantised_inputs = 0;
   for (const DeclaredBuffer& buffer : buffers) {
-    if (buffer.spec.role == detail::Role::scratch) {
+    if (!buffer.is_read() && !buffer.is_checked()) {
       continue;
     }
     for (const Part& part : buffer.parts()) {

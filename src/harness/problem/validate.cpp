@@ -147,7 +147,8 @@ void validate_freedom(const DeclaredBuffer& buffer) {
 
 void validate_expectation(const DeclaredBuffer& buffer, const Declaration& declaration) {
   const detail::ExpectationSpec& spec = buffer.spec.expectation;
-  const bool serves_host = spec.by_element || spec.on_host || spec.by_baseline || spec.predicate;
+  const bool serves_host =
+      spec.by_element || spec.on_host || spec.by_baseline || spec.predicate || buffer.reference;
   if (!buffer.is_checked()) {
     if (serves_host || spec.on_gpu) {
       throw bad_input("'{}' has a reference, but is not an output; declare it with output or inout",

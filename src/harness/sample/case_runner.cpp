@@ -2,8 +2,10 @@
 
 #include "base/error.hpp"
 #include "harness/check/checks.hpp"
+#include "harness/check/given.hpp"
 #include "harness/check/saved_inputs.hpp"
 #include "harness/check/scrutiny.hpp"
+#include "harness/plan/rows.hpp"
 #include "harness/sample/timer_choice.hpp"
 #include "harness/sample/timing.hpp"
 #include "lanes/fault.hpp"
@@ -114,7 +116,8 @@ void CaseRunner::examine(const Case& planned, const Examination& examination) {
     time_variants(rig, variants, settings, Inputs::constant, clock_);
     return;
   } else {
-    time_variants(rig, variants, settings, Inputs::changing, clock_);
+    time_variants(rig, variants, settings,
+                  rig.declaration().python() ? Inputs::given : Inputs::changing, clock_);
   }
   note_late_checks(rig, variants);
 }
@@ -122,7 +125,7 @@ void CaseRunner::examine(const Case& planned, const Examination& examination) {
 std::vector<Result> CaseRunner::run(const Case& planned, const std::vector<Body>& bodies,
                                     const Settings& settings) {
   heartbeat_.step = Heartbeat::no_step;
-  heartbeat_.beat(Phase::setting_up);
+  heartbeat_.beat(planned.subject.is_python() ? Phase::compiling : Phase::setting_up);
   std::vector<Result> rows = planned.rows;
   std::optional<Declaration> declaration;
   try {
@@ -134,13 +137,19 @@ std::vector<Result> CaseRunner::run(const Case& planned, const std::vector<Body>
     std::ranges::for_each(rows, [&](Result& row) { row.skip(error.what()); });
     return rows;
   }
+  heartbeat_.beat(Phase::setting_up);
   std::vector<ActiveVariant> variants = enter_variants(planned, *declaration, rows);
   if (variants.empty()) {
     return rows;
   }
 
   Rig rig(device_, *declaration, needed_buffers(*declaration, rows), heartbeat_);
+  std::vector<OmittedCheck> omitted;
   try {
+    if (declaration->python()) {
+      omitted = learn_from_given(rig, variants, settings);
+      flag_unlike_baselines(rows);
+    }
     examine(planned, {rig, variants, bodies, settings, planned.losses});
   } catch (const lanes::Fault& fault) {  // In the reference: a variant's own is caught nearer.
     if (fault.kind() != lanes::FaultKind::refusal) {
@@ -156,6 +165,9 @@ std::vector<Result> CaseRunner::run(const Case& planned, const std::vector<Body>
       std::ranges::any_of(rows, [](const Result& row) { return row.median_ns.has_value(); });
   const Conditions conditions = has_timed ? device_.conditions() : Conditions{};
   for (Result& row : rows) {
+    for (const OmittedCheck& check : omitted) {
+      row.note_omitted(check.name, check.reason);
+    }
     if (row.median_ns) {
       judge_conditions(row, device_.info(), conditions);
     } else {

@@ -20,6 +20,8 @@ class CaseRunner {
   std::vector<Result> run(const Case& planned, const std::vector<Body>& bodies,
                           const Settings& settings);
 
+  ClockWatch& clock() { return clock_; }
+
  private:
   void examine(const Case& planned, const Examination& examination);
 

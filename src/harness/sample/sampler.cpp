@@ -28,6 +28,9 @@ void Sampler::change_inputs() {
 /// Runs the variant back to back, so that it is timed at the clock it can keep up.
 void Sampler::apply_load(const ActiveVariant& variant) {
   const double seconds = std::exchange(is_heated_, true) ? load_seconds : first_load_seconds;
+  if (variant.spec->python) {
+    rig_.prepare(*variant.spec, rig_.workspace());
+  }
   const Stopwatch watch;
   for (std::size_t batch = 1; watch.elapsed_seconds() < seconds;) {
     const Stopwatch batch_watch;
@@ -72,7 +75,8 @@ std::optional<Failure> Sampler::measure(ActiveVariant& variant, Timer timer, Sam
     }
   };
   const auto prepare = [&](Workspace& space) { rig_.prepare(*variant.spec, space); };
-  const auto launch = [&](Workspace&) { rig_.launch(*variant.spec); };
+  double host_ns = 0;
+  const auto launch = [&](Workspace&) { host_ns = rig_.launch(*variant.spec); };
 
   if (settings_.load == Load::sustained) {
     apply_load(variant);
@@ -91,7 +95,7 @@ std::optional<Failure> Sampler::measure(ActiveVariant& variant, Timer timer, Sam
   const Timing timing = device.time(timer, [&] { in_each_space(launch); });
   // A clock too coarse to see the launch still must not report that it took no time.
   sample = {std::max(timing.ns, 1.0) / static_cast<double>(spaces.size()), clock_.read(),
-            timing.hold_broke};
+            timing.hold_broke, host_ns};
 
   Workspace& checked = *spaces[replays_++ % spaces.size()];
   checked.bind();
@@ -102,6 +106,14 @@ std::optional<Failure> Sampler::measure(ActiveVariant& variant, Timer timer, Sam
     blame_inconsistency(*failure, "a timed run");
   }
   return failure;
+}
+
+double Sampler::time_on(const Draw& draw, const ActiveVariant& variant, Timer timer) {
+  rig_.workspace().fill(draw);
+  rig_.prepare(*variant.spec, rig_.workspace());
+  clock_.recover();
+  rig_.device().evict(rig_.workspace().regions());
+  return rig_.device().time(timer, [&] { rig_.launch(*variant.spec); }).ns;
 }
 
 std::optional<Sample> Sampler::take(ActiveVariant& variant, Timer timer) {

@@ -13,9 +13,15 @@ struct Sample {
   double ns = 0;
   std::optional<double> clock_mhz;
   bool hold_broke = false;
+  double host_ns = 0;  ///< Only for a problem in Python.
 };
 
-enum class Inputs : std::uint8_t { changing, constant };
+/// What the timed launches run on.
+enum class Inputs : std::uint8_t {
+  changing,
+  constant,
+  given,  ///< A Python caller's own tensors, in every round.
+};
 
 /// Takes single samples: sets the clock and the cache, times one launch, and checks its result.
 class Sampler {
@@ -28,6 +34,9 @@ class Sampler {
 
   /// Nothing if the variant failed or could not be timed; its row then says why.
   std::optional<Sample> take(ActiveVariant& variant, Timer timer);
+
+  /// The time of one launch on inputs that have no reference, so that its result is not checked.
+  double time_on(const Draw& draw, const ActiveVariant& variant, Timer timer);
 
  private:
   std::optional<Failure> measure(ActiveVariant& variant, Timer timer, Sample& sample);

@@ -12,6 +12,9 @@ struct TimerChoice {
   std::string note;  ///< Why, if it is not the one asked for or the device's first.
 };
 
+/// The one that was asked for if it serves, and else the truest.
+TimerChoice pick_timer(const Device& device, std::optional<Timer> requested, bool tracing_intrudes);
+
 /// Traces each variant, notes its launches in its row, and picks one timer for them all.
 /// A variant whose work leaves its stream is flagged, or failed if the timer would miss that
 /// work.

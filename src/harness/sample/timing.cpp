@@ -1,6 +1,7 @@
 #include "harness/sample/timing.hpp"
 
 #include "base/stopwatch.hpp"
+#include "base/units.hpp"
 #include "harness/check/checks.hpp"
 #include "harness/sample/rounds.hpp"
 #include "harness/sample/sampler.hpp"
@@ -20,6 +21,29 @@ constexpr double max_warmup_seconds = 0.1;
 constexpr double settled_change = 0.02;
 
 constexpr std::size_t samples_per_other_timer = 21;
+
+constexpr std::size_t most_host_samples = 15;
+constexpr double most_host_seconds = 0.05;
+
+// A variant must be this much quicker on inputs that it has had before, so many times in a row.
+// Noise does that about once in 10^8 runs, if it does it to one launch in ten.
+constexpr double remembering_speedup = 1.5;
+constexpr int remembering_trials = 8;
+
+void flag_host_gaps(Result& row) {
+  std::size_t dispatches = 0;
+  for (const Dispatch& dispatch : row.launches) {
+    dispatches += dispatch.count;
+  }
+  if (dispatches > 1 && row.host_ns > row.median_ns) {
+    row.flags.push_back({FlagKind::host_gaps,
+                         fmt::format("its {} kernels and copies take {} on the device, but the "
+                                     "host needs {} to launch them, so the GPU waits between them "
+                                     "unless other work is queued or a graph replays them",
+                                     dispatches, format_duration(row.median_ns.value()),
+                                     format_duration(row.host_ns.value()))});
+  }
+}
 
 class Timekeeper {
  public:
@@ -127,6 +151,45 @@ class Timekeeper {
     }
   }
 
+  /// With neither the tracer nor a held stream, which would each slow the host.
+  void read_host_time(ActiveVariant& variant) {
+    std::vector<double> samples_ns;
+    const Stopwatch watch;
+    while (variant.is_passing() && samples_ns.size() < most_host_samples &&
+           (samples_ns.size() < 3 || watch.elapsed_seconds() < most_host_seconds)) {
+      samples_ns.push_back(sampler_.take(variant, Timer::wall).value_or(Sample{}).host_ns);
+    }
+    if (variant.is_passing()) {
+      variant.row->host_ns = stats::median(samples_ns);
+      flag_host_gaps(*variant.row);
+    }
+  }
+
+  /// Given inputs never change between rounds, so a variant could look its answer up by their
+  /// contents and still be right. It would then be slower on inputs that are new to it.
+  void fail_if_it_remembers(ActiveVariant& variant) {
+    if (!variant.is_passing() || !rig_.has_seeded_inputs()) {
+      return;
+    }
+    rig_.attempt(variant, Phase::timing, [&]() -> std::optional<Failure> {
+      double new_ns = 0;
+      double again_ns = 0;
+      for (int trial = 0; trial < remembering_trials; ++trial) {
+        const Draw draw{InputSet::random, unseen_seeds_.bits()};
+        new_ns = sampler_.time_on(draw, variant, choice_.timer);
+        again_ns = sampler_.time_on(draw, variant, choice_.timer);
+        if (new_ns <= remembering_speedup * again_ns) {
+          return std::nullopt;
+        }
+      }
+      return Failure{
+          Cause::stale_result,
+          fmt::format(
+              "it takes {} on new inputs and {} when they come again, so it remembers its answers",
+              format_duration(new_ns), format_duration(again_ns))};
+    });
+  }
+
   void read_every_timer(ActiveVariant& variant) {
     std::vector<TimerReading> readings;
     for (const Timer timer : device_.timers()) {
@@ -214,6 +277,7 @@ class Timekeeper {
   Sampler sampler_;  ///< First, since it loads the inputs that the timer is chosen on.
   TimerChoice choice_;
   RoundRules rules_;
+  Random unseen_seeds_{settings_.seed, static_cast<std::uint64_t>(InputSet::given)};
 };
 
 }  // namespace
@@ -222,6 +286,9 @@ void time_variants(Rig& rig, std::span<ActiveVariant> variants, const Settings& 
                    Inputs inputs, ClockWatch& clock) {
   if (std::ranges::none_of(variants, &ActiveVariant::is_passing)) {
     return;
+  }
+  if (inputs == Inputs::given) {
+    rig.load({InputSet::given});
   }
   Timekeeper timekeeper(rig, variants, settings, inputs, clock);
   for (ActiveVariant& variant : variants) {
@@ -235,7 +302,17 @@ void time_variants(Rig& rig, std::span<ActiveVariant> variants, const Settings& 
       timekeeper.read_every_timer(variant);
     }
   }
-  if (inputs == Inputs::changing) {
+  if (inputs == Inputs::given) {
+    for (ActiveVariant& variant : variants) {
+      if (rig.device().info().is_gpu()) {
+        timekeeper.read_host_time(variant);
+      }
+    }
+    for (ActiveVariant& variant : variants) {  // Last, since it changes the inputs.
+      timekeeper.fail_if_it_remembers(variant);
+    }
+  }
+  if (inputs != Inputs::constant) {
     check_last(rig, variants, settings);
   }
   timekeeper.drop_orphaned_speedups();

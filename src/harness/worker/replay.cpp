@@ -12,13 +12,17 @@ namespace {
 // The second launch finds the scratch and the state that the first one left.
 constexpr int replayed_launches = 2;
 
+Draw replayed_draw(const Declaration& declaration, const Request& request) {
+  return {declaration.python() ? InputSet::given : InputSet::random, request.settings.seed};
+}
+
 void replay_for_profiler(Device& device, Declaration& declaration, const Request& request) {
   const std::vector<Result>& rows = request.run.value().rows;
   Heartbeat heartbeat;
   Rig rig(device, declaration, needed_buffers(declaration, rows), heartbeat);
-  rig.workspace().fill({.seed = request.settings.seed});
+  rig.workspace().fill(replayed_draw(declaration, request));
   for (const Result& row : rows) {
-    const detail::VariantSpec& variant = declaration.find_variant(row.variant)->spec;
+    const VariantCode& variant = declaration.find_variant(row.variant)->spec;
     for (int launch = 0; launch < replayed_launches; ++launch) {
       rig.prepare(variant, rig.workspace());
       device.show_to_profiler([&] { rig.launch(variant); });
@@ -32,10 +36,16 @@ void replay_for_sanitizer(Device& device, Declaration& declaration, const Reques
   for (const Result& row : request.run.value().rows) {
     Workspace workspace(device, declaration, needed_buffers(declaration, {row}), Placement::exact);
     workspace.bind();
-    workspace.fill({.seed = request.settings.seed});
-    const detail::VariantSpec& variant = declaration.find_variant(row.variant)->spec;
+    workspace.fill(replayed_draw(declaration, request));
+    const VariantCode& variant = declaration.find_variant(row.variant)->spec;
+    if (variant.python) {
+      variant.python->compile();
+    }
     for (int launch = 0; launch < replayed_launches; ++launch) {
       workspace.restore_inouts();
+      if (variant.python) {
+        variant.python->stage();
+      }
       for (const detail::Callback& stage : {variant.prepare, variant.launch, variant.finish}) {
         device.synchronize();
         if (stage) {
@@ -58,16 +68,21 @@ Command prepare_replay(const std::vector<Case>& cases, const std::string& device
                    .is_for_sanitizer = purpose == Replay::for_sanitizer};
   });
   write_file_atomically(file, to_text(json_of(requests)));
-  Command command = layout::worker_command(replaying_role);
+  Command command = layout::worker_command(
+      replaying_role, std::ranges::any_of(cases, &Subject::is_python, &Case::subject));
   command.push_back(file);
   return command;
 }
 
-void serve_replay(const fs::path& file) {
+void serve_replay(const fs::path& file, PythonHost* python) {
   const auto requests = value_of<std::vector<Request>>(json_from_text(read_file(file)));
   // As in the worker, the device is not torn down.
   Device& device = *open_device(requests.at(0).device).device.release();
-  Library library(device.info());
+  if (python != nullptr) {
+    device.use_default_stream();
+    python->attach(device);
+  }
+  Library library(device.info(), python);
   for (const Request& request : requests) {
     const Case& planned = request.run.value();
     Declaration declaration(planned.subject.problem, library.bodies_of(planned.subject),

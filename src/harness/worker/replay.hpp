@@ -17,6 +17,6 @@ enum class Replay : std::uint8_t { for_profiler, for_sanitizer };
 Command prepare_replay(const std::vector<Case>& cases, const std::string& device,
                        const Settings& settings, Replay purpose, const fs::path& file);
 
-void serve_replay(const fs::path& file);
+void serve_replay(const fs::path& file, PythonHost* python = nullptr);
 
 }  // namespace assay

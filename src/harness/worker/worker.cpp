@@ -6,6 +6,7 @@
 #include "base/stopwatch.hpp"
 #include "harness/worker/protocol.hpp"
 #include "harness/worker/serve.hpp"
+#include "harness/worker/server.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -31,22 +32,24 @@ Descriptor make_heartbeat_file() {
   return file;
 }
 
-double limit_seconds(Phase phase, double launch_limit_seconds) {
+double limit_seconds(Phase phase, const WorkerOptions& options) {
   switch (phase) {
-    case Phase::setting_up: return std::max(least_setup_seconds, launch_limit_seconds);
-    case Phase::reference: return slow_phase_factor * launch_limit_seconds;
-    default: return launch_limit_seconds;
+    case Phase::setting_up: return std::max(least_setup_seconds, options.time_limit_seconds);
+    case Phase::reference: return slow_phase_factor * options.time_limit_seconds;
+    case Phase::compiling: return options.compile_limit_seconds;
+    default: return options.time_limit_seconds;
   }
 }
 
 }  // namespace
 
 struct Worker::Child {
-  explicit Child(std::pair<Descriptor, Descriptor> ends = make_socket_pair())
+  explicit Child(bool runs_python, std::pair<Descriptor, Descriptor> ends = make_socket_pair())
       // What kernels print is not a result, so it goes to standard error.
-      : process(layout::worker_command(serving_role), {{ends.second.get(), worker_channel},
-                                                       {heartbeat_file.get(), worker_heartbeat},
-                                                       {STDERR_FILENO, STDOUT_FILENO}}),
+      : process(layout::worker_command(serving_role, runs_python),
+                {{ends.second.get(), worker_channel},
+                 {heartbeat_file.get(), worker_heartbeat},
+                 {STDERR_FILENO, STDOUT_FILENO}}),
         channel(std::move(ends.first)) {}
 
   Descriptor heartbeat_file = make_heartbeat_file();
@@ -90,7 +93,7 @@ struct Worker::Exchange {
     } else if (is_variants_doing) {
       planned.rows[row].fail({failure.cause, blame()});
     } else {
-      const bool was_setting_up = phase == Phase::setting_up;
+      const bool was_setting_up = phase == Phase::setting_up || phase == Phase::compiling;
       const Failure unchecked{
           was_setting_up ? failure.cause : Cause::no_reference,
           fmt::format("it could not be checked: {} {}",
@@ -113,15 +116,16 @@ struct Worker::Exchange {
   }
 };
 
-Worker::Worker(std::optional<std::string> device, double time_limit_seconds, OnActivity on_activity)
-    : device_name_(std::move(device)),
-      time_limit_seconds_(time_limit_seconds),
-      on_activity_(std::move(on_activity)) {
+Worker::Worker(WorkerOptions options, OnActivity on_activity)
+    : options_(std::move(options)), on_activity_(std::move(on_activity)) {
   start();
-  device_name_ = device_.id;  // A restart must not fall back to another device.
+  options_.device = device_.id;  // A restart must not fall back to another device.
 }
 
 Worker::~Worker() {
+  if (options_.server != nullptr) {
+    options_.server->rest();
+  }
   if (child_ && child_->is_idle) {
     child_->channel = Channel(Descriptor());  // Closing it asks the worker to exit.
     for (const Stopwatch watch;
@@ -132,8 +136,10 @@ Worker::~Worker() {
 }
 
 void Worker::start() {
-  child_ = std::make_unique<Child>();
-  const Exchange exchanged = exchange({.device = device_name_});
+  if (options_.server == nullptr) {
+    child_ = std::make_unique<Child>(options_.runs_python);
+  }
+  const Exchange exchanged = exchange({.device = options_.device});
   if (exchanged.loss) {
     exchanged.raise(Verdict::missing, "opening the device");
   }
@@ -141,7 +147,43 @@ void Worker::start() {
   no_gpu_reason_ = no_gpu_reason_ ? no_gpu_reason_ : exchanged.reply.no_gpu_reason;
 }
 
+Worker::Exchange Worker::exchange_in_process(const Request& request) const {
+  Exchange exchanged;
+  try {
+    exchanged.reply = options_.server->answer(request);
+  } catch (const PythonInterrupt&) {
+    throw Error(Verdict::interrupted, "interrupted");
+  }
+  const Heartbeat& heartbeat = options_.server->heartbeat();
+  exchanged.phase = heartbeat.phase;
+  exchanged.row = heartbeat.row;
+  exchanged.step = heartbeat.step;
+  if (!exchanged.reply.error) {
+    return exchanged;
+  }
+  exchanged.loss = {Cause::crash, fmt::format("failed: {}", *exchanged.reply.error)};
+  try {
+    if (request.run) {
+      options_.server->device().synchronize();
+    }
+  } catch (const Error& error) {
+    const bool is_variants_doing =
+        exchanged.row >= 0 && exchanged.row < std::ssize(request.run.value().rows);
+    throw Error(
+        Verdict::check_failed,
+        fmt::format("{} broke the GPU's context ({}), so Python must be restarted. With 'assay "
+                    "bench FILE.py', such a fault costs one row",
+                    is_variants_doing ? request.run.value().rows[exchanged.row].kernel_name()
+                                      : "the reference",
+                    error.what()));
+  }
+  return exchanged;
+}
+
 Worker::Exchange Worker::exchange(const Request& request) {
+  if (options_.server != nullptr) {
+    return exchange_in_process(request);
+  }
   Child& child = *child_;
   Channel& channel = child.channel;
   const Heartbeat& heartbeat = *child.heartbeat;
@@ -170,12 +212,11 @@ Worker::Exchange Worker::exchange(const Request& request) {
       const std::uint64_t now = heartbeat.beats;
       silent_seconds =
           now == std::exchange(beats, now) ? silent_seconds + poll_milliseconds / 1000.0 : 0;
-      if (const double limit = limit_seconds(exchanged.phase, time_limit_seconds_);
-          silent_seconds > limit) {
+      if (const double limit = limit_seconds(exchanged.phase, options_); silent_seconds > limit) {
         exchanged.loss = {
             Cause::timeout,
-            fmt::format("did not finish in {:g} s; if it is slow and not hung, raise --time-limit",
-                        limit)};
+            fmt::format("did not finish in {:g} s; if it is slow and not hung, raise {}", limit,
+                        exchanged.phase == Phase::compiling ? "--compile-limit" : "--time-limit")};
       }
     }
     if (request.run && exchanged.row >= 0 && exchanged.row < std::ssize(request.run->rows)) {
@@ -198,7 +239,7 @@ Machine Worker::survey(bool measure_topology) {
 }
 
 Plan Worker::plan(const Selection& selection) {
-  if (!child_) {
+  if (!child_ && options_.server == nullptr) {
     start();
   }
   Exchange exchanged = exchange({.selection = selection});
@@ -210,7 +251,7 @@ Plan Worker::plan(const Selection& selection) {
 
 std::vector<Result> Worker::run(Case planned, const Settings& settings) {
   while (std::ranges::any_of(planned.rows, is_pending)) {
-    if (!child_) {
+    if (!child_ && options_.server == nullptr) {
       start();
     }
     Exchange exchanged = exchange({.run = planned, .settings = settings});
@@ -223,7 +264,7 @@ std::vector<Result> Worker::run(Case planned, const Settings& settings) {
 }
 
 Machine survey_machine(const Observer& observer, bool measure_topology) {
-  return Worker("cpu", Settings{}.time_limit_seconds, observer.progress).survey(measure_topology);
+  return Worker({.device = "cpu"}, observer.progress).survey(measure_topology);
 }
 
 }  // namespace assay

@@ -13,6 +13,7 @@
 namespace assay {
 
 struct Request;
+class Server;
 
 /// The GPUs, or the CPU if there is none.
 struct Machine {
@@ -21,14 +22,24 @@ struct Machine {
   std::optional<Topology> topology;
 };
 
+struct WorkerOptions {
+  std::optional<std::string> device;  ///< As --device names it. Absent: the default one.
+  double time_limit_seconds = Settings().time_limit_seconds;
+  double compile_limit_seconds = Settings().compile_limit_seconds;
+  bool runs_python = false;
+
+  /// If set, it answers in this process and no child is started. Nothing then ends a hang.
+  Server* server = nullptr;
+};
+
 /// Runs kernel code in a child process, so that a crash or a hang costs one row and not the run.
 class Worker {
  public:
   /// Told a few times a second what the worker is doing.
   using OnActivity = std::function<void(const std::string&)>;
 
-  /// Opens the device that --device names, or the default one.
-  Worker(std::optional<std::string> device, double time_limit_seconds, OnActivity on_activity);
+  /// Opens the device.
+  Worker(WorkerOptions options, OnActivity on_activity);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker();
@@ -48,9 +59,9 @@ class Worker {
 
   void start();
   Exchange exchange(const Request& request);
+  Exchange exchange_in_process(const Request& request) const;
 
-  std::optional<std::string> device_name_;
-  double time_limit_seconds_;
+  WorkerOptions options_;
   OnActivity on_activity_;
   std::unique_ptr<Child> child_;
   DeviceInfo device_;

@@ -46,7 +46,7 @@ CheckupItem look_for_module(const char* name, const CheckupItem& item) {
 }
 
 Worker worker_on(const std::optional<std::string>& device) {
-  return {device, Settings{}.time_limit_seconds, [](const std::string&) {}};
+  return {{.device = device}, [](const std::string&) {}};
 }
 
 Items find_devices() {

@@ -31,9 +31,13 @@ std::string sha256_of_plan(const Session& session) {
   return sha256(text);
 }
 
-void note_blind_spots(Result& row, const DeviceInfo& device) {
+void note_blind_spots(Result& row, const Case& planned, const SubjectPlan& subject,
+                      const DeviceInfo& device) {
   if (!device.is_gpu() && row.lane_checks.empty()) {
     row.note_omitted("races and stray reads", "no tool here looks for them in host variants");
+  }
+  if (planned.subject.is_python() && subject.odd_cases.empty()) {
+    row.note_omitted("odd shapes", "the problem has no function that makes its inputs from sizes");
   }
 }
 
@@ -47,8 +51,8 @@ void drop_comparisons_with_failed(std::vector<Result>& rows) {
   }
 }
 
-std::vector<Result> run_case(Session& session, const Case& planned, const std::string& label,
-                             FaultyInputs& faulty_inputs) {
+std::vector<Result> run_case(Session& session, const SubjectPlan& subject, const Case& planned,
+                             const std::string& label, FaultyInputs& faulty_inputs) {
   const Settings& settings = session.settings();
   const DeviceInfo& device = session.device().info;
   const auto run_again = [&](const Case& repeated, const Settings& its_settings) {
@@ -61,13 +65,15 @@ std::vector<Result> run_case(Session& session, const Case& planned, const std::s
   if (settings.sanitize && device.is_gpu()) {
     sanitize_case(planned, rows, device, settings, run_again);
   } else if (device.is_gpu()) {
-    note_unsanitized(rows, sanitizer_obstacle(device).value_or("--sanitize was not given"));
+    note_unsanitized(rows, sanitizer_obstacle(device).value_or(
+                               session.is_in_process() ? "that takes assay check FILE.py --sanitize"
+                                                       : "--sanitize was not given"));
   }
   session.check_in_lanes(planned, rows, faulty_inputs);
   drop_comparisons_with_failed(rows);
   for (Result& row : rows) {
     if (row.status == Status::pass) {
-      note_blind_spots(row, device);
+      note_blind_spots(row, planned, subject, device);
     }
     if (settings.input_set) {
       row.note_omitted("other input sets", "only one was asked for");
@@ -84,7 +90,8 @@ void run_bench(Session& session, BenchRecord& record, const fs::path& folder,
     record.shard->plan_sha256 = sha256_of_plan(session);
   }
   const std::size_t total = session.plan().case_count();
-  FaultyInputs faulty_inputs(folder / "inputs", session.settings(), session.compile_options());
+  FaultyInputs faulty_inputs(folder.empty() ? folder : folder / "inputs", session.settings(),
+                             session.compile_options(), !session.is_in_process());
   std::size_t number = 0;
   for (const SubjectPlan& subject : session.plan().subjects) {
     const std::size_t first_row = record.results.size();
@@ -92,8 +99,8 @@ void run_bench(Session& session, BenchRecord& record, const fs::path& folder,
       if (++number; record.shard && !record.shard->has(number)) {
         continue;
       }
-      for (Result& row :
-           run_case(session, planned, fmt::format("[{}/{}]", number, total), faulty_inputs)) {
+      for (Result& row : run_case(session, subject, planned, fmt::format("[{}/{}]", number, total),
+                                  faulty_inputs)) {
         row.case_number = number;
         record.results.push_back(std::move(row));
       }

@@ -83,7 +83,7 @@ Verdict report_resources(const BenchJob& job, const SessionOptions& options, Job
   if (job.architecture) {
     architecture = parse_architecture(*job.architecture);
   } else {
-    const Worker worker(options.device, job.execution.time_limit_seconds, run.observer().progress);
+    const Worker worker({.device = options.device}, run.observer().progress);
     if (!worker.device().is_gpu()) {
       throw bad_input("with no GPU, --compile-only needs an architecture, as in --arch gfx942");
     }
@@ -120,7 +120,8 @@ Verdict run_here(const BenchJob& job, const SessionOptions& options, JobRun& run
 
   BenchRecord record = blank_record(job, run);
   describe_session(session, record);
-  measure_and_keep(run, {job.out}, record, report::bench_text,
+  const RecordFolder out{.path = job.out, .is_wanted = job.out || !session.is_in_process()};
+  measure_and_keep(run, out, record, report::bench_text,
                    [&](const fs::path& folder, const std::function<void()>& on_update) {
                      run_bench(session, record, folder, on_update);
                      if (tools != nullptr) {
@@ -165,6 +166,12 @@ Verdict run_shards(shards::Spread spread, const RecordFolder& out, JobRun& run) 
 }
 
 }  // namespace
+
+Verdict run_in_process(const BenchJob& job, JobRun& run, Server& server) {
+  SessionOptions options = session_options(job, run);
+  options.server = &server;
+  return run_here(job, options, run);
+}
 
 Verdict run_job(const BenchJob& job, JobRun& run) {
   if (job.resume) {

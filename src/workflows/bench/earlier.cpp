@@ -42,29 +42,36 @@ fs::path unpacked(const fs::path& checkout, const std::string& commit) {
 
 }  // namespace
 
-EarlierFile earlier_file(const KernelFile& file, const std::string& against) {
-  EarlierFile earlier{file, against};
-  if (std::error_code ignored;
-      compile::language_of(against) && fs::is_regular_file(against, ignored)) {
-    earlier.file.path = fs::canonical(against);
-    earlier.label = "earlier";
-    return earlier;
+EarlierPath earlier_path(const fs::path& file, const std::string& against) {
+  const bool may_be_file = compile::language_of(against) || is_python_file(against);
+  if (std::error_code ignored; may_be_file && fs::is_regular_file(against, ignored)) {
+    return {fs::canonical(against), "earlier"};
   }
-  const auto top = ask_git({"rev-parse", "--show-toplevel"}, file.path.parent_path());
+  const auto top = ask_git({"rev-parse", "--show-toplevel"}, file.parent_path());
   if (!top) {
     throw bad_input("{} is in no git repository, so --against has no revision to build",
-                    file.path.string());
+                    file.string());
   }
   const fs::path checkout = fs::canonical(*top);
-  earlier.commit = ask_git(
+  const std::optional<std::string> commit = ask_git(
       {"rev-parse", "--verify", "--quiet", "--end-of-options", against + "^{commit}"}, checkout);
-  if (!earlier.commit) {
+  if (!commit) {
     throw bad_input("'{}' is not a revision of {}; git log lists them", against, checkout.string());
   }
-  const fs::path tree = unpacked(checkout, *earlier.commit);
-  earlier.file.path = tree / file.path.lexically_relative(checkout);
-  if (!fs::exists(earlier.file.path)) {
-    throw bad_input("{} did not exist at {}; name a later revision", file.path.string(), against);
+  const fs::path tree = unpacked(checkout, *commit);
+  const fs::path path = tree / file.lexically_relative(checkout);
+  if (!fs::exists(path)) {
+    throw bad_input("{} did not exist at {}; name a later revision", file.string(), against);
+  }
+  return {path, against, commit, checkout, tree};
+}
+
+EarlierFile earlier_file(const KernelFile& file, const std::string& against) {
+  const auto [path, label, commit, checkout, tree] = earlier_path(file.path, against);
+  EarlierFile earlier{file, label, commit};
+  earlier.file.path = path;
+  if (!commit) {
+    return earlier;
   }
   // What git does not track, such as generated headers, stays where it is.
   earlier.file.flags = compile::with_absolute_paths(file.flags, file.folder);

@@ -4,6 +4,19 @@
 
 namespace assay {
 
+/// Where a file's earlier self lies.
+struct EarlierPath {
+  fs::path path;
+  std::string label;
+  std::optional<std::string> commit;
+  fs::path
+      checkout;  ///< With a commit: the top of the present files, and that of the earlier ones.
+  fs::path tree;
+};
+
+/// `against` is a git revision or an earlier file.
+EarlierPath earlier_path(const fs::path& file, const std::string& against);
+
 struct EarlierFile {
   KernelFile file;
   std::string label;

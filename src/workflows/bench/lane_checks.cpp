@@ -143,9 +143,17 @@ Plan LaneChecker::plan_like(const Case& planned) {
   if (selection.targets.empty()) {
     selection.targets.push_back({planned.subject.problem, std::nullopt, dims});
   }
-  if (!worker_) {
+  const bool runs_python = planned.subject.is_python();
+  if (runs_python) {
+    UserModule definition = planned.subject.modules.front();
+    definition.revision.clear();
+    selection.targets.insert(selection.targets.begin(), {definition.source, definition});
+  }
+  if (!worker_ || (runs_python && !worker_runs_python_)) {
+    worker_runs_python_ = runs_python;
     worker_ = std::make_unique<Worker>(
-        fmt::format("lanes:{}", wave_size_), settings_.time_limit_seconds,
+        WorkerOptions{fmt::format("lanes:{}", wave_size_), settings_.time_limit_seconds,
+                      settings_.compile_limit_seconds, runs_python},
         [this](const std::string& activity) {
           observer_.progress(fmt::format("wave {}: {}", wave_size_, activity));
         });

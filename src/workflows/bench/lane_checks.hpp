@@ -44,6 +44,7 @@ class LaneChecker {
   std::map<std::string, KernelFile> files_;
   std::map<std::string, std::exception_ptr> compile_errors_;  ///< Null for a file that compiled.
   std::unique_ptr<Worker> worker_;
+  bool worker_runs_python_ = false;
   std::map<std::tuple<std::string, Shape, Scrutiny>, Result> outcomes_;
 };
 

@@ -16,7 +16,8 @@ SessionOptions session_options(const Execution& execution, const Sampling& sampl
                        .all_timers = sampling.all_timers,
                        .cache = sampling.cache,
                        .load = sampling.load,
-                       .time_limit_seconds = execution.time_limit_seconds},
+                       .time_limit_seconds = execution.time_limit_seconds,
+                       .compile_limit_seconds = execution.compile_limit_seconds},
           .budget_seconds = sampling.budget_seconds,
           .command = run.command()};
 }
@@ -57,22 +58,31 @@ std::string resume_remark(const shards::Spread& spread) {
 void measure_and_keep(JobRun& run, const RecordFolder& folder, const Measurement& measure,
                       const std::function<std::string()>& document,
                       const std::function<std::string()>& text) {
-  RecordFile file(folder.path);
-  if (!folder.is_resumed) {
-    shards::require_no_live_job(file.path().parent_path());
+  std::optional<RecordFile> file;
+  if (folder.is_wanted) {
+    file.emplace(folder.path);
+    if (!folder.is_resumed) {
+      shards::require_no_live_job(file->path().parent_path());
+    }
+    run.save(*file, document());
   }
-  run.save(file, document());
   std::exception_ptr fault;
   try {
-    measure(file.path().parent_path(), [&] { file.checkpoint(document); });
+    measure(file ? file->path().parent_path() : fs::path(), [&] {
+      if (file) {
+        file->checkpoint(document);
+      }
+    });
   } catch (const std::exception&) {
     fault = std::current_exception();
   }
   const HeldInterrupts held;  // The finished rows are the user's.
   const std::string finished = document();
   run.hand_over(finished, text);
-  run.save(file, finished);
-  run.observer().message("the record is " + file.path().string());
+  if (file) {
+    run.save(*file, finished);
+    run.observer().message("the record is " + file->path().string());
+  }
   if (fault) {
     std::rethrow_exception(fault);
   }

@@ -32,6 +32,7 @@ void describe_session(const Session& session, Record& record) {
 struct RecordFolder {
   std::optional<fs::path> path;  ///< Absent: a new one.
   bool is_resumed = false;       ///< The run that is in the folder is this one.
+  bool is_wanted = true;  ///< Otherwise there is no folder, and the record is only handed over.
 };
 
 /// Fills a record in its folder, and calls `on_update` whenever rows have been finished.

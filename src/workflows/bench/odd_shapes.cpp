@@ -7,15 +7,17 @@
 namespace assay {
 namespace {
 
-void note_odd_outcome(const Result& odd, Result& asked) {
+void note_odd_outcome(const Result& odd, Result& asked, bool is_python) {
   if (odd.status == Status::pass && asked.check) {
     asked.check->other_shapes.push_back(odd.dims);
   } else if (odd.failure && odd.failure->cause != Cause::no_reference) {
     asked.flags.push_back(
         {FlagKind::shape_dependent,
          fmt::format("it is right at its own shape but fails at {}: {}. If that shape is "
-                     "out of scope, say so with require or skip_if",
-                     shape_text(odd.dims), odd.failure->message)});
+                     "out of scope, {}",
+                     shape_text(odd.dims), odd.failure->message,
+                     is_python ? "have the inputs function raise ValueError for it"
+                               : "say so with require or skip_if")});
   }
 }
 
@@ -34,7 +36,7 @@ void check_odd_case(Case odd, std::span<Result> asked_rows,
   for (const Result& row : run(odd)) {
     for (Result& asked : asked_rows) {
       if (is_open(asked, row)) {
-        note_odd_outcome(row, asked);
+        note_odd_outcome(row, asked, odd.subject.is_python());
       }
     }
   }

@@ -55,15 +55,27 @@ Session::Session(SessionOptions options, Observer observer)
   if (lower_case(options_.device.value_or("")).starts_with("lanes")) {
     throw bad_input("the lane model is not a device; use --device cpu, and --wave to choose");
   }
+  const auto is_python = [&](const ProblemChoice& target) {
+    return is_in_process() || is_python_file(target.name);
+  };
+  runs_python_ = std::ranges::any_of(targets, is_python);
+  for (ProblemChoice& target : targets) {
+    if (is_python(target)) {
+      add_python_file(target);
+    }
+  }
   open(options_.device);
   decide_on_sanitizer();
   for (ProblemChoice& target : targets) {
-    if (names_file(target)) {
+    if (names_file(target) && !target.module) {
       compile(target);
     }
   }
   plan_ = worker_->plan(options_.selection);
-  if (const auto& reason = worker_->no_gpu_reason()) {
+  const auto& reason = worker_->no_gpu_reason();
+  if (reason && runs_python_ && gpu_files_.empty()) {
+    notify(fmt::format("no GPU was found: {}. The variants run on the CPU", *reason));
+  } else if (reason) {
     notify(fmt::format(
         "no GPU was found: {}. Host variants run on the CPU, and GPU variants are {}", *reason,
         options_.wave_sizes.empty() ? "skipped" : "checked in the lane model or skipped"));
@@ -83,6 +95,7 @@ Session::Session(SessionOptions options, Observer observer)
       source.data.push_back({file.lexically_normal(), sha256_of_file(file)});
     }
   }
+  describe_python_code();
   environment_.sources.insert(environment_.sources.end(), sources_.begin(), sources_.end());
   options_.settings.comparisons = count_comparisons(plan_);
   options_.settings.budget_seconds = options_.budget_seconds.value_or(
@@ -105,6 +118,9 @@ std::vector<int> Session::wave_sizes_to_check() const {
 
 void Session::check_in_lanes(const Case& planned, std::vector<Result>& rows,
                              FaultyInputs& faulty_inputs) {
+  if (planned.subject.is_python() && gpu_files_.empty()) {
+    return;
+  }
   if (!device_.info.is_gpu()) {
     for (LaneChecker& checker : lane_checkers_) {
       checker.check(planned, rows, faulty_inputs);
@@ -124,7 +140,8 @@ void Session::check_in_lanes(const Case& planned, std::vector<Result>& rows,
 void Session::open(const std::optional<std::string>& device) {
   worker_.reset();
   worker_ = std::make_unique<Worker>(
-      device, options_.settings.time_limit_seconds,
+      WorkerOptions{device, options_.settings.time_limit_seconds,
+                    options_.settings.compile_limit_seconds, runs_python_, options_.server},
       [this](const std::string& activity) { observer_.progress(label_ + ": " + activity); });
 }
 
@@ -168,6 +185,47 @@ UserModule Session::compile_without_toolkit(const KernelFile& file) {
   }
   add_git_state(sources_.back());
   return {path, file.path};
+}
+
+void Session::add_python_file(ProblemChoice& target) {
+  std::error_code ignored;
+  const bool is_file = fs::is_regular_file(target.name, ignored);
+  if (!is_file && !is_in_process()) {
+    throw bad_input("there is no file {}; check the path", target.name);
+  }
+  const std::string path = is_file ? fs::canonical(target.name).string() : target.name;
+  UserModule& module =
+      target.module.emplace(UserModule{.path = path, .source = path, .is_python = true});
+  if (is_file) {
+    sources_.push_back({.path = path, .sha256 = sha256_of_file(path)});
+  }
+  if (options_.against) {
+    const EarlierPath earlier = earlier_path(path, *options_.against);
+    module.revision = earlier.label;
+    module.earlier_path = earlier.path;
+    sources_.push_back({.path = earlier.path,
+                        .sha256 = sha256_of_file(earlier.path),
+                        .git_commit = earlier.commit,
+                        .revision = earlier.label});
+  }
+}
+
+/// Only the worker knows what a file imports, and only once it has planned the cases.
+void Session::describe_python_code() {
+  for (const auto& [path, code] : plan_.python_code) {
+    environment_.python = code.versions;
+    const auto source = std::ranges::find(sources_, path, &Source::path);
+    if (source == sources_.end()) {
+      continue;
+    }
+    source->compiler = code.versions;
+    for (const std::string& file : code.files) {
+      source->headers.push_back({file, sha256_of_file(file)});
+    }
+    if (!source->git_commit) {
+      add_git_state(*source);
+    }
+  }
 }
 
 void Session::compile(ProblemChoice& target) {

@@ -27,6 +27,7 @@ struct SessionOptions {
   bool sanitizes_if_it_can = false;
   bool looks_for_races_on_gpu = false;  ///< In the lane model, unless there are no wave sizes.
   Command command;
+  Server* server = nullptr;  ///< Of a Python caller's own process. The one target is its problem.
 };
 
 /// A device opened, kernel files compiled and cases planned: everything short of running them.
@@ -42,6 +43,8 @@ class Session {
   [[nodiscard]] const Settings& settings() const { return options_.settings; }
   [[nodiscard]] const CompileOptions& compile_options() const { return options_.compile; }
   [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
+
+  [[nodiscard]] bool is_in_process() const { return options_.server != nullptr; }
 
   [[nodiscard]] const DeviceReport& device() const { return device_; }
   [[nodiscard]] const std::vector<Ceiling>& ceilings() const { return ceilings_; }
@@ -61,6 +64,8 @@ class Session {
   void decide_on_sanitizer();
   [[nodiscard]] std::vector<int> wave_sizes_to_check() const;
   void compile(ProblemChoice& target);
+  void add_python_file(ProblemChoice& target);
+  void describe_python_code();
   UserModule compile_file(const KernelFile& file, const std::string& name);
   UserModule compile_without_toolkit(const KernelFile& file);
   void notify(const std::string& notice);
@@ -69,6 +74,7 @@ class Session {
   Observer observer_;
   std::string label_;
   std::unique_ptr<Worker> worker_;
+  bool runs_python_ = false;
   std::vector<KernelFile> gpu_files_;
   std::optional<TemporaryFolder> module_folder_;
   std::deque<LaneChecker> lane_checkers_;

@@ -23,6 +23,7 @@ void require(bool holds, const char* message) {
 
 void validate(const Execution& execution) {
   require_within(limits::time_limit, execution.time_limit_seconds);
+  require_within(limits::compile_limit, execution.compile_limit_seconds);
   require_within(limits::seed, execution.seed);
 }
 
