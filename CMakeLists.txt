@@ -29,9 +29,14 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/assay)
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_INSTALL_RPATH $ORIGIN)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME core)
 file(RELATIVE_PATH headers_from_build ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/include)
 file(CREATE_LINK ${headers_from_build} ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 
+# pip has no launcher to install what the build needs.
+if(SKBUILD)
+  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/install-build-packages)
+endif()
 include(cmake/dependencies.cmake)
 include(cmake/cuda.cmake)
 include(cmake/hip.cmake)
@@ -43,6 +48,7 @@ include(cmake/benchmark.cmake)
 add_subdirectory(src)
 add_subdirectory(apps)
 add_subdirectory(kernels)
+add_subdirectory(python)
 
 # A module of an earlier configuration would otherwise still be loaded.
 file(GLOB built_modules ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/*-*.so)

@@ -7,6 +7,10 @@ function(assay_add_cuda_module name)
   target_include_directories(${name} SYSTEM PRIVATE ${ASSAY_CUPTI_HEADERS} ${CUDAToolkit_INCLUDE_DIRS})
   # cuBLAS and CUPTI are loaded by name; this finds them where the toolkit is not on the library path.
   set(folders ${CUDAToolkit_LIBRARY_DIR} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/lib64)
+  if(SKBUILD) # NVIDIA's own wheels, as PyTorch and JAX install them.
+    set(wheels $ORIGIN/../../../../nvidia)
+    list(APPEND folders ${wheels}/cu13/lib ${wheels}/cuda_cupti/lib ${wheels}/cublas/lib)
+  endif()
   set_property(TARGET ${name} APPEND PROPERTY INSTALL_RPATH ${folders}
     /usr/local/cuda/lib64 /usr/local/cuda/extras/CUPTI/lib64)
 endfunction()

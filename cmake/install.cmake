@@ -1,7 +1,5 @@
 # An installation has the build tree's layout, whatever the distribution's custom, since the library
 # finds its parts relative to itself.
-set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME core)
-
 get_property(loaded GLOBAL PROPERTY ASSAY_MODULES)
 install(TARGETS assay sgemm_benchmark DESTINATION bin)
 install(TARGETS assay_core DESTINATION lib)
