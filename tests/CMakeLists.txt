@@ -73,6 +73,14 @@ add_test(NAME Slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/support/with-slurm $<TAR
 set_tests_properties(Slurm PROPERTIES FIXTURES_REQUIRED built TIMEOUT 600 SKIP_RETURN_CODE 77)
 list(FILTER test_sources EXCLUDE REGEX "/slurm_test\\.cpp$")
 
+if(TARGET python_engine)
+  add_test(NAME Python COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run cpu)
+  add_test(NAME GpuPython COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/python/run gpu)
+  set_tests_properties(Python GpuPython PROPERTIES FIXTURES_REQUIRED built TIMEOUT 1200 SKIP_RETURN_CODE 77
+    ENVIRONMENT ASSAY_TEST_PACKAGES=${PROJECT_BINARY_DIR}/lib/python)
+  set_tests_properties(GpuPython PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
+endif()
+
 gtest_add_tests(TARGET assay_tests SOURCES ${test_sources} TEST_LIST tests)
 set_tests_properties(${tests} PROPERTIES
   FIXTURES_REQUIRED built TIMEOUT 300 SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]")

@@ -33,8 +33,8 @@ class Files:
         self._problem_module: types.ModuleType | None = None
 
     def blocks_of(self, path: str, importer: Importer) -> list[Extension]:
-        """None if the file is not in this format."""
-        source = Path(path).read_text(errors="replace")
+        """Empty if the file is not in this format."""
+        source = Path(path).read_text("utf-8-sig", errors="replace")
         importer = functools.cache(importer)
         blocks: list[Extension] = []
         if _defines(source, "Model") and _defines(source, "get_inputs"):

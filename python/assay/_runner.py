@@ -1,5 +1,6 @@
 """The steps around one variant's launches. The engine calls them, and makes the launch itself."""
 
+import contextlib
 import json
 import threading
 from collections.abc import Callable
@@ -13,7 +14,7 @@ from ._libraries import Tensor, library_of
 from ._libraries.library import Results
 from ._outputs import Output, Source, Value, require_like, returned_values, sources_of_variant
 from ._problem import Variant
-from ._scopes import compile_limit
+from ._scopes import compile_limit, enter_all
 from ._trees import leaves_of
 
 # A thread that lasts longer than this belongs to a pool, and was not started for the one call.
@@ -62,10 +63,7 @@ class Runner:
         instance.enter(self)
         try:
             with compile_limit(self._limit_seconds):
-                variant = self._variant
-                function = variant.function() if variant.is_loader else variant.function
-                self._function = instance.wrapped(function)
-                self._takes_outputs = instance.arguments.takes_outputs(self._function)
+                self._load()
                 returned = self._bind(bound)()
         finally:
             self._settle()
@@ -83,6 +81,31 @@ class Runner:
         self._sources = sources_of_variant(instance.outputs, instance.slots, values, written)
         self._returned_kinds = [value.kind for value in values]
         return any(kind.is_asynchronous for kind in self._returned_kinds)
+
+    def call_fenced(self, bound: Bound) -> None:
+        """Makes one call in which the tensors that it allocates have guard zones, as Assay's do."""
+        libraries = {slot.library for slot in self._instance.slots}
+        all_fences = [fences for library in libraries if (fences := library.fences())]
+        if not all_fences:
+            return
+        self._instance.enter(self)
+        call = self._bind(bound)
+        # A fenced tensor cannot be resized, and any other exception will come again.
+        with contextlib.suppress(Exception), enter_all(all_fences):
+            call()
+        _engine.synchronize()
+        for fences in all_fences:
+            if breach := fences.breach():
+                raise RowError(
+                    "out-of-bounds",
+                    f"wrote out of bounds, {breach}, which it had allocated; "
+                    "check the mask of its stores",
+                )
+
+    def call_plainly(self, bound: Bound) -> None:
+        """For a sanitizer, which would object to Assay's own reading of unwritten outputs."""
+        self._load()
+        self.wait(self._bind(bound)())
 
     def stage(self, bound: Bound) -> Callable[[], Any]:
         """Returns the call to time."""
@@ -109,6 +132,12 @@ class Runner:
             require_like(output, value)
             self._deliver(output, value)
         self._settle()
+
+    def _load(self) -> None:
+        variant = self._variant
+        function = variant.function() if variant.is_loader else variant.function
+        self._function = self._instance.wrapped(function)
+        self._takes_outputs = self._instance.arguments.takes_outputs(self._function)
 
     def _bind(self, bound: Bound) -> Callable[[], Any]:
         self._bound = bound

@@ -165,6 +165,14 @@ PythonSteps steps_of(const std::shared_ptr<Launcher>& launcher, const Declaratio
                 launcher->needs_wait =
                     launcher->runner.call("compile", {bound_buffers(declaration)}).is_true();
               },
+          .call_fenced =
+              [launcher, &declaration] {
+                launcher->runner.call("call_fenced", {bound_buffers(declaration)});
+              },
+          .call_plainly =
+              [launcher, &declaration] {
+                launcher->runner.call("call_plainly", {bound_buffers(declaration)});
+              },
           .stage =
               [launcher, &declaration] {
                 launcher->result = none();

@@ -82,8 +82,11 @@ pid_t spawn(const Command& command, const std::vector<Process::Redirect>& redire
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
+    const bool may_be_noexec =
+        error == EACCES && is_within(command.front(), fs::temp_directory_path());
     errno = error;
-    throw missing("cannot start {}: {}", command.front(), errno_text());
+    throw missing("cannot start {}: {}{}", command.front(), errno_text(),
+                  may_be_noexec ? "; if that folder forbids programs, set TMPDIR" : "");
   }
   guardian::watch(is_background ? -id : id);
   return id;

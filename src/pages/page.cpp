@@ -63,6 +63,8 @@ std::string notes_of(const MeasuredRow& row, bool names_place) {
   notes.push_back(row.dims.empty() && !row.check
                       ? ""
                       : fmt::format("{}, {}", name_of(row.precision), name_of(row.scope)));
+  notes.push_back(row.host_ns ? "the host takes " + format_duration(*row.host_ns) + " to launch it"
+                              : "");
   notes.push_back(row.note);
   notes.push_back(names_place ? "on " + place_text(row.node, row.device) : "");
   std::erase(notes, "");

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 if importlib.util.find_spec("assay") is None:
-    built = str(Path(__file__).parents[2] / "build" / "lib" / "python")
+    usual = Path(__file__).parents[2] / "build" / "lib" / "python"
+    built = os.environ.get("ASSAY_TEST_PACKAGES", str(usual))
     sys.path.insert(0, built)
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [built, os.environ.get("PYTHONPATH")]))
 

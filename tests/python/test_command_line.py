@@ -1,5 +1,6 @@
 """assay bench and assay check on Python files."""
 
+import importlib.metadata
 import shutil
 import subprocess
 import sys
@@ -66,6 +67,17 @@ def test_the_example_runs_at_any_shape():
     all_pass(rows_of(record))
     assert [row["dims"] for row in record["results"]] == [[8, 33]] * 2
     assert "in_one_array" in run("bench", EXAMPLES / "softmax.py", "--list").stdout
+
+
+def test_a_wheel_has_the_command_and_the_stable_interface():
+    try:
+        wheel = importlib.metadata.distribution("assay-gpu")
+    except importlib.metadata.PackageNotFoundError:
+        pytest.skip("no wheel is installed")
+    assert "Tag: cp310-abi3-" in wheel.read_text("WHEEL")
+    command = next(file.locate() for file in wheel.files if file.match("../bin/assay"))
+    words = [command, "check", EXAMPLES / "softmax.py", "copy", "--dims", "64", "--wave", "none"]
+    assert "in_one_array" in subprocess.check_output(words, text=True)
 
 
 def test_a_crash_or_a_hang_costs_one_row():

@@ -21,12 +21,24 @@ def test_the_triton_example(capsys):
     assert "Host" in table
 
 
+def test_a_triton_store_with_no_mask(torch):
+    pytest.importorskip("triton")
+    text = (EXAMPLES / "rms_norm.py").read_text().partition("x = torch.randn")[0]
+    unmasked = text.replace("is_inside), is_inside)", "is_inside))")
+    assert unmasked != text
+    example = runpy.run_path(write("unmasked.py", unmasked))
+    x, weight = torch.randn(1, 100, device="cuda"), torch.randn(100, device="cuda")
+    with pytest.raises(AssertionError, match=r"out-of-bounds.*past the end of float32\[1, 100\]"):
+        assay.check(example["triton_rms_norm"], example["rms_norm"], x, weight)
+
+
 def test_a_file_is_diagnosed_and_sanitised():
     pytest.importorskip("triton")
     if not shutil.which("ncu") or not shutil.which("compute-sanitizer"):
         pytest.skip("there is no ncu or no compute-sanitizer")
     options = ["--variant", "triton", "--explain", "--sanitize", "--device", "all"]
-    rows = rows_of(run_json("bench", EXAMPLES / "rms_norm.py", *options))
+    text = (EXAMPLES / "rms_norm.py").read_text().replace("2048, 4096", "64, 4096")
+    rows = rows_of(run_json("bench", write("small.py", text), *options))
     all_pass(rows)
     assert rows["triton"]["diagnosis"]["kernel"] == "rms_norm_kernel"
     assert "memcheck" in rows["triton"]["check"]["made"]
@@ -149,3 +161,12 @@ def test_cupy():
     rows = bench(variants, x, y, assay.output(cupy.empty(x.shape, "f")))
     assert causes(rows) == {"plain": "pass", "fused": "pass", "unwritten": "unwritten-output"}
     assert rows["fused"]["launches"][0]["name"].startswith("fused")
+
+    source = 'extern "C" __global__ void ones(float* y) { y[threadIdx.x] = 1; }'
+
+    def spills(x):
+        y = cupy.empty_like(x)
+        cupy.RawKernel(source, "ones")((1,), (128,), (y,))
+        return y
+
+    assert causes(bench([cupy.ones_like, spills], y))["spills"] == "out-of-bounds"

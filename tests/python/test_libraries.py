@@ -1,5 +1,7 @@
 """PyTorch on either device, and JAX on its default one."""
 
+import ctypes
+
 import pytest
 from support import all_pass, bench, causes
 
@@ -84,6 +86,25 @@ def test_a_compiled_variant_compiles_once_and_before_timing(torch, device):
     compiled = torch.compile(gelu, backend=backend)
     all_pass(bench({"compiled": compiled, "eager": gelu}, torch.randn(32, 64, device=device)))
     assert len(graphs) == 1
+
+
+@pytest.mark.parametrize("allocate", ["empty_like", "zeros_like"])
+def test_a_write_past_a_tensor_that_the_variant_allocates(torch, allocate):
+    def spills(x, extra):
+        y = getattr(torch, allocate)(x)
+        torch.mul(x, 2, out=y)
+        if y.untyped_storage().resizable():  # Only a fenced tensor has room behind it.
+            return y
+        ctypes.memset(y.data_ptr() + 4 * y.numel(), 0, extra)
+        return y
+
+    def grows(x):
+        return torch.empty(1).resize_(x.shape).copy_(x * 2)
+
+    variants = {"within": lambda x: spills(x, 0), "past": lambda x: spills(x, 1), "grows": grows}
+    rows = bench(variants, torch.randn(100))
+    assert causes(rows) == {"within": "pass", "past": "out-of-bounds", "grows": "pass"}
+    assert "past the end of float32[100]" in rows["past"]["failure"]["message"]
 
 
 def test_unusable_tensors_are_named(torch):

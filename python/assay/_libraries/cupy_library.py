@@ -4,9 +4,28 @@ from collections.abc import Iterator
 import cupy
 
 from .._layout import Layout, Memory
+from .fences import FENCE_BYTES, Fences
 from .library import Exporter, Library, Tensor
 
 _KIND = "hip" if cupy.cuda.runtime.is_hip else "cuda"
+
+
+class _Fences(Fences):
+    def __enter__(self) -> None:
+        self._allocator = cupy.cuda.get_allocator()
+        self._scope = cupy.cuda.using_allocator(self._allocate)
+        self._scope.__enter__()
+
+    def __exit__(self, *exception: object) -> None:
+        self._scope.__exit__(None, None, None)
+
+    def _allocate(self, size_bytes: int) -> object:
+        if not self.has_room_for(size_bytes):
+            return self._allocator(size_bytes)
+        with cupy.cuda.using_allocator(self._allocator):
+            block = cupy.empty(size_bytes + 2 * FENCE_BYTES, cupy.uint8)
+            self.add(f"an array of {size_bytes} bytes", block, size_bytes)
+        return block.data + FENCE_BYTES
 
 
 class CuPy(Library):
@@ -57,6 +76,9 @@ class CuPy(Library):
             yield
         finally:
             cupy.random.set_random_state(state)
+
+    def fences(self) -> Fences:
+        return _Fences()
 
     def release_cached_memory(self) -> None:
         cupy.get_default_memory_pool().free_all_blocks()

@@ -10,6 +10,7 @@ from typing import Any
 from .. import _engine
 from .._errors import InputError
 from .._layout import Layout, Memory
+from .fences import Fences
 
 Tensor = Any
 
@@ -101,6 +102,10 @@ class Library(Results):
 
     def as_reference(self, run: ReferenceRun) -> AbstractContextManager[object]:
         return contextlib.nullcontext()
+
+    def fences(self) -> Fences | None:
+        """None if its allocations cannot be given any."""
+        return None
 
     def seeded(self, seed: int) -> AbstractContextManager[object]:
         """Seeds the library's global random numbers, and puts them back afterwards."""

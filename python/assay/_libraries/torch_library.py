@@ -1,6 +1,5 @@
 import contextlib
 import dataclasses
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -9,7 +8,8 @@ import torch.utils.dlpack
 
 from .._layout import Layout, Memory
 from .library import Exporter, Library, ReferenceRun, Tensor, UnsupportedError
-from .torch_reference import ReferenceMode
+from .torch_fences import TorchFences
+from .torch_reference import ReferenceMode, can_run_eagerly, eagerly
 
 _GPU_KIND = "hip" if torch.version.hip else "cuda"
 
@@ -90,12 +90,11 @@ class PyTorch(Library):
 
     @contextlib.contextmanager
     def as_reference(self, run: ReferenceRun) -> Iterator[None]:
-        with contextlib.ExitStack() as stack:
-            # A compiled reference would compile again for FP64, and for any shape after a second.
-            if "torch._dynamo" in sys.modules and hasattr(torch.compiler, "set_stance"):
-                stack.enter_context(torch.compiler.set_stance("force_eager"))
-            stack.enter_context(ReferenceMode(run))
+        with eagerly(), ReferenceMode(run):
             yield
+
+    def fences(self) -> TorchFences | None:
+        return TorchFences() if can_run_eagerly() else None
 
     @contextlib.contextmanager
     def seeded(self, seed: int) -> Iterator[None]:

@@ -1,6 +1,9 @@
 """Carries a PyTorch reference through FP64, though its weights and its casts are narrower."""
 
+import contextlib
+import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any
 
 import torch
@@ -13,6 +16,21 @@ _ASSERTING = {"binary_cross_entropy", "multinomial", "bernoulli", "poisson", "_a
 
 # Their result may serve as an index, and indexing asserts too.
 _CASTS = {"long", "int", "to", "type"}
+
+
+def can_run_eagerly() -> bool:
+    return "torch._dynamo" not in sys.modules or hasattr(torch.compiler, "set_stance")
+
+
+def eagerly() -> AbstractContextManager[object]:
+    """Runs what torch.compile has wrapped as it was written.
+
+    It would otherwise compile again, and after a second shape it compiles for any shape.
+    """
+    if "torch._dynamo" in sys.modules and can_run_eagerly():
+        stance: AbstractContextManager[object] = torch.compiler.set_stance("force_eager")
+        return stance
+    return contextlib.nullcontext()
 
 
 def _is_floating(value: object) -> bool:

@@ -175,6 +175,8 @@ void Rig::compile(const VariantCode& variant, Workspace& workspace) {
   variant.python.value().compile();
   device_.synchronize();
   compile_ns_[&variant] = watch.elapsed_ns();
+  workspace.reset_outputs(false);
+  variant.python->call_fenced();
   heartbeat_.beat(phase, heartbeat_.row);
 }
 

@@ -44,11 +44,13 @@ struct DeclaredDim {
 /// What a Python variant needs around its launch. They are Assay's own work, and leave its scope
 /// as it is.
 struct PythonSteps {
-  std::function<void()> compile;  ///< Its first call at a shape, under the limit for compiling.
-  std::function<void()> stage;    ///< Before each launch: makes tensors of the bound buffers.
-  std::function<void()> wait;     ///< Timed with the launch, but not as the host's time.
-  std::function<void()> collect;  ///< After each launch: puts its results in the outputs.
-  bool has_own_streams = false;   ///< Its library cannot launch on a stream of our choosing.
+  std::function<void()> compile;      ///< Its first call at a shape, under the limit for compiling.
+  std::function<void()> call_fenced;  ///< Its second, with guard zones round what it allocates.
+  std::function<void()> call_plainly;  ///< Under a sanitizer, in place of all the others.
+  std::function<void()> stage;         ///< Before each launch: makes tensors of the bound buffers.
+  std::function<void()> wait;          ///< Timed with the launch, but not as the host's time.
+  std::function<void()> collect;       ///< After each launch: puts its results in the outputs.
+  bool has_own_streams = false;        ///< Its library cannot launch on a stream of our choosing.
 };
 
 struct VariantCode : detail::VariantSpec {

@@ -64,6 +64,10 @@ class Sanitizer {
     if (run.tool == SanitizerTool::memcheck) {
       extend(command, {"--padding", "256"});  // Or a stray access could land in the next buffer.
     }
+    if (planned_.subject
+            .is_python()) {  // A cached block hides a stray access or an unwritten read.
+      command.insert(command.begin(), {"env", "PYTORCH_NO_CUDA_MEMORY_CACHING=1"});
+    }
     extend(command, prepare_replay({replayed}, device_.id, settings_, Replay::for_sanitizer,
                                    folder.path() / "replay.json"));
     const LimitedRun ended =

@@ -38,13 +38,12 @@ void replay_for_sanitizer(Device& device, Declaration& declaration, const Reques
     workspace.bind();
     workspace.fill(replayed_draw(declaration, request));
     const VariantCode& variant = declaration.find_variant(row.variant)->spec;
-    if (variant.python) {
-      variant.python->compile();
-    }
     for (int launch = 0; launch < replayed_launches; ++launch) {
       workspace.restore_inouts();
       if (variant.python) {
-        variant.python->stage();
+        variant.python->call_plainly();
+        device.synchronize();
+        continue;
       }
       for (const detail::Callback& stage : {variant.prepare, variant.launch, variant.finish}) {
         device.synchronize();

@@ -25,9 +25,10 @@ std::string skip_reason_for(const Error& failure) {
 
 constexpr const char* not_compiled_reason = "it is not compiled for the lane model";
 
+/// At a glance there is no self-test, so a weak check is one that met the model's limits.
 bool warns_of_race(FlagKind kind) {
-  return kind == FlagKind::possible_race || kind == FlagKind::same_value_writes ||
-         kind == FlagKind::warp_synchronous;
+  return kind == FlagKind::weak_check || kind == FlagKind::possible_race ||
+         kind == FlagKind::same_value_writes || kind == FlagKind::warp_synchronous;
 }
 
 /// A failure at either wave size fails the row; else a pass at either passes it.
