@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ._arguments import Arguments, Role
+from ._arguments import Arguments, Declared, Role
 from ._errors import InputError, summary_of
 from ._libraries import Tensor, library_of
 from ._trees import leaves_of, replace_leaves
@@ -28,8 +28,8 @@ class Gradients:
     ) -> None:
         arguments = Arguments(args, kwargs, names)
         slots = arguments.slots
-        if any(slot.role is not Role.INPUT for slot in slots):
-            raise InputError("gradients need returned results; leave out assay.output and inout")
+        if any(slot.role is Role.OUTPUT for slot in slots):
+            raise InputError("gradients need returned results; leave out assay.output")
         chosen = [slot for slot in slots if slot.library.wants_gradient(slot.declared.tensor)]
         chosen = chosen or [s for s in slots if s.layout.is_floating and not s.declared.is_fixed]
         if not chosen:
@@ -47,8 +47,11 @@ class Gradients:
             raise InputError(f"the reference raised {summary_of(error)}") from error
         if not results:
             raise InputError("gradients need a floating-point result, and the reference has none")
+        # A backward pass may use the gradient that it is given as its scratch.
+        role = Role.INPUT if self._library.is_immutable else Role.INOUT
         self.result_gradients = [
-            self._library.normal_like(result, seed) for seed, result in enumerate(results)
+            Declared(self._library.normal_like(result, seed), role)
+            for seed, result in enumerate(results)
         ]
         """A further argument, by the name of KEYWORD."""
 

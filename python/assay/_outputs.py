@@ -87,6 +87,8 @@ class Output:
     """That of the buffer that holds it for the check."""
     buffer: int
     """A slot's index, or else past them."""
+    is_written_there: bool = False
+    """Whether the reference itself writes it through that slot."""
 
 
 def _sources(values: Sequence[Value], written: dict[Slot, Layout]) -> list[Source]:
@@ -118,7 +120,12 @@ def outputs_of_reference(
             free = [other for other in free if other is not slot]
         path = value.path if value else ()
         if slot is not None:
-            outputs.append(Output(slot.name, path, slot.layout, slot.index))
+            name = (
+                value.name
+                if value and slot not in written and slot.role is Role.INOUT
+                else slot.name
+            )
+            outputs.append(Output(name, path, slot.layout, slot.index, slot in written))
         elif value is not None:
             shape = value.layout.shape
             layout = Layout(
@@ -137,12 +144,14 @@ def sources_of_variant(
 ) -> list[Source]:
     """One for each output. Those that are not written where they are held pair up in order."""
     offered = _sources(values, written)
-    if len(values) == len(outputs):
+    returns_all = len(values) == len(outputs)
+    if returns_all:
         offered = offered[: len(values)]  # Other arguments that it wrote are its scratch.
     paired: dict[Output, Source] = {}
     for output in outputs:
         for source in offered:
-            if source.slot is not None and source.slot.index == output.buffer:
+            is_there = source.slot is not None and source.slot.index == output.buffer
+            if is_there and (output.is_written_there or not returns_all):
                 paired[output] = source
     offered = [source for source in offered if source not in paired.values()]
 

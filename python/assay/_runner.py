@@ -10,7 +10,7 @@ from . import _engine
 from ._arguments import Role
 from ._errors import RowError
 from ._instance import Bound, Instance, Settings
-from ._libraries import Tensor, library_of
+from ._libraries import Library, Tensor, library_of
 from ._libraries.library import Results
 from ._outputs import Output, Source, Value, require_like, returned_values, sources_of_variant
 from ._problem import Variant
@@ -127,9 +127,14 @@ class Runner:
         if len(values) != len(self._returned_kinds):
             first = len(self._returned_kinds)
             raise RowError("wrong-shape", f"it returned {first} tensor(s), and then {len(values)}")
+        deliveries = []
         for output, source in zip(self._instance.outputs, self._sources, strict=True):
             value = self._value_at(source, values)
             require_like(output, value)
+            if source.slot is not None and source.slot.index != output.buffer:
+                value = _copy_of(value, source.slot.library)  # Another output may go to that slot.
+            deliveries.append((output, value))
+        for output, value in deliveries:
             self._deliver(output, value)
         self._settle()
 
@@ -197,3 +202,8 @@ class Runner:
         else:
             slot = self._instance.slots[output.buffer]
             slot.library.assign(self._views[slot.index], value.tensor)
+
+
+def _copy_of(value: Value, library: Library) -> Value:
+    tensor = library.copy(value.tensor, in_fp64=False)
+    return Value(value.path, library, tensor, library.layout(tensor))

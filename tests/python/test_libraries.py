@@ -59,7 +59,8 @@ def test_gradients_are_checked(torch, device):
             @staticmethod
             def backward(context, gradient):
                 x, weight = context.saved_tensors
-                return gradient * weight, (gradient * x).sum(0) * slope
+                of_weight = (gradient * x).sum(0) * slope
+                return gradient.mul_(weight), of_weight
 
         return Product.apply
 

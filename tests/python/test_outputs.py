@@ -72,6 +72,15 @@ def test_a_result_beside_an_update_in_place():
     ]
 
 
+def test_results_may_be_left_in_each_others_arguments():
+    def crossed(x, y):
+        x[...], y[...] = x - y, x + y
+        return y, x
+
+    variants = [lambda x, y: (x + y, x - y), crossed]
+    all_pass(bench(variants, assay.inout(normal(64)), assay.inout(normal(64) ** 2)))
+
+
 def test_tuples_dicts_and_numbers():
     def reference(x):
         return {"top": (x.max(-1), x.argmax(-1)), "sum": float(x.sum()), "none": None}
