@@ -64,6 +64,10 @@ def main() -> None:
         took = seconds_of(lambda do_bench=do_bench: do_bench(lambda: add(x, y)))
         print(f"{name}.do_bench: {reading_us:.2f} us, in {took}")
 
+    start = time.perf_counter()
+    for _ in range(1000):
+        add(x, y)
+    print(f"the host's time in a loop: {1000 * (time.perf_counter() - start):.1f} us")
     print("a warm pair, checked and with a verdict:", seconds_of(lambda: assay.bench(pair, x, y)))
     print("a warm check:", seconds_of(lambda: assay.check(add, torch.add, x, y)))
 

@@ -14,7 +14,7 @@ from ._layout import Layout
 from ._libraries import Library, Tensor, imported_libraries, library_of
 from ._libraries.library import UnsupportedError
 from ._scopes import enter_all
-from ._trees import leaves_of, path_text, replace_leaves
+from ._trees import Leaf, leaves_of, path_text, replace_leaves
 
 MAX_TENSORS = 1024
 _SEEDS = 2**31
@@ -27,7 +27,7 @@ class Role(enum.Enum):
 
 
 @dataclass(frozen=True)
-class Declared:
+class Declared(Leaf):
     """A tensor with what the caller has declared of it."""
 
     tensor: Tensor
@@ -81,7 +81,7 @@ def inout(tensor: Tensor) -> Declared:
 
 
 @dataclass(eq=False)
-class Slot:
+class Slot(Leaf):
     """A tensor argument, for which one of Assay's buffers stands in."""
 
     index: int

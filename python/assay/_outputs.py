@@ -3,6 +3,7 @@
 A callable may return an output, write it through an argument or update an argument in place.
 """
 
+import collections
 import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -69,6 +70,17 @@ def _refuse_stand_in(name: str, leaf: object) -> None:
     protocols = ("__array__", "__dlpack__", "__torch_function__", "__cuda_array_interface__")
     if any(hasattr(type(leaf), protocol) for protocol in (*protocols, "__next__", "result")):
         raise _lazy(name, leaf)
+    members = (
+        leaf
+        if isinstance(leaf, (set, collections.deque))
+        else getattr(leaf, "__dict__", {}).values()
+    )
+    if isinstance(leaf, complex) or any(library_of(member) for member in members):
+        raise RowError(
+            "wrong-shape",
+            f"'{name}' is a {type(leaf).__name__}, whose values Assay cannot check; "
+            "return them in a tuple, a dict or a dataclass",
+        )
 
 
 @dataclass(frozen=True)
@@ -104,9 +116,8 @@ def _sources(values: Sequence[Value], written: dict[Slot, Layout]) -> list[Sourc
 def outputs_of_reference(
     slots: Sequence[Slot], values: Sequence[Value], written: dict[Slot, Layout]
 ) -> tuple[list[Output], list[Source]]:
-    """A returned output is held in a declared argument of its shape and type, if one is free."""
-    free = [slot for role in (Role.OUTPUT, Role.INOUT) for slot in slots if slot.role is role]
-    free = [slot for slot in free if slot not in written]
+    """A returned output is held in an assay.output of its shape and type, if one is free."""
+    free = [slot for slot in slots if slot.role is Role.OUTPUT and slot not in written]
     outputs: list[Output] = []
     sources = _sources(values, written)
     next_buffer = len(slots)
@@ -125,7 +136,7 @@ def outputs_of_reference(
                 if value and slot not in written and slot.role is Role.INOUT
                 else slot.name
             )
-            outputs.append(Output(name, path, slot.layout, slot.index, slot in written))
+            outputs.append(Output(slot.name, path, slot.layout, slot.index, slot in written))
         elif value is not None:
             shape = value.layout.shape
             layout = Layout(

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import threading
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -91,7 +92,8 @@ class Runner:
         self._instance.enter(self)
         call = self._bind(bound)
         # A fenced tensor cannot be resized, and any other exception will come again.
-        with contextlib.suppress(Exception), enter_all(all_fences):
+        with contextlib.suppress(Exception), warnings.catch_warnings(), enter_all(all_fences):
+            warnings.simplefilter("ignore")
             call()
         _engine.synchronize()
         for fences in all_fences:

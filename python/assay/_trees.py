@@ -1,6 +1,8 @@
-"""Values nested in tuples, lists and dicts."""
+"""Values nested in tuples, lists, dicts and dataclasses."""
 
-from collections.abc import Callable, Iterator
+import copy
+import dataclasses
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ._errors import InputError
@@ -11,10 +13,18 @@ Path = tuple[object, ...]
 """The indices and keys that lead to a leaf."""
 
 
-def _children(value: object) -> list[tuple[object, object]] | None:
+class Leaf:
+    """A dataclass of Assay's own, whose fields are not walked."""
+
+
+def _children(value: Any) -> list[tuple[object, object]] | None:
     if isinstance(value, (tuple, list)):
         return list(enumerate(value))
-    if isinstance(value, dict):
+    if dataclasses.is_dataclass(value) and not isinstance(value, (type, Leaf, Mapping)):
+        value = {
+            field.name: getattr(value, field.name, None) for field in dataclasses.fields(value)
+        }
+    if isinstance(value, Mapping):
         # Sorted, so that two dicts with the same keys compare alike.
         return sorted(value.items(), key=lambda item: str(item[0]))
     return None
@@ -39,8 +49,13 @@ def replace_leaves(value: Any, replace: Callable[[Any], Any]) -> Any:
     replaced = {key: replace_leaves(child, replace) for key, child in children}
     if all(replaced[key] is child for key, child in children):
         return value
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return {key: replaced[key] for key in value}
+    if dataclasses.is_dataclass(value):
+        twin = copy.copy(value)
+        for name, child in replaced.items():
+            object.__setattr__(twin, str(name), child)  # It may be frozen.
+        return twin
     if hasattr(value, "_fields"):
         return type(value)(*replaced.values())
     return list(replaced.values()) if isinstance(value, list) else tuple(replaced.values())

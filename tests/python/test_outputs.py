@@ -1,5 +1,8 @@
 """Outputs that are returned, written through an argument or updated in place."""
 
+import dataclasses
+import types
+
 import numpy as np
 import pytest
 from support import all_pass, bench, causes, normal
@@ -95,6 +98,25 @@ def test_tuples_dicts_and_numbers():
     assert list(causes(rows).values()) == ["pass", "pass", "wrong-values", "wrong-shape"]
     assert "result['top'][1]" in rows["off"]["failure"]["message"]
     all_pass(bench([np.sum, lambda x: x.sum(0).sum()], normal(16, 32)))
+
+
+def test_dataclasses_are_walked_and_other_holders_of_tensors_refused():
+    @dataclasses.dataclass(frozen=True)
+    class Pair:
+        first: object
+        second: object
+
+    def swapped(pair):
+        return pair.first * 2, Pair(pair.second * 2, pair.first + 1)
+
+    variants = {
+        "right": swapped,
+        "wrong": lambda pair: (pair.first * 2, Pair(pair.second * 2, pair.first)),
+    }
+    rows = bench(variants, Pair(normal(8), normal(8, 8)))
+    assert causes(rows) == {"right": "pass", "wrong": "wrong-values"}
+    with pytest.raises(assay.InputError, match=r"'result\[1\]' is a SimpleNamespace"):
+        bench(lambda x: (x * 2, types.SimpleNamespace(y=x * 3)), normal(8))
 
 
 @pytest.mark.parametrize(
