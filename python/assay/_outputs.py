@@ -131,11 +131,6 @@ def outputs_of_reference(
             free = [other for other in free if other is not slot]
         path = value.path if value else ()
         if slot is not None:
-            name = (
-                value.name
-                if value and slot not in written and slot.role is Role.INOUT
-                else slot.name
-            )
             outputs.append(Output(slot.name, path, slot.layout, slot.index, slot in written))
         elif value is not None:
             shape = value.layout.shape

@@ -176,7 +176,7 @@ void Rig::compile(const VariantCode& variant, Workspace& workspace) {
   device_.synchronize();
   compile_ns_[&variant] = watch.elapsed_ns();
   workspace.reset_outputs(false);
-  variant.python->call_fenced();
+  variant.python.value().call_fenced();
   heartbeat_.beat(phase, heartbeat_.row);
 }
 

@@ -58,7 +58,7 @@ void Server::open(const std::optional<std::string>& name) {
   }
 }
 
-void Server::rest() {
+void Server::rest() const {
   if (opened_.device) {
     opened_.device->rest();
   }

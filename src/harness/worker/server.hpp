@@ -22,7 +22,7 @@ class Server {
   void open(const std::optional<std::string>& name);
 
   /// Ends a job in a process that goes on to other work.
-  void rest();
+  void rest() const;
 
   [[nodiscard]] const Heartbeat& heartbeat() const { return *heartbeat_; }
   [[nodiscard]] Device& device() const { return *opened_.device; }

@@ -59,7 +59,7 @@ class Worker {
 
   void start();
   Exchange exchange(const Request& request);
-  Exchange exchange_in_process(const Request& request) const;
+  [[nodiscard]] Exchange exchange_in_process(const Request& request) const;
 
   WorkerOptions options_;
   OnActivity on_activity_;

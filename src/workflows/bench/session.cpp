@@ -37,24 +37,29 @@ std::size_t count_comparisons(const Plan& plan) {
   return std::max<std::size_t>(comparisons, 1);
 }
 
+void require_consistent(const SessionOptions& options) {
+  const std::vector<ProblemChoice>& targets = options.selection.targets;
+  if ((options.compile.project_build || !options.compile.flags.empty()) &&
+      std::ranges::none_of(targets, names_file)) {
+    throw bad_input("-p and flags after -- apply to a kernel file, and none was named");
+  }
+  if (options.against &&
+      (std::ranges::none_of(targets, names_file) || options.selection.baseline)) {
+    throw bad_input(
+        "--against makes a kernel file's earlier revision the baseline; name a file, and leave out "
+        "--baseline");
+  }
+  if (lower_case(options.device.value_or("")).starts_with("lanes")) {
+    throw bad_input("the lane model is not a device; use --device cpu, and --wave to choose");
+  }
+}
+
 }  // namespace
 
 Session::Session(SessionOptions options, Observer observer)
     : options_(std::move(options)), observer_(std::move(observer)) {
   std::vector<ProblemChoice>& targets = options_.selection.targets;
-  if ((options_.compile.project_build || !options_.compile.flags.empty()) &&
-      std::ranges::none_of(targets, names_file)) {
-    throw bad_input("-p and flags after -- apply to a kernel file, and none was named");
-  }
-  if (options_.against &&
-      (std::ranges::none_of(targets, names_file) || options_.selection.baseline)) {
-    throw bad_input(
-        "--against makes a kernel file's earlier revision the baseline; name a file, and leave out "
-        "--baseline");
-  }
-  if (lower_case(options_.device.value_or("")).starts_with("lanes")) {
-    throw bad_input("the lane model is not a device; use --device cpu, and --wave to choose");
-  }
+  require_consistent(options_);
   const auto is_python = [&](const ProblemChoice& target) {
     return is_in_process() || is_python_file(target.name);
   };
