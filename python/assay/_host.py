@@ -4,6 +4,7 @@ import contextlib
 import functools
 import os
 import pickle
+import traceback
 import types
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -58,6 +59,8 @@ def attach(device_id: str) -> None:
 def describe_exception(error: BaseException) -> tuple[str, str, str | None]:
     """Returns a row's cause, its message and a traceback."""
     state.last_exception = error
+    if state.is_worker:
+        traceback.clear_frames(error.__traceback__)  # They hold a failed variant's tensors.
     if isinstance(error, RowError):
         return error.cause, str(error), None
     if isinstance(error, Error):

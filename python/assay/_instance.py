@@ -2,6 +2,7 @@
 
 import json
 import math
+import traceback
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
@@ -154,6 +155,8 @@ class Instance:
         except InputError:
             raise
         except Exception as error:
+            traceback.clear_frames(error.__traceback__)  # They hold its tensors.
+            self._release_cached_memory()
             raise InputError(f"it raised {summary_of(error)}") from error
         buffers = sorted(output.buffer for output in self.outputs)
         for output, value in zip(self.outputs, values, strict=True):

@@ -223,6 +223,8 @@ def _in_python_terms(text: str) -> str:
 def run_job(job: Mapping[str, Any], command: Sequence[str]) -> tuple[str, str, Result]:
     """Returns the verdict, the message and the result."""
     verdict, message, record, text = _engine.run(json.dumps(job), command)
+    notices = json.loads(record).get("notices", []) if record else []
+    text += "".join(f"Note: {notice}\n" for notice in notices)
     return verdict, _in_python_terms(message), Result(record, _in_python_terms(text))
 
 

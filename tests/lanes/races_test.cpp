@@ -234,10 +234,13 @@ TEST_F(Races, PastTheirLimitTheChecksStopAndSaySo) {
 
 TEST_F(Races, RandomProgramsAgreeWithBruteForceAndWithRacecheck) {
   std::map<unsigned, std::set<LinePair>> racecheck;
-  std::istringstream recorded(read_file(source_path("tests/fixtures/lanes/racecheck_h200.txt")));
-  LinePair pair;
-  for (unsigned seed = 0; recorded >> seed >> pair.first >> pair.second;) {
-    racecheck[seed].insert(pair);
+  for (const std::string card : {"h100", "h200"}) {
+    std::istringstream recorded(
+        read_file(source_path("tests/fixtures/lanes/racecheck_" + card + ".txt")));
+    LinePair pair;
+    for (unsigned seed = 0; recorded >> seed >> pair.first >> pair.second;) {
+      racecheck[seed].insert(pair);
+    }
   }
   ASSERT_EQ(racecheck.size(), 6);
   for (const auto& [seed, its_pairs] : racecheck) {

@@ -166,6 +166,12 @@ def test_the_result_prints_displays_and_converts():
     pytest.importorskip("jsonschema").validate(result.to_dict(), schema)
 
 
+def test_a_notice_is_printed_with_the_table():
+    assert "Note: explain needs a GPU's counters" in str(
+        assay.bench(double, normal(8), rounds=3, explain=True)
+    )
+
+
 def test_a_saved_result_is_an_ordinary_record():
     script = write(
         "script.py",

@@ -42,6 +42,9 @@ Footprint footprint_of(const Declaration& declaration, const std::vector<bool>& 
     footprint.device_bytes += bytes + pristine + gaps + expected + 2 * guard_bytes;
     footprint.host_bytes +=
         buffer.is_supplied() && !buffer.given ? bytes * (buffer.is_seeded() ? 3 : 1) : 0;
+    // An FP64 copy of each argument and result. Its other temporaries are not known.
+    footprint.reference_bytes +=
+        declaration.python() ? static_cast<double>(buffer.spec.size * wide_bytes) : 0;
     input_bytes += buffer.is_read() ? bytes : 0;
     if (declaration.is_for_gpu() && reference_kind(buffer, true) == ReferenceKind::host) {
       host_reference_bytes = std::max(host_reference_bytes, expected);

@@ -16,6 +16,9 @@ std::vector<bool> needed_buffers(const Declaration& declaration, const std::vect
 struct Footprint {
   double device_bytes = 0;
   double host_bytes = 0;
+
+  /// On the device, while a Python reference runs. It is taken once, however many rigs there are.
+  double reference_bytes = 0;
 };
 
 /// The memory that checking and timing take, with these buffers.

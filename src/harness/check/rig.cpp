@@ -65,7 +65,8 @@ bool Rig::has_seeded_inputs() const {
 }
 
 bool Rig::has_room_for(double rigs) const {
-  return rigs * footprint_of(declaration_, needed_).device_bytes <=
+  const Footprint footprint = footprint_of(declaration_, needed_);
+  return rigs * footprint.device_bytes + footprint.reference_bytes <=
          static_cast<double>(device_.free_bytes());
 }
 

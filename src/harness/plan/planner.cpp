@@ -152,7 +152,8 @@ class Planner {
                                              format_bytes(static_cast<double>(free))));
     };
     const auto on_device = shortfall(
-        needed.device_bytes + (device_.is_gpu() ? 0 : needed.host_bytes), free_bytes_, device_.id);
+        needed.device_bytes + needed.reference_bytes + (device_.is_gpu() ? 0 : needed.host_bytes),
+        free_bytes_, device_.id);
     return on_device ? on_device : shortfall(needed.host_bytes, host_free_bytes_, "the host");
   }
 

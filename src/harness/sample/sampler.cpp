@@ -75,8 +75,7 @@ std::optional<Failure> Sampler::measure(ActiveVariant& variant, Timer timer, Sam
     }
   };
   const auto prepare = [&](Workspace& space) { rig_.prepare(*variant.spec, space); };
-  double host_ns = 0;
-  const auto launch = [&](Workspace&) { host_ns = rig_.launch(*variant.spec); };
+  const auto launch = [&](Workspace&) { rig_.launch(*variant.spec); };
 
   if (settings_.load == Load::sustained) {
     apply_load(variant);
@@ -95,7 +94,7 @@ std::optional<Failure> Sampler::measure(ActiveVariant& variant, Timer timer, Sam
   const Timing timing = device.time(timer, [&] { in_each_space(launch); });
   // A clock too coarse to see the launch still must not report that it took no time.
   sample = {std::max(timing.ns, 1.0) / static_cast<double>(spaces.size()), clock_.read(),
-            timing.hold_broke, host_ns};
+            timing.hold_broke};
 
   Workspace& checked = *spaces[replays_++ % spaces.size()];
   checked.bind();
@@ -106,6 +105,22 @@ std::optional<Failure> Sampler::measure(ActiveVariant& variant, Timer timer, Sam
     blame_inconsistency(*failure, "a timed run");
   }
   return failure;
+}
+
+double Sampler::host_ns(const ActiveVariant& variant) {
+  // The first launch finds the host's caches cold, after the harness's own work.
+  constexpr int launches = 3;
+  double last_ns = 0;
+  rig_.prepare(*variant.spec, rig_.workspace());
+  // That timer has neither the tracer nor a held stream, which would each slow the host.
+  rig_.device().time(Timer::wall, [&] {
+    for (int launch = 0; launch < launches; ++launch) {
+      rig_.workspace().restore_inouts();
+      rig_.run_untimed_work(*variant.spec);
+      last_ns = rig_.launch(*variant.spec);
+    }
+  });
+  return last_ns;
 }
 
 double Sampler::time_on(const Draw& draw, const ActiveVariant& variant, Timer timer) {

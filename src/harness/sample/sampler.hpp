@@ -13,7 +13,6 @@ struct Sample {
   double ns = 0;
   std::optional<double> clock_mhz;
   bool hold_broke = false;
-  double host_ns = 0;  ///< Only for a problem in Python.
 };
 
 /// What the timed launches run on.
@@ -34,6 +33,10 @@ class Sampler {
 
   /// Nothing if the variant failed or could not be timed; its row then says why.
   std::optional<Sample> take(ActiveVariant& variant, Timer timer);
+
+  /// The host's time to make a launch straight after others, as in a loop. Only a problem in Python
+  /// has one. Its result is not checked.
+  double host_ns(const ActiveVariant& variant);
 
   /// The time of one launch on inputs that have no reference, so that its result is not checked.
   double time_on(const Draw& draw, const ActiveVariant& variant, Timer timer);

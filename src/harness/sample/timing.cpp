@@ -22,8 +22,8 @@ constexpr double settled_change = 0.02;
 
 constexpr std::size_t samples_per_other_timer = 21;
 
-constexpr std::size_t most_host_samples = 15;
-constexpr double most_host_seconds = 0.05;
+constexpr std::size_t most_host_samples = 11;
+constexpr double most_host_seconds = 0.02;
 
 // A variant must be this much quicker on inputs that it has had before, so many times in a row.
 // Noise does that about once in 10^8 runs, if it does it to one launch in ten.
@@ -151,18 +151,21 @@ class Timekeeper {
     }
   }
 
-  /// With neither the tracer nor a held stream, which would each slow the host.
   void read_host_time(ActiveVariant& variant) {
-    std::vector<double> samples_ns;
-    const Stopwatch watch;
-    while (variant.is_passing() && samples_ns.size() < most_host_samples &&
-           (samples_ns.size() < 3 || watch.elapsed_seconds() < most_host_seconds)) {
-      samples_ns.push_back(sampler_.take(variant, Timer::wall).value_or(Sample{}).host_ns);
+    if (!variant.is_passing()) {
+      return;
     }
-    if (variant.is_passing()) {
+    rig_.attempt(variant, Phase::timing, [&] {
+      std::vector<double> samples_ns{sampler_.host_ns(variant)};
+      for (const Stopwatch watch;
+           samples_ns.size() < most_host_samples && watch.elapsed_seconds() < most_host_seconds;) {
+        rig_.keep_alive();
+        samples_ns.push_back(sampler_.host_ns(variant));
+      }
       variant.row->host_ns = stats::median(samples_ns);
       flag_host_gaps(*variant.row);
-    }
+      return rig_.workspace().inspect().damage;
+    });
   }
 
   /// Given inputs never change between rounds, so a variant could look its answer up by their
