@@ -29,9 +29,11 @@ assay_add_folder(lanes USES compile journal APART runtime/)
 assay_add_folder(device USES lanes HOT cpu/ open.cpp APART gpu/ cuda/ hip/)
 assay_add_folder(harness USES device hardware HOT check/equivalents.cpp problem/npy.cpp)
 assay_add_folder(report USES record
-  ON_DEMAND amdahl_ checkup_ comparison_ device_ explanation_ port_ spec_)
+  ON_DEMAND amdahl_ checkup_ comparison_ device_ explanation_ port_ spec_ tuning_)
 assay_add_folder(workflows USES harness report)
 
+assay_add_folder(search USES record HOT model.cpp exploration.cpp cover.cpp)
+target_link_libraries(assay_search PRIVATE Eigen3::Eigen)
 assay_add_folder(analysis USES hardware HOT trace/ diagnose/)
 assay_add_folder(profilers USES analysis device APART injection/)
 assay_embed(hip_names port ${PROJECT_SOURCE_DIR}/data/hip_names.txt port built_in_hip_names)
@@ -41,7 +43,7 @@ assay_embed(page_parts pages
   ${CMAKE_CURRENT_SOURCE_DIR}/pages/page.js report page_script)
 assay_add_folder(pages USES report GENERATED ${page_parts})
 assay_add_folder(evidence USES record HOT redact/)
-assay_add_folder(tools USES workflows port pages evidence)
+assay_add_folder(tools USES workflows search port pages evidence)
 
 function(assay_export_own_names target)
   set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
@@ -72,7 +74,7 @@ add_dependencies(assay_library assay assay_modules)
 
 # lib/assay/tools.so: what the other commands need. The tests link to it.
 add_library(tools SHARED)
-assay_link_folders(tools base_on_demand hardware_on_demand report_on_demand analysis profilers port pages evidence tools)
+assay_link_folders(tools base_on_demand hardware_on_demand report_on_demand search analysis profilers port pages evidence tools)
 assay_export_own_names(tools)
 target_link_libraries(tools PUBLIC assay_core PRIVATE ${ASSAY_ARCHIVE} ${ASSAY_SQLITE} ${ASSAY_ZLIB})
 set_target_properties(tools PROPERTIES PREFIX "" INSTALL_RPATH "$ORIGIN;$ORIGIN/..")

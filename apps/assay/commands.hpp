@@ -31,6 +31,7 @@ JobMaker add_profile(CLI::App& command);
 JobMaker add_redact(CLI::App& command);
 JobMaker add_report(CLI::App& command);
 JobMaker add_spec(CLI::App& command);
+JobMaker add_tune(CLI::App& command);
 JobMaker add_verify(CLI::App& command);
 JobMaker add_versus(CLI::App& command);
 

@@ -1,4 +1,4 @@
-// bench and check.
+// bench, check and tune.
 #include <re2/re2.h>
 
 #include "base/text.hpp"
@@ -48,11 +48,10 @@ std::vector<int> wave_sizes_of(const std::string& choice) {
   return {std::stoi(choice)};
 }
 
-/// The targets, their shapes and variants, and how hard to check them.
-void add_kernel_options(CLI::App& command, BenchJob& job) {
-  command
-      .add_option("targets",
-                  "Built-in problems, kernel files or Python files (default: every built-in)")
+/// The targets, and their shapes and variants.
+template <class KernelJob>
+void add_target_options(CLI::App& command, KernelJob& job, const std::string& targets_help) {
+  command.add_option("targets", targets_help)
       ->type_name("PROBLEM|FILE")
       ->expected(0, -1)
       ->allow_extra_args()
@@ -62,18 +61,24 @@ void add_kernel_options(CLI::App& command, BenchJob& job) {
                   "A shape for the problem before it: 4096 1024 512, 1e8, 2^20, 256..8192*2")
       ->type_name("D...")
       ->take_all();
-  command.add_flag("-a,--all-shapes", job.all_shapes, "Run each problem's wider list of shapes");
   add_text(command, "--problem", "NAME", job.problem, "Run only this problem of a file");
   add_repeated(command, "--variant", "NAME", job.variants,
                "Run only these and their baselines; may repeat, and takes * and ?");
   add_value(
       command, "-p", "BUILD", [&job](const std::string& folder) { job.project_build = folder; },
       "Take a kernel file's flags from BUILD/compile_commands.json");
-  add_goal(command, "--list", job, BenchGoal::list,
-           "Show the problems, shapes and variants, and run nothing");
   add_number(
       command, limits::compile_limit, job.execution.compile_limit_seconds,
       "Fail a Python variant whose first call, with its compiling, takes longer (default 600)");
+}
+
+/// Those, and how hard to check them.
+void add_kernel_options(CLI::App& command, BenchJob& job) {
+  add_target_options(command, job,
+                     "Built-in problems, kernel files or Python files (default: every built-in)");
+  command.add_flag("-a,--all-shapes", job.all_shapes, "Run each problem's wider list of shapes");
+  add_goal(command, "--list", job, BenchGoal::list,
+           "Show the problems, shapes and variants, and run nothing");
   command.add_flag("--strict", job.strict,
                    "Exit with 1 for a flag that concerns correctness, such as value-dependent");
   command.add_flag("--sanitize", job.sanitize,
@@ -102,7 +107,8 @@ void add_shard_options(CLI::App& command, BenchJob& job) {
       ->excludes("--slurm", "--resume");
 }
 
-JobMaker kernel_job_maker(const CLI::App& command, const std::shared_ptr<BenchJob>& job) {
+template <class KernelJob>
+JobMaker kernel_job_maker(const CLI::App& command, const std::shared_ptr<KernelJob>& job) {
   return [job, &command](const Command& passed_through) {
     job->targets = targets_of(command);
     job->compiler_flags = passed_through;
@@ -142,6 +148,42 @@ JobMaker add_bench(CLI::App& command) {
       "  assay bench examples/python/rms_norm.py\n"
       "  assay bench sgemm --arch gfx942 --compile-only\n"
       "  assay bench sgemm -a --slurm \"-p gpu --gres=gpu:1\"");
+  return kernel_job_maker(command, job);
+}
+
+JobMaker add_tune(CLI::App& command) {
+  const auto job = std::make_shared<TuneJob>();
+  command.description("Find a variant's best configuration, checked and confirmed");
+  add_target_options(command, *job, "Kernel files or Python files in which a variant has a space");
+  add_text(command, "--baseline", "NAME", job->baseline, "Compare each winner with this variant");
+  add_hypothesis(command, job->hypothesis);
+  add_number(command, limits::evaluations, job->evaluations,
+             "New configurations to try at each shape (default 100)");
+  add_number(command, limits::search_seconds, job->search_seconds,
+             "Start no new configuration at a shape after this long");
+  add_number(command, limits::loss, job->loss_percent,
+             "What a configuration that serves several shapes may lose on each (default 5)")
+      ->type_name("PERCENT");
+  command.add_flag("--fresh", job->fresh, "Leave out what the cache keeps of earlier runs");
+  add_text(command, "--replay", "CACHE", job->replay,
+           "Search the times in a cache file of Kernel Tuner's, and run nothing");
+  add_value(
+      command, "--export", "FILE.hpp|.json|.py",
+      [job](const std::string& file) { job->exports.emplace_back(file); },
+      "Write the winners as a C++ header, JSON or Triton's configurations; may repeat")
+      ->trigger_on_parse();
+  add_sampling_options(command, job->sampling);
+  add_execution_options(command, job->execution, job->out);
+  add_spread_options(command, job->slurm, job->resume, job->out,
+                     "Share the search out over a job array");
+  command.get_option("--resume")->description("Go on with the run in this folder, or in --out");
+  add_number(command, limits::shards, job->shards, "The array's size (default 4)")
+      ->needs("--slurm");
+  command.footer(
+      "Flags after -- go to the compiler.\n\nExamples:\n"
+      "  assay tune examples/tuned_transpose.cu --export tuned.hpp\n"
+      "  assay tune matmul.py --dims 1024 4096 --evaluations 60\n"
+      "  assay tune --replay A100.json.gz --seed 2");
   return kernel_job_maker(command, job);
 }
 

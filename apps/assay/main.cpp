@@ -41,6 +41,7 @@ JobMakers add_commands(CLI::App& app) {
   JobMakers makers;
   for (const auto& [name, add] : {std::pair{"bench", &add_bench},
                                   {"check", &add_check},
+                                  {"tune", &add_tune},
                                   {"run", &add_run},
                                   {"port", &add_port},
                                   {"versus", &add_versus},

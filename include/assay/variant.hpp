@@ -1,10 +1,12 @@
 #pragma once
 
+#include <assay/config.hpp>
 #include <assay/detail/abi.hpp>
 #include <assay/gpu.hpp>
 #include <assay/precision.hpp>
 #include <assay/text.hpp>
 
+#include <initializer_list>
 #include <type_traits>
 #include <utility>
 
@@ -17,25 +19,35 @@ namespace detail {
 /// For the built-in kernels only.
 inline void assign_duty(Variant variant, Duty duty);
 
+// The plain forms are asked for first, since a generic lambda may not compile with a Config.
 template <class Function>
-constexpr bool takes_stream = std::is_invocable_v<Function&, Stream>;
+constexpr bool takes_stream = std::disjunction_v<std::is_invocable<Function&, Stream>,
+                                                 std::is_invocable<Function&, Stream, Config>>;
+
+template <class Function, class... Leading>
+void call_with_config_if_wanted(Function& function, const Call& call, Leading... leading) {
+  if constexpr (std::is_invocable_v<Function&, Leading...>) {
+    function(leading...);
+  } else {
+    static_assert(std::is_invocable_v<Function&, Leading..., Config>,
+                  "a GPU variant takes an assay::Stream, and a host variant takes nothing; either "
+                  "may also take an assay::Config");
+    function(leading..., Config(call));
+  }
+}
 
 template <class Function>
 Callback make_launch(Declarations& owner, Function launch) {
-  static_assert(takes_stream<Function> || std::is_invocable_v<Function&>,
-                "a GPU variant takes an assay::Stream, and a host variant takes nothing");
-  return make_callback(owner,
-                       [launch = std::move(launch)]([[maybe_unused]] const Call& call) mutable {
-                         if constexpr (takes_stream<Function>) {
-                           // Each compiled file has its own copy of the runtime, so only it can see
-                           // its launch errors.
-                           forget_launch_error();
-                           launch(static_cast<Stream>(call.stream));
-                           check_launch();
-                         } else {
-                           launch();
-                         }
-                       });
+  return make_callback(owner, [launch = std::move(launch)](const Call& call) mutable {
+    if constexpr (takes_stream<Function>) {
+      // Each compiled file has its own copy of the runtime, so only it can see its launch errors.
+      forget_launch_error();
+      call_with_config_if_wanted(launch, call, static_cast<Stream>(call.stream));
+      check_launch();
+    } else {
+      call_with_config_if_wanted(launch, call);
+    }
+  });
 }
 
 }  // namespace detail
@@ -90,7 +102,39 @@ class Variant {
     return *this;
   }
 
+  /// Adds a parameter to the variant's space. `values` is a list of ints or any range of them.
+  /// Outside assay tune, the variant runs with the first values that its constraint allows.
+  template <class Values = std::initializer_list<int>>
+  Variant tune(Text name, const Values& values) {
+    return add_parameter({name.c_str()}, values);
+  }
+
+  /// The same for a macro, as in tune(ASSAY_MACRO(TILE), {16, 32}). Each of its values is a
+  /// compilation, so it may be a template's argument. Give it a default under #ifndef.
+  template <class Values = std::initializer_list<int>>
+  Variant tune(Macro macro, const Values& values) {
+    return add_parameter({macro.name, true, macro.value}, values);
+  }
+
+  /// Keeps only the configurations for which `allows(config)` holds.
+  template <class Function>
+  Variant where(Function allows) {
+    spec_->constraint = detail::make_callback(*owner_, [allows](const detail::Call& call) {
+      *static_cast<bool*>(call.values) = allows(Config(call));
+    });
+    return *this;
+  }
+
  private:
+  template <class Values>
+  Variant add_parameter(detail::ParameterSpec parameter, const Values& values) {
+    owner_->add_parameter(*spec_, parameter);
+    for (const auto value : values) {
+      owner_->add_parameter_value(*spec_, static_cast<int>(value));
+    }
+    return *this;
+  }
+
   friend void detail::assign_duty(Variant variant, detail::Duty duty);
 
   detail::Declarations* owner_;

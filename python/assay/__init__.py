@@ -12,6 +12,7 @@ from ._host import device
 from ._jobs import Interrupted, bench, check, problem
 from ._problem import variant
 from ._result import Result
+from ._tune import Tuning, tune
 
 __version__ = _engine.version()
 
@@ -21,6 +22,7 @@ __all__ = [
     "InputError",
     "Interrupted",
     "Result",
+    "Tuning",
     "bench",
     "bounded",
     "check",
@@ -31,5 +33,6 @@ __all__ = [
     "made_by",
     "output",
     "problem",
+    "tune",
     "variant",
 ]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 def run(job_json: str, command: Sequence[str], /) -> tuple[str, str, str, str]:
-    """Returns the verdict, the message, the record and its text. A bench job runs in process."""
+    """Returns the verdict, the message, the record and its text."""
 
 def save_record(folder: str, record: str, /) -> str: ...
 def serve(prefix: str, replay_file: str = ..., /) -> None:

@@ -15,6 +15,7 @@ from ._layout import Layout, Memory
 from ._libraries import Library, Tensor, imported_libraries, library_of
 from ._problem import Function, Problem
 from ._reference import Reference
+from ._triton_compiling import compile_together
 
 Bound = Sequence[tuple[object, int]]
 """The owner and the address of each buffer."""
@@ -52,6 +53,9 @@ class Instance:
         self._problem = problem
         self._flops = problem.flops_at(sizes)
         self._device = device
+        self.sizes = sizes
+        self.candidates: list[Function] = []
+        """Those of the latest declaration, each with its configuration bound."""
         functions = [variant.function for variant in problem.variants if not variant.is_loader]
         names = argument_names([problem.reference, *functions], len(args))
         kwargs = dict(problem.kwargs)
@@ -82,7 +86,15 @@ class Instance:
     def wrapped(self, function: Function) -> Function:
         return self._gradients.wrap(function) if self._gradients else function
 
+    def compile_candidates(self) -> None:
+        copies = [slot.library.copy(slot.declared.tensor, in_fp64=False) for slot in self.slots]
+        functions = map(self.wrapped, self.candidates)
+        arguments = self.arguments
+        calls = (arguments.bind(f, copies, arguments.takes_outputs(f)) for f in functions)
+        compile_together(calls, arguments.device)
+
     def describe(self) -> str:
+        self.candidates = []
         holders = {output.buffer for output in self.outputs}
         buffers = [self._describe_slot(slot, slot.index in holders) for slot in self.slots]
         for output in self.outputs:

@@ -41,7 +41,11 @@ _OPTIONS_FOR_FLAGS = {
     "--benchmark": "rounds",
     "--budget": "budget",
     "--compile-limit": "compile_limit",
+    "--evaluations": "evaluations",
     "--explain": "explain",
+    "--export": "export",
+    "--loss": "loss",
+    "--seconds": "seconds",
     "--out": "out",
     "--seed": "seed",
     "--timer": "timer",
@@ -80,8 +84,8 @@ _CHOICES = {
     "load": ("burst", "sustained"),
     "timer": ("auto", "all", "dispatch", "events", "plain-events", "wall"),
 }
-_COUNTS = ("seed", "rounds", "warmup")
-_SECONDS = ("budget", "compile_limit")
+_COUNTS = ("seed", "rounds", "warmup", "evaluations")
+_AMOUNTS = ("budget", "compile_limit", "seconds", "loss")
 
 
 class Interrupted(KeyboardInterrupt):
@@ -115,7 +119,7 @@ def exclusive_engine() -> Iterator[None]:
 
 def problem(variants: Variants, /, *args: Any, **options: Unpack[ProblemOptions]) -> None:
     """Declares a problem for `assay bench FILE.py`. Anywhere else, it only checks its options."""
-    _require_valid(options, ProblemOptions)
+    require_valid(options, ProblemOptions)
     declared = Problem(variants, args, options)
     if state.loading is not None:
         state.loading.append(declared)
@@ -127,8 +131,8 @@ def bench(variants: Variants, /, *args: Any, **options: Unpack[BenchOptions]) ->
     The first variant is the baseline and, unless another is given, the reference. A variant that
     is wrong or raises fails its row, and raises nothing here.
     """
-    _require_valid(options, BenchOptions)
-    return _run(Problem(variants, args, options), "time", options)
+    require_valid(options, BenchOptions)
+    return run_problem(Problem(variants, args, options), {"goal": "time"}, options)
 
 
 def check(
@@ -136,10 +140,10 @@ def check(
 ) -> Result:
     """Raises AssertionError, with the cause, unless the variant agrees with the reference."""
     __tracebackhide__ = True
-    _require_valid(options, CheckOptions)
+    require_valid(options, CheckOptions)
     options["reference"] = reference
     declared = Problem({name_of(variant) or "variant": variant}, args, options)
-    result = _run(declared, "check", options)
+    result = run_problem(declared, {"goal": "check"}, options)
     require_pass(result, options.get("strict", False))
     return result
 
@@ -163,7 +167,7 @@ def require_pass(result: Result, is_strict: bool) -> None:
         warnings.warn(doubt, CheckWarning, stacklevel=3)
 
 
-def _require_valid(options: Mapping[str, Any], kind: Any) -> None:
+def require_valid(options: Mapping[str, Any], kind: Any) -> None:
     for name, value in options.items():
         if name not in kind.__optional_keys__:
             choices = ", ".join(sorted(kind.__optional_keys__))
@@ -175,8 +179,8 @@ def _require_valid(options: Mapping[str, Any], kind: Any) -> None:
             raise InputError(f"{name} takes one of {', '.join(_CHOICES[name])}, and not {value!r}")
         if name in _COUNTS and not (isinstance(value, int) and 0 <= value < 2**63):
             raise InputError(f"{name} takes a whole number of 0 or more, and not {value!r}")
-        if name in _SECONDS and not (isinstance(value, (int, float)) and 0 <= value < 1e18):
-            raise InputError(f"{name} takes a number of seconds, and not {value!r}")
+        if name in _AMOUNTS and not (isinstance(value, (int, float)) and 0 <= value < 1e18):
+            raise InputError(f"{name} takes a number of 0 or more, and not {value!r}")
 
 
 def _callers_file() -> str:
@@ -188,12 +192,11 @@ def _callers_file() -> str:
     return os.path.realpath(file) if file and os.path.isfile(file) else "<interpreter>"
 
 
-def _job_of(goal: str, device: str, options: Mapping[str, Any]) -> dict[str, Any]:
+def _job_of(device: str, options: Mapping[str, Any]) -> dict[str, Any]:
     timer = options.get("timer", "auto")
     is_quick = device != "cpu" and options.get("load") != "sustained"
     return {
         "kind": "bench",
-        "goal": goal,
         "targets": [{"name": _callers_file()}],
         "hypothesis": options.get("hypothesis") and str(options["hypothesis"]),
         "execution": {
@@ -228,7 +231,10 @@ def run_job(job: Mapping[str, Any], command: Sequence[str]) -> tuple[str, str, R
     return verdict, _in_python_terms(message), Result(record, _in_python_terms(text))
 
 
-def _run(declared: Problem, goal: str, options: Mapping[str, Any]) -> Result:
+def run_problem(
+    declared: Problem, own_fields: Mapping[str, Any], options: Mapping[str, Any]
+) -> Result:
+    """`own_fields` are added to a job of bench."""
     if state.loading is not None:  # The assay command runs it, with its own options.
         state.loading.append(declared)
         return _NO_ROWS
@@ -245,7 +251,7 @@ def _run(declared: Problem, goal: str, options: Mapping[str, Any]) -> Result:
     with contextlib.ExitStack() as stack:
         stack.enter_context(exclusive_engine())
         stack.enter_context(enter_all(lib.on_device(device) for lib in imported_libraries()))
-        job = _job_of(goal, device, options)
+        job = {**_job_of(device, options), **own_fields}
         if job["explain"] and device != "cpu":
             stack.enter_context(shared_with_worker(declared, job))
         state.running = definition

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
 from ._errors import InputError, summary_of
+from ._space import Choices, Space
 
 Function = Callable[..., Any]
 
@@ -22,6 +23,7 @@ class Variant:
     precision: str | None = None
     note: str = ""
     name: str = ""
+    space: Space | None = None
     is_loader: bool = False
     """The function takes no arguments and returns the callable, as part of its compiling."""
 
@@ -29,9 +31,23 @@ class Variant:
         return self.function(*args, **kwargs)
 
 
-def variant(function: Function, *, precision: str | None = None, note: str = "") -> Variant:
-    """Declares a callable's precision, such as "tf32", or gives it a note for the table."""
-    return Variant(function, precision, note)
+def variant(
+    function: Function,
+    *,
+    precision: str | None = None,
+    note: str = "",
+    space: Choices | None = None,
+    where: Callable[..., object] | None = None,
+) -> Variant:
+    """Declares a callable's precision, such as "tf32", a note for the table, or a space to tune.
+
+    The callable gets a configuration as keyword arguments. `where` says which are allowed.
+    """
+    if where is not None and space is None:
+        raise InputError("where needs a space")
+    return Variant(
+        function, precision, note, space=None if space is None else Space(space, where, function)
+    )
 
 
 Variants = Mapping[str, Function] | Sequence[Function] | Function
@@ -144,6 +160,9 @@ class Problem:
         self._read_dims(options.get("dims", {}))
         if self.dims and self._inputs is None:
             raise InputError("dims needs inputs, a function that makes the arguments from them")
+        if isinstance(reference, Variant) and reference.space:
+            first = reference.space.first(self.first_sizes())
+            self.reference = functools.partial(reference.function, **first)
 
     @staticmethod
     def _tolerance(value: object) -> list[float]:

@@ -20,15 +20,13 @@ class Result:
         return self._text.rstrip("\n")
 
     def _repr_html_(self) -> str:
-        """For Jupyter. The table scrolls, and the sentences below it wrap."""
-        table, _, rest = self._text.partition("\n\n")
-        while rest.startswith(tuple(f"{row['problem']}/" for row in self.rows())):
-            more, _, rest = rest.partition("\n\n")
-            table += "\n\n" + more
-        return (
-            f'<pre style="white-space: pre; overflow-x: auto">{html.escape(table)}</pre>'
-            f'<pre style="white-space: pre-wrap">{html.escape(rest)}</pre>'
-        )
+        """For Jupyter. Tables scroll, and the sentences below them wrap."""
+        paragraphs = []
+        for paragraph in self._text.split("\n\n"):
+            is_table = "   " in paragraph or paragraph.startswith("Kernel")
+            style = "white-space: pre; overflow-x: auto" if is_table else "white-space: pre-wrap"
+            paragraphs.append(f'<pre style="{style}">{html.escape(paragraph)}</pre>')
+        return "".join(paragraphs)
 
     def to_dict(self) -> dict[str, Any]:
         """The record, as `assay bench --json` prints it."""

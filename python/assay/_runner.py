@@ -1,6 +1,8 @@
 """The steps around one variant's launches. The engine calls them, and makes the launch itself."""
 
 import contextlib
+import dataclasses
+import functools
 import json
 import threading
 import warnings
@@ -50,8 +52,23 @@ class Runner:
                 "is_baseline": self._is_baseline,
                 "on_gpu": self._instance.arguments.device != "cpu",
                 "has_own_streams": any(slot.library.is_asynchronous for slot in slots),
+                **(self._variant.space.describe() if self._variant.space else {}),
             }
         )
+
+    def allows(self, config_json: str) -> bool:
+        space = self._variant.space
+        assert space is not None
+        return space.allows(space.config_of(json.loads(config_json)), self._instance.sizes)
+
+    def configured(self, config_json: str) -> "Runner":
+        space = self._variant.space
+        assert space is not None
+        config = space.config_of(json.loads(config_json))
+        function = functools.partial(self._variant.function, **config)
+        self._instance.candidates.append(function)
+        variant = dataclasses.replace(self._variant, function=function, space=None)
+        return Runner(variant, self._instance, False, self._limit_seconds)
 
     def compile(self, bound: Bound) -> bool:
         """Makes the first call, and learns where it leaves the outputs.

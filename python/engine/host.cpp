@@ -60,6 +60,9 @@ struct VariantTerms {
   bool is_baseline = false;
   bool on_gpu = false;
   bool has_own_streams = false;
+  bool has_space = false;
+  std::vector<Parameter> parameters;
+  std::optional<std::vector<Configuration>> listed;
 };
 
 ASSAY_DEFINE_JSON(DimTerms, name, is_size, defaults);
@@ -68,7 +71,8 @@ ASSAY_DEFINE_JSON(BufferTerms, name, role, type, extents, strides, shift_bytes, 
                   is_fixed, is_made, is_bounded, low, high);
 ASSAY_DEFINE_JSON(InstanceTerms, buffers, runs_in_fp64, needs_given_ranges, flops, terms, tolerance,
                   leave_out);
-ASSAY_DEFINE_JSON(VariantTerms, name, note, precision, is_baseline, on_gpu, has_own_streams);
+ASSAY_DEFINE_JSON(VariantTerms, name, note, precision, is_baseline, on_gpu, has_own_streams,
+                  has_space, parameters, listed);
 
 namespace {
 
@@ -187,6 +191,33 @@ PythonSteps steps_of(const std::shared_ptr<Launcher>& launcher, const Declaratio
           .collect = [launcher] { launcher->runner.call("collect", {launcher->result}); }};
 }
 
+VariantCode run_by(const Object& runner, VariantCode code, bool has_own_streams,
+                   Declaration& declaration) {
+  const auto launcher = std::make_shared<Launcher>(Launcher{runner, none(), none()});
+  code.launch = detail::make_callback(
+      declaration, [launcher](const detail::Call&) { launcher->result = launcher->call(); });
+  code.python.emplace(steps_of(launcher, declaration)).has_own_streams = has_own_streams;
+  return code;
+}
+
+DeclaredSpace space_of(const Object& runner, const VariantTerms& terms, const VariantCode& code,
+                       Declaration& declaration) {
+  DeclaredSpace declared{.parameters = terms.parameters};
+  if (terms.listed) {
+    const Space space(terms.parameters);
+    declared.listed = collect<Point>(
+        *terms.listed, [&](const Configuration& config) { return space.point_of(config).value(); });
+  }
+  declared.allows = [runner](const Configuration& config) {
+    return runner.call("allows", {string(to_text(config))}).is_true();
+  };
+  declared.configured = [runner, code, &declaration](const Configuration& config) {
+    return run_by(runner.call("configured", {string(to_text(config))}), code,
+                  code.python.value().has_own_streams, declaration);
+  };
+  return declared;
+}
+
 }  // namespace
 
 void Host::attach(Device& device) {
@@ -215,7 +246,8 @@ void Host::define(const Object& block, Declaration& declaration) {
                   {bound_buffers(declaration), boolean(kind == ReferenceKind::fp64),
                    tuple(collect<Object>(values, address))});
   };
-  declaration.set_python({compute, terms.needs_given_ranges});
+  declaration.set_python(
+      {compute, terms.needs_given_ranges, [instance] { instance.call("compile_candidates"); }});
 }
 
 void Host::add_variants(const Object& block, Declaration& declaration) const {
@@ -228,12 +260,11 @@ void Host::add_variants(const Object& block, Declaration& declaration) const {
     if (terms.precision) {
       spec.precision = precision_named(*terms.precision);
     }
-    const auto launcher = std::make_shared<Launcher>(Launcher{runner, none(), none()});
-    spec.launch = detail::make_callback(
-        declaration, [launcher](const detail::Call&) { launcher->result = launcher->call(); });
-    PythonSteps& steps =
-        declaration.variants().back().spec.python.emplace(steps_of(launcher, declaration));
-    steps.has_own_streams = terms.has_own_streams;
+    DeclaredVariant& declared = declaration.variants().back();
+    declared.spec = run_by(runner, declared.spec, terms.has_own_streams, declaration);
+    if (terms.has_space) {
+      declared.space = space_of(runner, terms, declared.spec, declaration);
+    }
   }
 }
 

@@ -51,9 +51,7 @@ Object real(double value) { return Object::owning(PyFloat_FromDouble(value)); }
 Object run_job_text(const Arguments& arguments) {
   const auto job = arguments.at(0).parsed<Job>();
   const Context context{.command = collect<std::string>(arguments.at(1).items(), &Object::text)};
-  const auto* const bench = std::get_if<BenchJob>(&job);
-  const Outcome outcome =
-      bench != nullptr ? run_in_process(*bench, context, server()) : run(job, context);
+  const Outcome outcome = run_in_process(job, context, server());
   return tuple({string(std::string(name_of(outcome.verdict))), string(outcome.message),
                 string(outcome.record), string(outcome.text)});
 }

@@ -14,6 +14,9 @@ struct Chart {
 /// Those that the rows have the figures for: speedups, distributions, rooflines and sweeps.
 std::vector<Chart> charts_of(const std::vector<MeasuredRow>& rows, const std::vector<Roof>& roofs);
 
+/// For a record of tune: the search's progress, and each parameter's effect.
+std::vector<Chart> tuning_charts(const BenchRecord& record);
+
 /// The timeline, and the phases.
 std::vector<Chart> charts_of(const Explanation& record);
 

@@ -152,7 +152,10 @@ std::vector<Chart> charts_for(const Page& page, const StoredRecord& record) {
   const auto* const bench = record.as<BenchRecord>();
   const auto* const ceilings = record.as<CeilingsRecord>();
   const std::vector<Roof> other_roofs = ceilings != nullptr ? ceilings->roofs : std::vector<Roof>();
-  return charts_of(page.rows, bench != nullptr ? bench->roofs : other_roofs);
+  std::vector<Chart> charts = bench != nullptr ? tuning_charts(*bench) : std::vector<Chart>();
+  std::ranges::move(charts_of(page.rows, bench != nullptr ? bench->roofs : other_roofs),
+                    std::back_inserter(charts));
+  return charts;
 }
 
 }  // namespace

@@ -228,6 +228,36 @@ std::vector<PageTable> tables_of(const CeilingsRecord& record) {
   return tables;
 }
 
+std::vector<PageTable> tables_of(const BenchRecord& record) {
+  if (!record.is_of_tune()) {
+    return {};
+  }
+  PageTable winners{"Winners and ties", {"Kernel", "Shape", "Place", "Time", "Configuration"}};
+  for (const Winner& winner : record.best) {
+    const auto add = [&](const char* place, double ns, const Configuration& config) {
+      winners.rows.push_back(
+          {{RowPlan{.problem = winner.problem, .variant = winner.variant}.kernel_name()},
+           {shape_text(winner.dims)},
+           {place},
+           time_cell(std::optional(ns)),
+           {configuration_text(config)}});
+    };
+    add("best", winner.median_ns, winner.config);
+    for (const Tie& tie : winner.ties) {
+      add("tie", tie.median_ns, tie.config);
+    }
+  }
+  return {winners,
+          {"The fewest configurations that serve every shape",
+           {"Variant", "Configuration", "Worst loss", "Shapes"},
+           collect<PageRow>(record.cover, [](const CoveringConfiguration& covering) {
+             return PageRow{{covering.variant},
+                            {configuration_text(covering.config)},
+                            figure_cell(covering.loss_percent, "%"),
+                            {join(collect<std::string>(covering.shapes, shape_text), " ")}};
+           })}};
+}
+
 std::vector<PageTable> tables_of(const CalibrationRecord& record) {
   const CalibrationFigures figures = figures_of(record.trials);
   return {{"Calibration",

@@ -65,6 +65,9 @@ Tally tally_of(const std::vector<Result>& results) {
 }
 
 std::string claim_of(const BenchRecord& record) {
+  if (record.replayed) {
+    return fmt::format("replayed {} configurations, and measured nothing", record.evaluated.size());
+  }
   const Tally tally = tally_of(record.results);
   std::vector<std::string> devices;
   for (const DeviceInfo& device : record.environment.devices) {

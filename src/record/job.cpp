@@ -13,6 +13,9 @@ ASSAY_DEFINE_JSON(BenchJob, goal, targets, all_shapes, problem, variants, baseli
                   hypothesis, compiler_flags, project_build, architecture, execution, sampling,
                   wave_sizes, input_set, inputs_folder, sanitize, strict, publish, explain, slurm,
                   shards, shard, out, resume);
+ASSAY_DEFINE_JSON(TuneJob, targets, problem, variants, baseline, hypothesis, compiler_flags,
+                  project_build, execution, sampling, evaluations, search_seconds, loss_percent,
+                  fresh, start_from, replay, exports, slurm, shards, shard, out, resume);
 ASSAY_DEFINE_JSON(CeilingsJob, execution, sampling, slurm, out, resume);
 ASSAY_DEFINE_JSON(CalibrateJob, trials, execution, sampling, out);
 ASSAY_DEFINE_JSON(PortJob, paths, compiler_flags, architecture, rocm, translator, baseline_folder,
@@ -38,8 +41,9 @@ namespace {
 
 /// In the order of Job's alternatives.
 constexpr std::array<std::string_view, std::variant_size_v<Job>> job_kinds{
-    "bench",   "ceilings", "calibrate", "port", "versus", "profile", "explain", "amdahl",
-    "compare", "verify",   "device",    "spec", "doctor", "report",  "bundle",  "redact"};
+    "bench",   "ceilings", "calibrate", "port",   "versus", "profile",
+    "explain", "amdahl",   "compare",   "verify", "device", "spec",
+    "doctor",  "report",   "bundle",    "redact", "tune"};
 
 template <class Kind>
 void read_if_named(const Json& json, std::string_view kind, std::optional<Job>& job) {

@@ -41,6 +41,10 @@ inline constexpr Count seed{"--seed", 0, std::uint64_t{1} << 53U};
 inline constexpr Count shards{"--shards", 1, 1'000'000};
 inline constexpr Count trials{"--trials", 1, 100'000};
 
+inline constexpr Count evaluations{"--evaluations", 0, 1'000'000};
+inline constexpr Real search_seconds{"--seconds", 0, max_seconds};
+inline constexpr Real loss{"--loss", 0, 1e6};
+
 inline constexpr Count check_memory{"--check-memory", 1, 1 << 24};
 
 inline constexpr Count program_rounds{"--benchmark", 3, 1000};

@@ -50,8 +50,14 @@ ASSAY_DEFINE_JSON(Roof, precision, measured, derived);
 ASSAY_DEFINE_JSON(Shard, number, count, plan_sha256);
 ASSAY_DEFINE_JSON(MissingShard, shard, node, reason);
 ASSAY_DEFINE_JSON(RankedDevice, node, device, name, pci_bus_id, percent_of_peers, slow, ceilings);
+ASSAY_DEFINE_JSON(Parameter, name, values, is_macro);
+ASSAY_DEFINE_JSON(TunedSpace, problem, variant, parameters, points);
+ASSAY_DEFINE_JSON(Evaluation, problem, variant, dims, config, median_ns, failure, is_earlier);
+ASSAY_DEFINE_JSON(Tie, config, median_ns, speedup);
+ASSAY_DEFINE_JSON(Winner, problem, variant, dims, config, median_ns, ties, allowed_points);
+ASSAY_DEFINE_JSON(CoveringConfiguration, problem, variant, config, shapes, loss_percent);
 ASSAY_DEFINE_JSON(BenchRecord, complete, hypothesis, environment, settings, notices, results, roofs,
-                  shard, missing);
+                  shard, missing, kind, spaces, evaluated, best, cover, replayed);
 ASSAY_DEFINE_JSON(CalibrationRecord, complete, environment, settings, notices, trials);
 ASSAY_DEFINE_JSON(CeilingsRecord, complete, environment, settings, notices, ceilings, results,
                   roofs, ranking, missing);
@@ -84,13 +90,20 @@ std::string document_with_kind(const char* kind, const Json& job, Json fields) {
 
 // A cluster's rows are too many to hold as one tree, so each is written alone, on a line.
 std::string document_of(const BenchRecord& record, const Json& job) {
-  Json json = run_fields("bench", job, record);
+  Json json = run_fields(record.kind.c_str(), job, record);
   write_field(json, "hypothesis", record.hypothesis);
   write_field(json, "claim", claim_of(record));
   write_field(json, "tally", tally_of(record.results));
   write_field(json, "roofs", record.roofs);
   write_field(json, "shard", record.shard);
   write_field(json, "missing", record.missing);
+  if (record.is_of_tune()) {
+    write_field(json, "replayed", record.replayed);
+    write_field(json, "spaces", record.spaces);
+    write_field(json, "best", record.best);
+    write_field(json, "cover", record.cover);
+    write_field(json, "evaluated", record.evaluated);
+  }
   std::string text = to_text(json, 1);
   text.resize(text.rfind('\n'));
   text += ",\n \"results\": [";

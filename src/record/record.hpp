@@ -3,6 +3,7 @@
 #include "record/environment.hpp"
 #include "record/hardware.hpp"
 #include "record/result.hpp"
+#include "record/tuning.hpp"
 
 #include <optional>
 #include <string>
@@ -33,6 +34,16 @@ struct BenchRecord {
   std::vector<Roof> roofs;
   std::optional<Shard> shard;
   std::vector<MissingShard> missing;
+
+  // A record of tune is one of bench, whose rows are the winners and their baselines.
+  std::string kind = "bench";
+  std::vector<TunedSpace> spaces;
+  std::vector<Evaluation> evaluated;
+  std::vector<Winner> best;
+  std::vector<CoveringConfiguration> cover;
+  std::optional<std::string> replayed;  ///< The cache file that gave the times.
+
+  [[nodiscard]] bool is_of_tune() const { return kind == "tune"; }
 };
 
 enum class TrialKind : std::uint8_t { timer, self, slowdown };

@@ -84,10 +84,10 @@ StoredRecord stored_record(Json json, const std::string& origin) {
     require_known_version(json, origin);
     StoredRecord stored{json.at("kind")};
     const std::string& kind = stored.kind;
-    if (kind == "bench" || kind == "ceilings" || kind == "versus") {
+    if (kind == "bench" || kind == "tune" || kind == "ceilings" || kind == "versus") {
       std::ignore = json.at("results").get_ref<const Json::array_t&>();
     }
-    if (kind == "bench") {
+    if (kind == "bench" || kind == "tune") {
       stored.typed = value_of<BenchRecord>(json);
     } else if (kind == "ceilings") {
       stored.typed = value_of<CeilingsRecord>(json);

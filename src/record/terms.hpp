@@ -64,6 +64,7 @@ enum class Cause : std::uint8_t {
   wrong_shape,
   lazy_result,
   tampering,
+  compile_error,
 };
 constexpr auto enum_names(Cause) {
   return std::array{
@@ -71,7 +72,8 @@ constexpr auto enum_names(Cause) {
       "stale-result",       "inconsistent",     "modified-input", "out-of-bounds", "other-stream",
       "vacuous-bound",      "launch-error",     "crash",          "timeout",       "no-reference",
       "divergent-barrier",  "bad-mask",         "deadlock",       "no-work",       "race",
-      "uninitialised-read", "exception",        "wrong-shape",    "lazy-result",   "tampering"};
+      "uninitialised-read", "exception",        "wrong-shape",    "lazy-result",   "tampering",
+      "compile-error"};
 }
 
 /// Why a row that passed should still be read with care.

@@ -17,6 +17,7 @@ namespace assay::report {
 
 /// The table, what failed or was flagged, the method, and last the claim.
 std::string bench_text(const BenchRecord& record);
+std::string tuning_text(const BenchRecord& record);
 
 /// A line for each failure and flag, after a blank one; or nothing.
 std::string findings_text(const std::vector<Result>& results);

@@ -16,6 +16,7 @@ Verdict run_job(const ProfileJob& job, JobRun& run);
 Verdict run_job(const RedactJob& job, JobRun& run);
 Verdict run_job(const ReportJob& job, JobRun& run);
 Verdict run_job(const SpecJob& job, JobRun& run);
+Verdict run_job(const TuneJob& job, JobRun& run);
 Verdict run_job(const VerifyJob& job, JobRun& run);
 Verdict run_job(const VersusJob& job, JobRun& run);
 

@@ -39,16 +39,15 @@ Verdict run_workflow(JobRun& run) {
   return std::visit(dispatch, run.job());
 }
 
-Outcome outcome_of(const Job& job, const Context& context,
-                   const std::function<Verdict(JobRun&)>& workflow) {
+Outcome outcome_of(const Job& job, const Context& context, Server* server) {
   JobState state{with_defaults(context)};
   const JobScope scope(state);
   Outcome outcome;
-  JobRun running(job, state.context, outcome);
+  JobRun running(job, state.context, outcome, server);
   try {
     throw_if_interrupted();
     validate_job(job);
-    outcome.verdict = workflow(running);
+    outcome.verdict = run_workflow(running);
   } catch (const std::exception& exception) {
     const Error error = error_from(exception);
     outcome.verdict = error.verdict();
@@ -59,13 +58,10 @@ Outcome outcome_of(const Job& job, const Context& context,
 
 }  // namespace
 
-Outcome run(const Job& job, const Context& context) {
-  return outcome_of(job, context, run_workflow);
-}
+Outcome run(const Job& job, const Context& context) { return outcome_of(job, context, nullptr); }
 
-Outcome run_in_process(const BenchJob& job, const Context& context, Server& server) {
-  return outcome_of(job, context,
-                    [&](JobRun& running) { return run_in_process(job, running, server); });
+Outcome run_in_process(const Job& job, const Context& context, Server& server) {
+  return outcome_of(job, context, &server);
 }
 
 std::optional<Job> job_of(const std::string& record) try {

@@ -102,6 +102,33 @@ struct BenchJob {
   bool resume = false;
 };
 
+struct TuneJob {
+  std::vector<Target> targets;  ///< Kernel files or Python files.
+  std::optional<std::string> problem;
+  std::vector<std::string> variants;  ///< Patterns with * and ?. None: all that have a space.
+  std::optional<std::string> baseline;
+  std::optional<std::string> hypothesis;
+  std::vector<std::string> compiler_flags;
+  std::optional<std::filesystem::path> project_build;
+
+  Execution execution;
+  Sampling sampling;  ///< Its rounds and its budget are for the winner's confirmation.
+  /// New configurations for each shape. Absent: 100, or no limit if there is one of time.
+  std::optional<std::size_t> evaluations;
+  std::optional<double> search_seconds;  ///< For each shape.
+  double loss_percent = 5;  ///< What a configuration that serves several shapes may lose on each.
+  bool fresh = false;       ///< Leaves out what the cache keeps of earlier runs.
+  std::optional<std::filesystem::path> start_from;  ///< A record whose evaluations count as made.
+  std::optional<std::filesystem::path> replay;      ///< Kernel Tuner's cache, in place of targets.
+  std::vector<std::filesystem::path> exports;       ///< Each a .h, .hpp, .cuh, .json or .py file.
+
+  std::optional<std::string> slurm;   ///< The options for sbatch.
+  std::optional<std::size_t> shards;  ///< The size of Slurm's array. Absent: 4.
+  std::optional<ShardChoice> shard;   ///< Evaluates a part of the space, and names no winner.
+  std::optional<std::filesystem::path> out;  ///< Absent: a new folder in assay-runs.
+  bool resume = false;  ///< Goes on with the job in `out`. Only `exports` and `slurm` may be new.
+};
+
 struct CeilingsJob {
   Execution execution;
   Sampling sampling;  ///< Each ceiling sets its own state of the cache.
@@ -250,6 +277,6 @@ struct RedactJob {
 /// A later release may add alternatives, and members to each.
 using Job = std::variant<BenchJob, CeilingsJob, CalibrateJob, PortJob, VersusJob, ProfileJob,
                          ExplainJob, AmdahlJob, CompareJob, VerifyJob, DeviceJob, SpecJob,
-                         DoctorJob, ReportJob, BundleJob, RedactJob>;
+                         DoctorJob, ReportJob, BundleJob, RedactJob, TuneJob>;
 
 }  // namespace assay

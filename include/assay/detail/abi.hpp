@@ -20,10 +20,16 @@ struct DeviceTraits {
 
 namespace detail {
 
-constexpr int abi_version = 3;
+constexpr int abi_version = 4;
 constexpr std::size_t max_rank = 8;
 constexpr std::size_t max_fields = 32;
 constexpr std::size_t max_special_values = 8;
+
+/// A parameter's value in one configuration.
+struct Setting {
+  const char* name = "";
+  int value = 0;
+};
 
 struct Call {
   void* stream = nullptr;
@@ -31,6 +37,8 @@ struct Call {
   std::size_t begin = 0;
   std::size_t end = 0;
   std::uint64_t seed = 0;
+  const Setting* settings = nullptr;
+  std::size_t setting_count = 0;
 };
 
 struct Callback {
@@ -141,7 +149,14 @@ struct VariantSpec {
   Callback launch;
   Callback prepare;
   Callback finish;
-  Callback remark;  ///< Stores a const char* at `values`.
+  Callback remark;      ///< Stores a const char* at `values`.
+  Callback constraint;  ///< Stores a bool at `values`: whether it allows the settings.
+};
+
+struct ParameterSpec {
+  const char* name = "";
+  bool is_macro = false;
+  int compiled_value = 0;  ///< What the macro stands for in this module.
 };
 
 struct WorkSpec {
@@ -174,6 +189,8 @@ class Declarations {
   virtual BufferSpec& find_buffer(const char* name, ElementSpec element) = 0;
   virtual void leave_out(const char* input_set, const char* reason) = 0;
   virtual VariantSpec& add_variant(const char* name, bool on_gpu) = 0;
+  virtual void add_parameter(VariantSpec& variant, ParameterSpec parameter) = 0;
+  virtual void add_parameter_value(VariantSpec& variant, int value) = 0;  ///< To its latest.
   virtual WorkSpec& work() = 0;
   virtual const char* keep_text(const char* text) = 0;
   virtual void keep_object(void* object, void (*destroy)(void*)) = 0;

@@ -47,6 +47,14 @@ namespace detail {
 constexpr auto enum_names(Duty) { return std::array{"none", "ceiling", "twin", "slowdown"}; }
 }  // namespace detail
 
+/// A variant of a case that can be tuned.
+struct Tunable {
+  Result row;  ///< What each of its candidates' rows starts as.
+  std::string source;
+  std::vector<Parameter> parameters;
+  std::optional<std::vector<Point>> listed;
+};
+
 /// One problem at one shape: the variants that are checked and sampled together.
 struct Case {
   Subject subject;
@@ -62,6 +70,8 @@ struct Case {
 
   std::vector<std::size_t> size_axes;  ///< The dims that may shrink.
   std::optional<Shape> sanitizer_dims;
+  std::vector<Tunable> tunables;
+  bool is_winner_chosen = false;  ///< Before any of its samples, so it needs no confirming.
   std::vector<Loss> losses;
   std::optional<std::string> save_inputs_to;
 

@@ -74,6 +74,16 @@ void name_gpu_row(Result& row, Case& planned, const Declaration& declaration) {
   planned.gpu_variants[row.variant] = declared;
 }
 
+/// Its candidates meet its own baseline, which may be itself in its first configuration.
+void add_tunable(Case& planned, Result row, const DeclaredVariant& variant,
+                 const Declaration& declaration, const RowChoice& choice) {
+  const DeclaredVariant* const baseline = usual_baseline_of(variant, declaration, choice);
+  row.baseline = baseline != nullptr ? baseline->spec.name : "";
+  row.note.clear();
+  const DeclaredSpace& space = variant.space.value();
+  planned.tunables.push_back({std::move(row), space.source, space.parameters, space.listed});
+}
+
 }  // namespace
 
 void add_rows(Case& planned, const Declaration& declaration, const RowChoice& choice) {
@@ -83,6 +93,8 @@ void add_rows(Case& planned, const Declaration& declaration, const RowChoice& ch
       chosen.insert(&variant);
       if (declaration.can_run(variant)) {
         chosen.insert(baseline_of(variant, declaration, choice));
+      } else if (variant.lacks_default) {
+        chosen.insert(usual_baseline_of(variant, declaration, choice));
       }
     }
   }
@@ -98,6 +110,10 @@ void add_rows(Case& planned, const Declaration& declaration, const RowChoice& ch
       name_gpu_row(row, planned, declaration);
     } else if (variant.spec.duty != detail::Duty::none) {
       planned.duties[row.variant] = variant.spec.duty;
+    }
+    if (variant.space && !lacks_gpu && (declaration.can_run(variant) || variant.lacks_default) &&
+        choice.is_wanted(variant)) {
+      add_tunable(planned, row, variant, declaration, choice);
     }
     if (declaration.can_run(variant)) {
       const DeclaredVariant* const baseline = baseline_of(variant, declaration, choice);

@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "device/elements.hpp"
+#include "harness/problem/candidates.hpp"
 #include "harness/problem/npy.hpp"
 #include "harness/problem/precisions.hpp"
 #include "harness/problem/validate.hpp"
@@ -44,6 +45,9 @@ Declaration::Declaration(std::string problem, const std::vector<Body>& bodies, S
       throw bad_input("the sizes multiply to more than 64 bits hold; use a smaller shape");
     }
     for (; body_index_ < bodies.size(); ++body_index_) {
+      if (bodies[body_index_].revision != body_.revision) {
+        matched_buffers_ = 0;
+      }
       body_ = bodies[body_index_];
       if (body_.revision.empty()) {
         body_.declare(*this);
@@ -51,6 +55,7 @@ Declaration::Declaration(std::string problem, const std::vector<Body>& bodies, S
         declare_earlier();
       }
     }
+    configure_by_default(*this);
     validate(*this);
   } catch (const std::exception& error) {
     throw bad_input("{}{}: {}", problem_, requested_.empty() ? "" : " " + shape_text(requested_),
@@ -233,7 +238,7 @@ detail::BufferSpec& Declaration::add_buffer(const char* name, Role role,
 
 detail::BufferSpec& Declaration::add_npy_buffer(const char* name, Role role,
                                                 detail::ElementSpec element, const char* path) {
-  const fs::path beside = body_.folder / path;
+  const fs::path beside = body_.source.parent_path() / path;
   const fs::path file = fs::exists(beside) || !fs::exists(path) ? beside : fs::absolute(path);
   const Shape extents = read_npy_header(file).shape;
   if (extents.size() > detail::max_rank) {
@@ -252,6 +257,29 @@ detail::BufferSpec& Declaration::find_buffer(const char* name, detail::ElementSp
     throw bad_input("the problem has no buffer '{}' of that type; see its definition", name);
   }
   return found->spec;
+}
+
+DeclaredSpace& Declaration::space_of(const detail::VariantSpec& variant) {
+  const auto declared = std::ranges::find_if(
+      variants_, [&](const DeclaredVariant& other) { return &other.spec == &variant; });
+  return declared->space ? *declared->space : declared->space.emplace(DeclaredSpace{body_.source});
+}
+
+void Declaration::add_parameter(detail::VariantSpec& variant, detail::ParameterSpec parameter) {
+  DeclaredSpace& space = space_of(variant);
+  space.parameters.push_back({.name = parameter.name, .is_macro = parameter.is_macro});
+  if (parameter.is_macro) {
+    space.compiled_macros[parameter.name] = parameter.compiled_value;
+  }
+}
+
+void Declaration::add_parameter_value(detail::VariantSpec& variant, int value) {
+  Parameter& parameter = space_of(variant).parameters.back();
+  if (parameter.values.size() == max_values) {  // The range may be endless.
+    throw bad_input("the parameter '{}' has more than the limit of {} values; name fewer",
+                    parameter.name, max_values);
+  }
+  parameter.values.push_back(json_of(value));
 }
 
 detail::VariantSpec& Declaration::add_variant(const char* name, bool on_gpu) {

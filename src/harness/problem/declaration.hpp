@@ -4,6 +4,7 @@
 #include "harness/problem/buffers.hpp"
 #include "record/environment.hpp"
 #include "record/result.hpp"
+#include "record/space.hpp"
 
 #include <assay/detail/abi.hpp>
 
@@ -27,7 +28,7 @@ class Declaration;
 struct Body {
   std::function<void(Declaration&)> declare;
   bool is_from_user = false;
-  fs::path folder;  ///< Where its .npy files are looked for first.
+  fs::path source;  ///< Its .npy files are looked for beside it first.
 
   /// Set for the same file at an earlier revision. It shares the present one's dims and buffers,
   /// and adds only its variants, as NAME@REVISION.
@@ -65,6 +66,21 @@ struct PythonReference {
   /// It may assert on the device, which ends the process's use of it, if an input leaves the range
   /// of the given values.
   bool needs_given_ranges = false;
+
+  /// Compiles the kernels of the declaration's candidates side by side, as far as it can.
+  std::function<void()> compile_candidates;
+};
+
+/// The configurations of a variant that can be tuned.
+struct DeclaredSpace {
+  std::string source;  ///< Of a kernel file.
+  std::vector<Parameter> parameters;
+  std::optional<std::vector<Point>> listed;  ///< If they were given one by one.
+  std::map<std::string, int> compiled_macros;
+
+  std::function<bool(const Configuration&)> allows;
+  /// The variant's code with these values bound.
+  std::function<VariantCode(const Configuration&)> configured;
 };
 
 struct DeclaredVariant {
@@ -73,6 +89,8 @@ struct DeclaredVariant {
   bool is_from_user = false;
   bool is_earlier = false;
   Precision bounded_precision = Precision::fp32;  ///< The class whose bound it is held to.
+  std::optional<DeclaredSpace> space;
+  bool lacks_default = false;  ///< It is skipped only because no first configuration was found.
 
   [[nodiscard]] Scope scope() const {
     return spec.prepare || spec.finish ? Scope::compute_only : Scope::end_to_end;
@@ -132,6 +150,8 @@ class Declaration final : public detail::Declarations {
   detail::BufferSpec& find_buffer(const char* name, detail::ElementSpec element) override;
   void leave_out(const char* input_set, const char* reason) override;
   detail::VariantSpec& add_variant(const char* name, bool on_gpu) override;
+  void add_parameter(detail::VariantSpec& variant, detail::ParameterSpec parameter) override;
+  void add_parameter_value(detail::VariantSpec& variant, int value) override;
   detail::WorkSpec& work() override { return work_; }
   const char* keep_text(const char* text) override { return texts_.emplace_back(text).c_str(); }
   void keep_object(void* object, void (*destroy)(void*)) override {
@@ -140,6 +160,7 @@ class Declaration final : public detail::Declarations {
 
  private:
   void declare_earlier();
+  DeclaredSpace& space_of(const detail::VariantSpec& variant);
   detail::BufferSpec& present_buffer(detail::Role role, detail::ElementSpec element,
                                      std::size_t size);
 

@@ -168,9 +168,7 @@ std::vector<Body> Library::bodies_of(const Subject& subject) {
     }
   };
   const auto body_of = [](const UserModule& module, const std::string& revision) {
-    return Body{.is_from_user = true,
-                .folder = fs::path(module.source).parent_path(),
-                .revision = revision};
+    return Body{.is_from_user = true, .source = module.source, .revision = revision};
   };
   const auto defines = [&](const UserModule& module) {
     return !subject.is_built_in && module == subject.modules.front();
@@ -184,6 +182,22 @@ std::vector<Body> Library::bodies_of(const Subject& subject) {
   for (const UserModule& module : subject.modules) {
     add(earlier_blocks(module), body_of(module, module.revision), std::ssize(bodies),
         subject.is_built_in || defines(module));
+  }
+  // A module with other macros adds its variants as an earlier revision does, under a label.
+  std::map<std::string, std::string> labels;
+  for (const Candidate& candidate : subject.candidates) {
+    std::string label;
+    if (const std::optional<std::string>& path = candidate.module_path) {
+      const auto [known, is_new] = labels.try_emplace(*path, fmt::format("#{}", labels.size()));
+      label = known->second;
+      if (is_new) {
+        add(compiled_blocks(*path), body_of({.source = candidate.source}, label),
+            std::ssize(bodies), true);
+      }
+    }
+    bodies.push_back({[candidate, label](Declaration& declaration) {
+      add_candidate(declaration, candidate, label);
+    }});
   }
   return bodies;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/problem/candidates.hpp"
 #include "harness/problem/python_host.hpp"
 
 #include <map>
@@ -24,6 +25,7 @@ struct Subject {
   std::string problem;
   bool is_built_in = true;
   std::vector<UserModule> modules;  ///< Unless it is built in, the first defines it.
+  std::vector<Candidate> candidates;
 
   [[nodiscard]] bool is_python() const {
     return !is_built_in && !modules.empty() && modules.front().is_python;

@@ -64,8 +64,13 @@ std::vector<ActiveVariant> enter_variants(const Case& planned, const Declaration
 void check_before_timing(const Case& planned, const Examination& examination) {
   const Settings& settings = examination.settings;
   if (planned.scrutiny == Scrutiny::glance || planned.scrutiny == Scrutiny::one_set) {
-    check_once(examination.rig, examination.variants,
-               draw_of(InputSet::random, {.seed = settings.seed}));
+    const InputSet set =
+        examination.rig.declaration().python() ? InputSet::given : InputSet::random;
+    if (set == InputSet::given && planned.scrutiny == Scrutiny::glance) {
+      check_once(examination.rig, examination.variants,
+                 draw_of(InputSet::random, {.seed = settings.seed}));
+    }
+    check_once(examination.rig, examination.variants, draw_of(set, {.seed = settings.seed}));
   } else if (settings.input_set) {
     check_on_named_set(examination, *settings.input_set);
   } else {
@@ -117,7 +122,8 @@ void CaseRunner::examine(const Case& planned, const Examination& examination) {
     return;
   } else {
     time_variants(rig, variants, settings,
-                  rig.declaration().python() ? Inputs::given : Inputs::changing, clock_);
+                  rig.declaration().python() ? Inputs::given : Inputs::changing, clock_,
+                  !planned.is_winner_chosen);
   }
   note_late_checks(rig, variants);
 }

@@ -286,7 +286,7 @@ class Timekeeper {
 }  // namespace
 
 void time_variants(Rig& rig, std::span<ActiveVariant> variants, const Settings& settings,
-                   Inputs inputs, ClockWatch& clock) {
+                   Inputs inputs, ClockWatch& clock, bool confirms_winner) {
   if (std::ranges::none_of(variants, &ActiveVariant::is_passing)) {
     return;
   }
@@ -299,7 +299,9 @@ void time_variants(Rig& rig, std::span<ActiveVariant> variants, const Settings& 
     timekeeper.warm_up(variant);
   }
   timekeeper.sample_all();
-  timekeeper.confirm_winner();
+  if (confirms_winner) {
+    timekeeper.confirm_winner();
+  }
   if (settings.all_timers) {
     for (ActiveVariant& variant : variants) {
       timekeeper.read_every_timer(variant);

@@ -8,18 +8,21 @@ namespace assay {
 
 ASSAY_DEFINE_JSON(UserModule, path, source, revision, earlier_path, is_python);
 ASSAY_DEFINE_JSON(PythonCode, versions, files);
-ASSAY_DEFINE_JSON(Subject, problem, is_built_in, modules);
+ASSAY_DEFINE_JSON(Candidate, variant, config, module_path, source);
+ASSAY_DEFINE_JSON(Subject, problem, is_built_in, modules, candidates);
+ASSAY_DEFINE_JSON(Tunable, row, source, parameters, listed);
+ASSAY_DEFINE_JSON(SpaceQuestion, subject, dims, variant, points);
 ASSAY_DEFINE_JSON(ProblemChoice, name, module, dims);
 ASSAY_DEFINE_JSON(Selection, targets, all_shapes, variants, baseline, problem, needs_both_shapes,
                   needs_sanitizer_shapes);
 ASSAY_DEFINE_JSON(Loss, step, row, failure);
 ASSAY_DEFINE_JSON(Case, subject, dims, rows, scrutiny, gpu_variants, duties, size_axes,
-                  sanitizer_dims, losses, save_inputs_to);
+                  sanitizer_dims, tunables, is_winner_chosen, losses, save_inputs_to);
 ASSAY_DEFINE_JSON(SubjectPlan, cases, odd_cases);
 ASSAY_DEFINE_JSON(Plan, subjects, nothing_to_run, data_files, python_code);
 ASSAY_DEFINE_JSON(Machine, devices, no_gpu_reason, topology);
-ASSAY_DEFINE_JSON(Request, selection, run, settings, survey, device, is_for_sanitizer);
-ASSAY_DEFINE_JSON(Reply, error, verdict, device, no_gpu_reason, machine, plan, rows);
+ASSAY_DEFINE_JSON(Request, selection, run, settings, survey, device, is_for_sanitizer, question);
+ASSAY_DEFINE_JSON(Reply, error, verdict, device, no_gpu_reason, machine, plan, rows, allowed);
 
 std::optional<Json> Channel::receive(int milliseconds) {
   // Each side waits for an answer before it sends again, so a line's end is the end of the data.

@@ -27,6 +27,7 @@ struct Request {
   std::optional<std::string>
       device;                     ///< With none of those, asks to open this device or the default.
   bool is_for_sanitizer = false;  ///< Of a replay.
+  std::optional<SpaceQuestion> question;
 };
 
 struct Reply {
@@ -37,6 +38,7 @@ struct Reply {
   Machine machine;
   Plan plan;
   std::vector<Result> rows;
+  std::vector<Point> allowed;
 };
 
 ASSAY_DECLARE_JSON(Request);

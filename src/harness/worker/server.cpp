@@ -14,14 +14,17 @@ constexpr std::size_t peer_copy_bytes = 256 << 20;
 Reply Server::answer(const Request& request) {
   Reply reply;
   // Loading a Python file may build an extension.
-  heartbeat_->beat(python_ != nullptr && (request.run || request.selection) ? Phase::compiling
-                                                                            : Phase::setting_up);
+  heartbeat_->beat(python_ != nullptr && (request.run || request.selection || request.question)
+                       ? Phase::compiling
+                       : Phase::setting_up);
   try {
     if (request.run) {
       reply.rows =
           runner_->run(*request.run, library_->bodies_of(request.run->subject), request.settings);
     } else if (request.selection) {
       reply.plan = plan(*request.selection);
+    } else if (request.question) {
+      reply.allowed = answer_question(*request.question);
     } else if (request.survey) {
       reply.machine = survey(*request.survey);
     } else {
@@ -77,6 +80,21 @@ Plan Server::plan(const Selection& selection) {
     }
   }
   return plan;
+}
+
+std::vector<Point> Server::answer_question(const SpaceQuestion& question) {
+  const Declaration declaration(question.subject.problem, library_->bodies_of(question.subject),
+                                question.dims, opened_.device->info());
+  if (const auto& python = declaration.python(); python && !question.subject.candidates.empty()) {
+    python->compile_candidates();
+  }
+  const DeclaredVariant& variant = *declaration.find_variant(question.variant);
+  const Space space(variant.space.value().parameters);
+  std::vector<Point> allowed;
+  std::ranges::copy_if(question.points, std::back_inserter(allowed), [&](Point point) {
+    return is_allowed(variant, space.configuration(point));
+  });
+  return allowed;
 }
 
 Machine Server::survey(bool with_topology) {

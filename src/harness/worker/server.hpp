@@ -30,6 +30,7 @@ class Server {
 
  private:
   Plan plan(const Selection& selection);
+  std::vector<Point> answer_question(const SpaceQuestion& question);
   Machine survey(bool with_topology);
 
   std::shared_ptr<Heartbeat> heartbeat_;

@@ -249,6 +249,20 @@ Plan Worker::plan(const Selection& selection) {
   return std::move(exchanged.reply.plan);
 }
 
+std::vector<Point> Worker::ask(const SpaceQuestion& question) {
+  if (!child_ && options_.server == nullptr) {
+    start();
+  }
+  Exchange exchanged = exchange({.question = question});
+  // Candidates that could not be compiled together are compiled one by one, where a fault is
+  // theirs.
+  if (exchanged.loss && !question.points.empty()) {
+    exchanged.raise(Verdict::bad_input,
+                    fmt::format("running the constraint of '{}'", question.variant));
+  }
+  return std::move(exchanged.reply.allowed);
+}
+
 std::vector<Result> Worker::run(Case planned, const Settings& settings) {
   while (std::ranges::any_of(planned.rows, is_pending)) {
     if (!child_ && options_.server == nullptr) {

@@ -22,6 +22,15 @@ struct Machine {
   std::optional<Topology> topology;
 };
 
+/// Asks which of the points a variant's constraint allows. It also has the subject's candidates
+/// compiled, if they are Python's.
+struct SpaceQuestion {
+  Subject subject;
+  Shape dims;
+  std::string variant;
+  std::vector<Point> points;
+};
+
 struct WorkerOptions {
   std::optional<std::string> device;  ///< As --device names it. Absent: the default one.
   double time_limit_seconds = Settings().time_limit_seconds;
@@ -49,6 +58,7 @@ class Worker {
 
   Machine survey(bool measure_topology);
   Plan plan(const Selection& selection);
+  std::vector<Point> ask(const SpaceQuestion& question);
 
   /// A variant that takes the process down fails, and the others start again without it.
   std::vector<Result> run(Case planned, const Settings& settings);

@@ -167,12 +167,6 @@ Verdict run_shards(shards::Spread spread, const RecordFolder& out, JobRun& run) 
 
 }  // namespace
 
-Verdict run_in_process(const BenchJob& job, JobRun& run, Server& server) {
-  SessionOptions options = session_options(job, run);
-  options.server = &server;
-  return run_here(job, options, run);
-}
-
 Verdict run_job(const BenchJob& job, JobRun& run) {
   if (job.resume) {
     return run_shards(shards::resumed_spread(job, job.out.value(), job.slurm), {job.out, true},

@@ -5,13 +5,7 @@
 
 namespace assay {
 
-class Server;
-
 Verdict run_job(const BenchJob& job, JobRun& run);
-
-/// For a Python caller's own callables, which cannot go to a worker.
-Verdict run_in_process(const BenchJob& job, JobRun& run, Server& server);
-
 Verdict run_job(const CeilingsJob& job, JobRun& run);
 Verdict run_job(const CalibrateJob& job, JobRun& run);
 

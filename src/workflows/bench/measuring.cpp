@@ -19,7 +19,8 @@ SessionOptions session_options(const Execution& execution, const Sampling& sampl
                        .time_limit_seconds = execution.time_limit_seconds,
                        .compile_limit_seconds = execution.compile_limit_seconds},
           .budget_seconds = sampling.budget_seconds,
-          .command = run.command()};
+          .command = run.command(),
+          .server = run.server()};
 }
 
 std::vector<std::string> several_devices(const Execution& execution, const Observer& observer) {

@@ -52,6 +52,8 @@ class Session {
   /// Plans further cases, of built-in problems.
   Plan make_plan(const Selection& selection) { return worker_->plan(selection); }
 
+  std::vector<Point> ask(const SpaceQuestion& question) { return worker_->ask(question); }
+
   /// `label` opens the progress line.
   std::vector<Result> run(const Case& planned, const Settings& settings, const std::string& label);
 

@@ -52,8 +52,8 @@ std::vector<FileHash> hashes_of(const std::vector<fs::path>& files) {
 
 }  // namespace
 
-JobRun::JobRun(const Job& job, const Context& context, Outcome& outcome)
-    : job_(job), context_(context), outcome_(outcome) {
+JobRun::JobRun(const Job& job, const Context& context, Outcome& outcome, Server* server)
+    : job_(job), context_(context), outcome_(outcome), server_(server) {
   std::error_code ignored;  // A job that names absolute paths needs no working folder.
   working_folder_ = fs::current_path(ignored);
 }

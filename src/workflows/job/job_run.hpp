@@ -13,12 +13,14 @@
 
 namespace assay {
 
+class Server;
+
 /// A job while it runs: what its workflow may ask of the caller, and where its results go. A
 /// workflow that throws leaves what it has delivered so far in the outcome.
 class JobRun {
  public:
   /// The context's observer and command must be filled in. All three must outlive this.
-  JobRun(const Job& job, const Context& context, Outcome& outcome);
+  JobRun(const Job& job, const Context& context, Outcome& outcome, Server* server = nullptr);
   JobRun(const JobRun&) = delete;
   JobRun& operator=(const JobRun&) = delete;
   ~JobRun();
@@ -26,6 +28,9 @@ class JobRun {
   [[nodiscard]] const Job& job() const { return job_; }
   [[nodiscard]] const Observer& observer() const { return context_.observer; }
   [[nodiscard]] const Command& command() const { return context_.command; }
+
+  /// Set for a Python caller, whose callables cannot go to a worker.
+  [[nodiscard]] Server* server() const { return server_; }
 
   /// For a job that goes on with an earlier one, which is what the record then holds.
   void record_as(const Job& job, const std::string& working_folder);
@@ -72,6 +77,7 @@ class JobRun {
   const Job& job_;
   const Context& context_;
   Outcome& outcome_;
+  Server* server_;
   const Job* recorded_job_ = &job_;
   std::shared_ptr<const Job> earlier_job_;
   std::string working_folder_;

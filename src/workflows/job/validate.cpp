@@ -89,6 +89,28 @@ void validate(const BenchJob& job) {
   }
 }
 
+void validate(const TuneJob& job) {
+  validate(BenchJob{.targets = job.targets,
+                    .execution = job.execution,
+                    .sampling = job.sampling,
+                    .slurm = job.slurm,
+                    .shards = job.shards,
+                    .shard = job.shard,
+                    .out = job.out,
+                    .resume = job.resume});
+  require_within(limits::evaluations, job.evaluations);
+  require_within(limits::search_seconds, job.search_seconds);
+  require_within(limits::loss, job.loss_percent);
+  if (job.resume) {
+    require(job.targets.empty() && !job.replay && !job.evaluations,
+            "--resume goes on with a run as it was started; give it only --export or --slurm");
+  } else {
+    require(job.targets.empty() == job.replay.has_value(),
+            "name either a file that declares a space, or --replay and a cache file");
+  }
+  require(!job.replay || !(job.slurm || job.shard), "--replay runs here, and in one piece");
+}
+
 void validate(const CeilingsJob& job) {
   validate(job.execution);
   validate(job.sampling);

@@ -129,6 +129,25 @@ void merge_settings(const std::vector<Record>& parts, Record& record) {
   }
 }
 
+/// Shards that explore have parts of one space, and each also lists what all of them started from.
+/// Only a single shard names winners.
+void merge_tuning(const std::vector<BenchRecord>& parts, BenchRecord& record) {
+  if (parts.empty()) {
+    return;
+  }
+  record.spaces = parts.front().spaces;
+  record.best = parts.front().best;
+  record.cover = parts.front().cover;
+  record.evaluated.clear();
+  std::set<std::tuple<std::string, std::string, Shape, std::string>> seen;
+  for (const BenchRecord& part : parts) {
+    std::ranges::copy_if(
+        part.evaluated, std::back_inserter(record.evaluated), [&](const Evaluation& one) {
+          return seen.emplace(one.problem, one.variant, one.dims, to_text(one.config)).second;
+        });
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> gather(const Spread& spread, const Endings& endings, BenchRecord& record) {
@@ -139,6 +158,7 @@ std::vector<std::string> gather(const Spread& spread, const Endings& endings, Be
   if (record.shard && !parts.empty()) {
     record.shard->plan_sha256 = parts.front().shard.value_or(Shard()).plan_sha256;
   }
+  merge_tuning(parts, record);
   std::vector<Result*> rows;
   for (BenchRecord& part : parts) {
     for (Result& row : part.results) {

@@ -56,6 +56,9 @@ void require_same_sources(const Spread& spread) {
 Spread resumed_spread(const Job& job, const fs::path& out,
                       const std::optional<std::string>& slurm) {
   Spread spread = load_spread(out);
+  if (std::holds_alternative<TuneJob>(spread.assay_job)) {
+    throw bad_input("that run was '{}'; go on with assay tune --resume", spread.command);
+  }
   const std::string wanted = measurement_of(job);
   if (wanted != measurement_of(spread.assay_job) &&
       wanted != measurement_of(bare_job_like(spread.assay_job))) {

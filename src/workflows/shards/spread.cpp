@@ -31,6 +31,7 @@ Job job_of_released_plan(const Json& plan) {
 
 bool is_whole(const Spread& spread) {
   const bool measures = std::holds_alternative<BenchJob>(spread.assay_job) ||
+                        std::holds_alternative<TuneJob>(spread.assay_job) ||
                         std::holds_alternative<CeilingsJob>(spread.assay_job);
   return measures && spread.count <= limits::shards.most &&
          (spread.slurm || spread.devices.size() == spread.count);
@@ -72,17 +73,20 @@ Job Spread::job_of_shard(const std::string& shard) const {
   if (index == names.size()) {
     throw bad_input("the run in {} has no shard {}", folder.parent_path().string(), shard);
   }
-  BenchJob own = std::get<BenchJob>(assay_job);
-  // The devices of one machine may share out what is itself a shard.
-  const ShardChoice whole = own.shard.value_or(ShardChoice());
-  own.shard = {whole.number + whole.count * index, whole.count * count};
-  if (!slurm) {
-    own.execution.device = devices.at(index);
-  }
-  own.slurm.reset();
-  own.shards.reset();
-  own.out = folder / shard;
-  return own;
+  const auto as_shard = [&](auto own) -> Job {
+    // The devices of one machine may share out what is itself a shard.
+    const ShardChoice whole = own.shard.value_or(ShardChoice());
+    own.shard = {whole.number + whole.count * index, whole.count * count};
+    if (!slurm) {
+      own.execution.device = devices.at(index);
+    }
+    own.slurm.reset();
+    own.shards.reset();
+    own.out = folder / shard;
+    return own;
+  };
+  const auto* const tune = std::get_if<TuneJob>(&assay_job);
+  return tune != nullptr ? as_shard(*tune) : as_shard(std::get<BenchJob>(assay_job));
 }
 
 void Spread::save() const {

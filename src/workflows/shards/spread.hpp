@@ -22,7 +22,7 @@ struct SlurmJob {
 
 /// DIR/shards/plan.json: what --resume needs.
 struct Spread {
-  Job assay_job;  ///< A BenchJob or a CeilingsJob, as it was first given.
+  Job assay_job;  ///< A BenchJob, a TuneJob or a CeilingsJob, as it was first given.
   std::string working_folder;
   std::string command;  ///< As it was typed.
 
@@ -41,6 +41,9 @@ struct Spread {
 
   /// The kind of its records.
   [[nodiscard]] const char* kind() const {
+    if (std::holds_alternative<TuneJob>(assay_job)) {
+      return "tune";
+    }
     return std::holds_alternative<BenchJob>(assay_job) ? "bench" : "ceilings";
   }
   /// The command that runs the shard whose name is added to it.

@@ -1,0 +1,103 @@
+#include "base/collect.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "record/claim.hpp"
+#include "report/table.hpp"
+#include "report/terminal.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+namespace assay::report {
+namespace {
+
+constexpr std::size_t most_shown_ties = 5;
+
+std::string tuned_name(const std::string& problem, const std::string& variant) {
+  return RowPlan{.problem = problem, .variant = variant}.kernel_name();
+}
+
+std::string winners_table(const BenchRecord& record) {
+  std::vector<Cells> lines;
+  for (const Winner& winner : record.best) {
+    lines.push_back({tuned_name(winner.problem, winner.variant), shape_text(winner.dims), "best",
+                     format_duration(winner.median_ns), configuration_text(winner.config)});
+    for (std::size_t index = 0; index < std::min(winner.ties.size(), most_shown_ties); ++index) {
+      lines.push_back({"", "", "tie", format_duration(winner.ties[index].median_ns),
+                       configuration_text(winner.ties[index].config)});
+    }
+    if (winner.ties.size() > most_shown_ties) {
+      lines.push_back(
+          {"", "", "tie", "", fmt::format("and {} more", winner.ties.size() - most_shown_ties)});
+    }
+  }
+  return lines.empty()
+             ? ""
+             : format_table(
+                   {{"Kernel"}, {"Shape"}, {"Place"}, {"Time", Align::right}, {"Configuration"}},
+                   lines) +
+                   "\n";
+}
+
+std::string cover_table(const BenchRecord& record) {
+  const auto lines = collect<Cells>(record.cover, [](const CoveringConfiguration& covering) {
+    return Cells{tuned_name(covering.problem, covering.variant),
+                 configuration_text(covering.config), fmt::format("{:.1f}%", covering.loss_percent),
+                 join(collect<std::string>(covering.shapes, shape_text), " ")};
+  });
+  return lines.empty()
+             ? ""
+             : "The fewest configurations that serve every shape:\n" +
+                   format_table(
+                       {{"Kernel"}, {"Configuration"}, {"Worst loss", Align::right}, {"Shapes"}},
+                       lines) +
+                   "\n";
+}
+
+/// How many were tried, and one example of each way in which they failed.
+std::string search_lines(const TunedSpace& space, const BenchRecord& record) {
+  std::size_t tried = 0;
+  std::size_t earlier = 0;
+  std::set<Shape> shapes;
+  std::map<Cause, std::vector<const Evaluation*>> failed;
+  for (const Evaluation& one : record.evaluated) {
+    if (one.problem != space.problem || one.variant != space.variant) {
+      continue;
+    }
+    ++(one.is_earlier ? earlier : tried);
+    shapes.insert(one.dims);
+    if (one.failure) {
+      failed[one.failure->cause].push_back(&one);
+    }
+  }
+  std::string text =
+      printable(fmt::format("{}: {} evaluations{}{}, in a space of {:.15g} points.",
+                            tuned_name(space.problem, space.variant), tried,
+                            earlier > 0 ? fmt::format(" and {} of earlier runs", earlier) : "",
+                            shapes.size() > 1 ? fmt::format(" over {} shapes", shapes.size()) : "",
+                            space.points)) +
+      "\n";
+  for (const auto& [cause, all] : failed) {
+    text += printable(fmt::format("  {} failed with {}, as at {}: {}.", all.size(), name_of(cause),
+                                  configuration_text(all.front()->config),
+                                  all.front()->failure.value().message)) +
+            "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string tuning_text(const BenchRecord& record) {
+  std::string text = winners_table(record) + cover_table(record);
+  for (const TunedSpace& space : record.spaces) {
+    text += search_lines(space, record);
+  }
+  if (record.results.empty()) {
+    return text + missing_text(record.missing) + printable(claim_of(record)) + "\n";
+  }
+  return text + "\n" + bench_text(record);
+}
+
+}  // namespace assay::report
