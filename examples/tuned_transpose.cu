@@ -9,7 +9,7 @@
 #endif
 
 // A block of Tile x blockDim.y threads moves one tile.
-template <int Tile, int Padding>
+template <unsigned Tile, unsigned Padding>
 __global__ void through_tile(const float* in, float* out, std::size_t size) {
   __shared__ float tile[Tile][Tile + Padding];
   const std::size_t left = std::size_t{blockIdx.x} * Tile;

@@ -5,13 +5,14 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace assay {
 
 /// An enum for which `enum_names(E{})` returns the enumerators' names, in order.
 template <class E>
-concept NamedEnum = requires { enum_names(E{}); };
+concept NamedEnum = std::is_enum_v<E> && requires { enum_names(E{}); };
 
 template <NamedEnum E>
 constexpr std::string_view name_of(E value) {

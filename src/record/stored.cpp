@@ -69,6 +69,12 @@ Json parse_json(std::string_view text, const std::string& origin) {
   }
 }
 
+std::string with_not_finite_as_null(std::string text) {
+  static const RE2 not_finite(R"((":\s*)-?(?:NaN|nan|Infinity|inf)(\s*[,}\n]))", RE2::Latin1);
+  RE2::GlobalReplace(&text, not_finite, R"(\1null\2)");
+  return text;
+}
+
 std::string read_json_file(const fs::path& file) {
   if (std::error_code error; fs::file_size(file, error) > max_record_bytes && !error) {
     throw bad_input("{} is larger than the limit of 1 GiB", file.string());

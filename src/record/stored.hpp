@@ -15,6 +15,9 @@ namespace assay {
 /// Throws, naming `origin`, if it is no JSON or nests too deep.
 Json parse_json(std::string_view text, const std::string& origin);
 
+/// Python and Google Benchmark write a field as a bare NaN or Infinity, which JSON forbids.
+std::string with_not_finite_as_null(std::string text);
+
 /// Its text, unless that is past the limit.
 std::string read_json_file(const fs::path& file);
 

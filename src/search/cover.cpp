@@ -43,14 +43,14 @@ Choice greedy_cover(const Losses& losses, double most_loss) {
 
 /// Empty if no set of this size covers every shape.
 Choice best_cover_of_size(const Losses& losses, std::size_t size, double most_loss) {
-  std::vector<bool> is_chosen(losses.size());
-  std::fill_n(is_chosen.begin(), size, true);
+  std::vector<int> is_chosen(losses.size());
+  std::fill_n(is_chosen.begin(), size, 1);
   Choice best;
   double best_loss = HUGE_VAL;
   do {
     Choice choice;
     for (std::size_t configuration = 0; configuration < losses.size(); ++configuration) {
-      if (is_chosen[configuration]) {
+      if (is_chosen[configuration] != 0) {
         choice.push_back(configuration);
       }
     }
@@ -59,7 +59,7 @@ Choice best_cover_of_size(const Losses& losses, std::size_t size, double most_lo
       best = std::move(choice);
       best_loss = worst;
     }
-  } while (std::prev_permutation(is_chosen.begin(), is_chosen.end()));
+  } while (std::ranges::prev_permutation(is_chosen).found);
   return best;
 }
 

@@ -1,5 +1,7 @@
 #include "search/model.hpp"
 
+#include "base/collect.hpp"
+
 #include <Eigen/Cholesky>
 
 #include <algorithm>
@@ -56,6 +58,40 @@ std::array<double, weights_per_axis> distances(const std::vector<Model::Traits>&
   const double apart = traits[one].place - traits[other].place;
   return {one != other ? 1.0 : 0.0, apart * apart,
           std::abs(traits[one].alignment - traits[other].alignment)};
+}
+
+/// Many points, as their values' indices by axis.
+using Indices = std::vector<std::vector<std::uint16_t>>;
+
+Indices indices_of(const Space& space, std::span<const Point> points) {
+  Indices indices(space.axes());
+  for (std::size_t axis = 0; axis < space.axes(); ++axis) {
+    for (const Point point : points) {
+      indices[axis].push_back(static_cast<std::uint16_t>(space.index(point, axis)));
+    }
+  }
+  return indices;
+}
+
+VectorXd weighted_distances(const Space& space,
+                            const std::vector<std::vector<Model::Traits>>& traits,
+                            const std::vector<double>& log_weights, Point point,
+                            const Indices& others) {
+  VectorXd totals = VectorXd::Zero(std::ssize(others.front()));
+  for (std::size_t axis = 0; axis < space.axes(); ++axis) {
+    std::vector<double> by_value(space.extent(axis));
+    for (std::size_t way = 0; way < weights_per_axis; ++way) {
+      const double weight = std::exp(log_weights[weights_per_axis * axis + way]);
+      for (std::size_t value = 0; value < by_value.size(); ++value) {
+        by_value[value] +=
+            weight * distances(traits[axis], space.index(point, axis), value).at(way);
+      }
+    }
+    for (Index other = 0; other < totals.size(); ++other) {
+      totals[other] += by_value[others[axis][other]];
+    }
+  }
+  return totals;
 }
 
 /// Speeds, with a mean of 0 and a deviation of 1. Times would let the slowest points dominate.
@@ -161,40 +197,11 @@ void Model::learn(std::span<const Observation> observations) {
 std::vector<Point> Model::most_promising(std::span<const Observation> observations,
                                          std::span<const Point> candidates,
                                          std::size_t count) const {
-  // From one point to each of many, whose indices are given by axis.
-  using Indices = std::vector<std::vector<std::uint16_t>>;
-  const auto indices_of = [&](const auto& points, const auto& point_of) {
-    Indices indices(space_.axes());
-    for (std::size_t axis = 0; axis < space_.axes(); ++axis) {
-      for (const auto& point : points) {
-        indices[axis].push_back(
-            static_cast<std::uint16_t>(space_.index(std::invoke(point_of, point), axis)));
-      }
-    }
-    return indices;
-  };
   const auto distances_from = [&](Point point, const Indices& others) {
-    VectorXd totals = VectorXd::Zero(std::ssize(others.front()));
-    for (std::size_t axis = 0; axis < space_.axes(); ++axis) {
-      std::vector<double> by_value(space_.extent(axis));
-      for (std::size_t value = 0; value < by_value.size(); ++value) {
-        const auto apart = distances(traits_[axis], space_.index(point, axis), value);
-        for (std::size_t way = 0; way < weights_per_axis; ++way) {
-          by_value[value] +=
-              apart.at(way) > 0
-                  ? std::exp(log_weights_[weights_per_axis * axis + way]) * apart.at(way)
-                  : 0;
-        }
-      }
-      for (Index other = 0; other < totals.size(); ++other) {
-        totals[other] += by_value[others[axis][other]];
-      }
-    }
-    return totals;
+    return weighted_distances(space_, traits_, log_weights_, point, others);
   };
-
-  const Indices observed = indices_of(observations, &Observation::point);
-  const Indices waiting = indices_of(candidates, std::identity());
+  const Indices observed = indices_of(space_, collect<Point>(observations, &Observation::point));
+  const Indices waiting = indices_of(space_, candidates);
   MatrixXd among_observed(observations.size(), observations.size());
   MatrixXd whitened(candidates.size(), observations.size());
   for (Index column = 0; column < std::ssize(observations); ++column) {

@@ -46,6 +46,7 @@ void enter(std::vector<Runner>& runners, const std::vector<Samples>& all,
 
 std::vector<double> log_ratios(const Runner& runner, const std::vector<double>& others_ns) {
   std::vector<double> ratios;
+  ratios.reserve(runner.ns.size());
   for (std::size_t round = 0; round < runner.ns.size(); ++round) {
     ratios.push_back(std::log(runner.ns[round] / others_ns[round]));
   }
@@ -55,6 +56,7 @@ std::vector<double> log_ratios(const Runner& runner, const std::vector<double>& 
 /// Each is held against the typical time of its round, so that drift cancels.
 void sort_by_pace(std::vector<Runner>& runners) {
   std::vector<double> typical_ns;
+  typical_ns.reserve(runners.front().ns.size());
   for (std::size_t round = 0; round < runners.front().ns.size(); ++round) {
     typical_ns.push_back(stats::median(
         collect<double>(runners, [&](const Runner& runner) { return runner.ns[round]; })));

@@ -230,6 +230,10 @@ TEST_F(Tune, AReplayFindsTheBottomOfABowlInAFractionOfItsPoints) {
     EXPECT_EQ(outcome.json()["best"][0]["config"], Json::parse(R"({"x": 21, "y": 8})"));
     expect_schema_fits({outcome.json()});
   }
+  folder.write("unclosed.json", R"({"tune_params": {"x": [1, 2]}, "cache": {
+    "1": {"x": 1, "time": NaN}, "2": {"x": 2, "time": 3, "GB/s": Infinity},)");
+  EXPECT_EQ(assay({"tune", "--replay", "unclosed.json", "--json"}).json()["best"][0]["median_ns"],
+            3e6);
   folder.write("other.json", R"({"results": []})");
   EXPECT_THAT(assay({"tune", "--replay", "other.json"}).err, HasSubstr("lacks 'tune_params'"));
 }

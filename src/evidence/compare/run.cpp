@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "record/measured.hpp"
+#include "record/stored.hpp"
 #include "stats/stopping.hpp"
 #include "stats/summary.hpp"
 
@@ -57,11 +58,10 @@ Run run_of(const StoredRecord& record, const std::string& file) {
 /// Google Benchmark writes a bare NaN, and leaves its list open if it is stopped.
 std::string as_strict_json(std::string text, std::vector<std::string>& notices,
                            const std::string& file) {
-  static const RE2 not_finite(R"((":\s*)-?(?:NaN|nan|Infinity|inf)(\s*[,}\n]))", RE2::Latin1);
   static const RE2 google_opening(R"(^\s*\{\s*"context")", RE2::Latin1);
   static const RE2 closing(R"(\]\s*\}\s*$)", RE2::Latin1);
   if (RE2::PartialMatch(text, google_opening)) {
-    RE2::GlobalReplace(&text, not_finite, R"(\1null\2)");
+    text = with_not_finite_as_null(std::move(text));
     const std::size_t last = text.rfind('}');
     if (!RE2::PartialMatch(text, closing) && last != std::string::npos &&
         last > text.find("\"benchmarks\"")) {

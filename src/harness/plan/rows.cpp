@@ -84,9 +84,9 @@ void add_tunable(Case& planned, Result row, const DeclaredVariant& variant,
   planned.tunables.push_back({std::move(row), space.source, space.parameters, space.listed});
 }
 
-}  // namespace
-
-void add_rows(Case& planned, const Declaration& declaration, const RowChoice& choice) {
+/// Those that are wanted, and their baselines.
+std::set<const DeclaredVariant*> chosen_variants(const Declaration& declaration,
+                                                 const RowChoice& choice) {
   std::set<const DeclaredVariant*> chosen;
   for (const DeclaredVariant& variant : declaration.variants()) {
     if (!variant.is_earlier && choice.is_wanted(variant)) {
@@ -98,7 +98,13 @@ void add_rows(Case& planned, const Declaration& declaration, const RowChoice& ch
       }
     }
   }
+  return chosen;
+}
 
+}  // namespace
+
+void add_rows(Case& planned, const Declaration& declaration, const RowChoice& choice) {
+  const std::set<const DeclaredVariant*> chosen = chosen_variants(declaration, choice);
   std::vector<Result>& rows = planned.rows;
   for (const DeclaredVariant& variant : declaration.variants()) {
     if (!chosen.contains(&variant) || (declaration.is_for_gpu() && !variant.spec.on_gpu)) {

@@ -28,7 +28,7 @@ Json read_cache(const fs::path& file) {
     text.back() = '}';
     text += '}';
   }
-  Json cache = parse_json(text, file);
+  Json cache = parse_json(with_not_finite_as_null(std::move(text)), file);
   for (const char* const field : {"tune_params", "cache"}) {
     const Json* const found = json_tree::find_field(cache, field);
     if (found == nullptr || !found->is_object()) {
@@ -107,14 +107,16 @@ Shape problem_size_in(const Json& cache) {
 void name_winner(std::size_t allowed_points, BenchRecord& record) {
   const auto fastest = std::ranges::min_element(
       record.evaluated, {}, [](const Evaluation& one) { return one.median_ns.value_or(HUGE_VAL); });
-  if (fastest == record.evaluated.end() || !fastest->median_ns) {
+  const std::optional<double> best_ns =
+      fastest != record.evaluated.end() ? fastest->median_ns : std::nullopt;
+  if (!best_ns) {
     return;
   }
   Winner& winner = record.best.emplace_back(Winner{fastest->problem,
                                                    fastest->variant,
                                                    fastest->dims,
                                                    fastest->config,
-                                                   *fastest->median_ns,
+                                                   *best_ns,
                                                    {},
                                                    allowed_points});
   for (const Evaluation& other : record.evaluated) {
