@@ -133,7 +133,7 @@ TEST_F(Tune, ABillionPointsAreSearchedWithoutBeingListed) {
   write_kernel(R"(.tune("a", many).tune("b", many).tune("c", many))", "scale(0, 2); (void)c",
                "#include <vector>\n#include <numeric>\nconst auto many = [] { std::vector<int> "
                "v(1000); std::iota(v.begin(), v.end(), 0); return v; }();\n");
-  const Outcome outcome = tune({"--evaluations", "24"});
+  const Outcome outcome = tune({"--evaluations", "24", "--fresh"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(outcome.json()["evaluated"].size(), 24);
   EXPECT_EQ(outcome.json()["spaces"][0]["points"], 1e9);
