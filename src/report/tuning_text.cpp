@@ -55,6 +55,22 @@ std::string cover_table(const BenchRecord& record) {
                    "\n";
 }
 
+/// A list of configurations is a small part of the space that its values span.
+std::string allowed_clause(const BenchRecord& record, const TunedSpace& space) {
+  std::set<std::size_t> counts;
+  for (const Winner& winner : record.best) {
+    if (winner.problem == space.problem && winner.variant == space.variant &&
+        winner.allowed_points) {
+      counts.insert(*winner.allowed_points);
+    }
+  }
+  if (counts.empty() || static_cast<double>(*counts.begin()) == space.points) {
+    return "";
+  }
+  return fmt::format(", of which {}{} are allowed", counts.size() > 1 ? "up to " : "",
+                     *counts.rbegin());
+}
+
 /// How many were tried, and one example of each way in which they failed.
 std::string search_lines(const TunedSpace& space, const BenchRecord& record) {
   std::size_t tried = 0;
@@ -72,11 +88,11 @@ std::string search_lines(const TunedSpace& space, const BenchRecord& record) {
     }
   }
   std::string text =
-      printable(fmt::format("{}: {} evaluations{}{}, in a space of {:.15g} points.",
+      printable(fmt::format("{}: {} evaluations{}{}, in a space of {:.15g} points{}.",
                             tuned_name(space.problem, space.variant), tried,
                             earlier > 0 ? fmt::format(" and {} of earlier runs", earlier) : "",
                             shapes.size() > 1 ? fmt::format(" over {} shapes", shapes.size()) : "",
-                            space.points)) +
+                            space.points, allowed_clause(record, space))) +
       "\n";
   for (const auto& [cause, all] : failed) {
     text += printable(fmt::format("  {} failed with {}, as at {}: {}.", all.size(), name_of(cause),

@@ -32,6 +32,7 @@ def test_the_winner_is_right_and_has_the_callers_own_values():
     ]
     assert "tiny" in record["results"][1]["check"]["input_sets"]
     assert "6 failed with wrong-values" in str(tuning)
+    assert "in a space of 12 points, of which 8 are allowed" in str(tuning)
 
 
 def test_a_configuration_that_is_right_only_on_the_given_values_cannot_win():
