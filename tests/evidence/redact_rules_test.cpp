@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "evidence/redact/formats.hpp"
 #include "evidence/redact/text_rules.hpp"
+#include "support/property.hpp"
 
 #include <gmock/gmock.h>
 
@@ -43,11 +44,33 @@ TEST(TextRules, EachFindsThePrivatePartOfItsExample) {
   }
 }
 
+TEST(TextRules, ColourCodesHideNothingWhereverTheyStand) {
+  test::expect_property([] {
+    const TextRule& rule = text_rules()[*rc::gen::inRange<std::size_t>(0, text_rules().size())];
+    RC_PRE(rule.search != Search::home_in_source && rule.search != Search::terminal_code);
+    const std::string plain = example_of(rule).text;
+    std::string coloured = plain;
+    coloured.insert(*rc::gen::inRange<std::size_t>(0, plain.size() + 1),
+                    *rc::gen::element<std::string>("\x1b[1;32m", "\x1b[m", "\x1b[K", "\x1b(B"));
+    RC_ASSERT(redacted_by_its_search(rule, coloured) == redacted_by_its_search(rule, plain));
+  });
+  EXPECT_EQ(Redactor().field(Private::host, "\x1b[1mzeta7\x1b[0m"),
+            Redactor().field(Private::host, "zeta7"));
+}
+
+TEST(TextRules, ARanksLabelHidesNoHostOrProcess) {
+  for (const std::string label : {"[rank0]: ", "[default3]:", " 12: ", "[1,0]<stdout>:"}) {
+    const std::string line = "zeta7:31337:31400 [0] NCCL INFO";
+    EXPECT_EQ(Redactor().text(label + line), label + Redactor().text(line));
+  }
+}
+
 TEST(TextRules, LeaveWhatOnlyLooksPrivate) {
   for (const char* const text :
        {"hf_download_checkpoint_file", "see docs.nvidia.com", "mask 0xffffffff", "add::face",
         "1.234.200.100 cycles", "cuDNN 8.9.7.29", "bytes/second/SM", "</td></tr>", "> /dev/null",
-        "nvcc -x cu -w a.cu", "srun -p gpu ./app -warmup 5 -x fast"}) {
+        "nvcc -x cu -w a.cu", "srun: error: Unable to allocate resources: busy", "Basic blocks",
+        "srun -p gpu ./app -warmup 5 -x fast"}) {
     EXPECT_EQ(Redactor().text(text), text);
   }
 }

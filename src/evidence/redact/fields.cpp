@@ -1,6 +1,7 @@
 // The redactor's handling of a value whose field says what it holds.
 #include "evidence/redact/pattern.hpp"
 #include "evidence/redact/redactor.hpp"
+#include "evidence/redact/text_rules.hpp"
 
 #include <tuple>
 
@@ -36,15 +37,16 @@ std::int64_t Redactor::number(Private kind, std::int64_t value) {
   }
 }
 
-std::string Redactor::field(Private kind, std::string_view value) {
+std::string Redactor::field(Private kind, std::string_view written) {
+  const std::string value = without_terminal_codes(written);
   if (value.empty()) {
     return "";
   }
   if (const std::optional<std::int64_t> whole = whole_number(value)) {
-    return kind == Private::no ? std::string(value) : std::to_string(number(kind, *whole));
+    return kind == Private::no ? value : std::to_string(number(kind, *whole));
   }
   switch (kind) {
-    case Private::term: return is_one_term(value) ? std::string(value) : text(value);
+    case Private::term: return is_one_term(value) ? value : text(value);
     case Private::host:
     case Private::user: return is_one_name(value) ? name(kind, value) : text(value);
     case Private::path: return is_one_absolute_path(value) ? path(value) : file_name(text(value));

@@ -7,7 +7,7 @@ namespace assay::evidence {
 namespace {
 
 // With the whole match, which RE2 counts as a group.
-constexpr int max_groups = 16;
+constexpr int max_groups = 32;
 
 }  // namespace
 

@@ -45,6 +45,9 @@ constexpr auto pieces = std::to_array<Piece>({
     {"name", R"([\w.-]+)"},
     {"name_from_letter", R"([A-Za-z][\w.-]*)"},
     {"name_with_digit", R"([a-z][a-z.-]*\d[\w.-]*\w)"},
+    {"node_list", R"([A-Za-z](?:[\w.,-]*(?:\[[\d,-]+\]|\w))*)"},
+    // PyTorch's, Open MPI's and srun's labels may stand before a rank's line.
+    {"start_after_rank", R"({line_start}(?:\[\w+(?:,\d+)?\](?:<\w+>)?: ?| *\d+: )*)"},
     {"assigned", " *[:=] *"},
     {"end_of_prompt", R"(:[~/]| [^\]\s]*\][$#])"},  // me@box:~ or [me@box folder]$
     {"subdomains", R"((?:\.[\w-]+)+)"},

@@ -30,7 +30,7 @@ class Redactor {
   [[nodiscard]] std::string file_name(std::string_view name);
 
   /// A number stays a number.
-  [[nodiscard]] std::string field(Private kind, std::string_view value);
+  [[nodiscard]] std::string field(Private kind, std::string_view written);
   [[nodiscard]] std::int64_t number(Private kind, std::int64_t value);
 
  private:

@@ -142,7 +142,7 @@ std::string Redactor::without_paths(std::string_view text) {
 // Wider things go first: a variable may hold a token, and a URL's password looks like an e-mail
 // address. Known names go last, since every pass before may learn one.
 std::string Redactor::text(std::string_view prose) {
-  std::string result = without_variables(prose);
+  std::string result = without_variables(without_terminal_codes(prose));
   result = replace_found(Search::slurm_options, result,
                          [&](std::string_view options) { return without_slurm_details(options); });
   result = without_tokens(result);

@@ -8,6 +8,10 @@ namespace {
 
 // clang-format off
 constexpr auto all_text_rules = std::to_array<TextRule>({
+    {Search::terminal_code, "a code that colours a terminal or moves its cursor",
+     R"((\x1b(?:\[[0-?]*[@-~]|\(B)))",
+     "«\x1b[1;31m»error"},
+
     {Search::environment_dump, "Python's os.environ",
      R"(\benviron\(\{({rest_of_line})\}\))",
      "environ({«'editor': 'vi'»})"},
@@ -59,6 +63,9 @@ constexpr auto all_text_rules = std::to_array<TextRule>({
     {Search::token, "a bearer token",
      R"(\bBearer +([\w.~+/=-]{12,}))",
      "Authorization: Bearer «example0example0»"},
+    {Search::token, "the credentials of HTTP's basic scheme",
+     R"(\b(?i:authorization){quote}?[:=] *{quote}?(?i:basic|token) +([\w.~+/=-]{4,}))",
+     "Authorization: Basic «bWFyaWE6aHVzaA==»"},
     {Search::token, "a password in a URL",
      R"(://([^/\s:@]+:[^/\s@]+)@)",
      "https://«maria:hush»@localhost"},
@@ -108,8 +115,23 @@ constexpr auto all_text_rules = std::to_array<TextRule>({
      R"(\b(?:[Rr]unning on|on (?:host|node)) ({name_with_digit}))",
      "Running on «zeta17»."},
     {Search::host, "the host in NCCL's label",
-     R"({line_start}({name_from_letter}):\d+:\d+ )",
+     R"({start_after_rank}({name_from_letter}):\d+:\d+ )",
      "«zeta7»:31337:31400 [0] NCCL INFO"},
+    {Search::host, "the node whose task srun reports",
+     R"(\bsrun: (?:error: )?({node_list}): tasks? \d)",
+     "srun: error: «zeta7»: task 3: Exited with exit code 1"},
+    {Search::host, "the node on which Slurm ended a job or a step",
+     R"(\*\*\* (?:JOB|STEP) \S+ ON ({node_list}) )",
+     "slurmstepd: error: *** STEP 81.0 ON «zeta7» CANCELLED AT 12:00 ***"},
+    {Search::host, "the node in slurmstepd's label",
+     R"(\bslurmstepd-({name}):)",
+     "slurmstepd-«zeta7»: error: execve(): app"},
+    {Search::host, "the node that Slurm says has failed",
+     R"(\b(?:Node failure on|failed on node|[Cc]an't find address for host) ({node_list}))",
+     "srun: error: Node failure on «zeta7»"},
+    {Search::host, "the nodes that Slurm says are ready",
+     R"(\b(?:srun|salloc): Nodes ({node_list}) are ready)",
+     "salloc: Nodes «zeta[01-04]» are ready for job"},
     {Search::host, "a host in an institution's domain",
      R"(\b([a-z][\w-]*{subdomains}\.{private_domain})\b)",
      "reached «login.hpc.example.edu»"},
@@ -138,7 +160,7 @@ constexpr auto all_text_rules = std::to_array<TextRule>({
      R"({line_start}\[(\d+)\] \S+@)",
      "[«31337»] app@zeta7"},
     {Search::process, "the process in NCCL's label",
-     R"({line_start}{name_from_letter}:(\d+):\d+ )",
+     R"({start_after_rank}{name_from_letter}:(\d+):\d+ )",
      "zeta7:«31337»:31400 [0] NCCL INFO"},
     {Search::process, "the thread before an NVTX range in Nsight Compute's CSV",
      R"("(\d+)  ""[^"]*:)",
@@ -149,7 +171,7 @@ constexpr auto all_text_rules = std::to_array<TextRule>({
      "[host-1:«27182»] signal 11"},
 
     {Search::nccl_thread, "the thread in NCCL's label",
-     R"({line_start}{name_from_letter}:\d+:(\d+) )",
+     R"({start_after_rank}{name_from_letter}:\d+:(\d+) )",
      "zeta7:31337:«31400» [0] NCCL INFO"},
 
     {Search::uuid, "a UUID",
@@ -230,6 +252,15 @@ std::span<const TextRule> text_rules() { return all_text_rules; }
 const Pattern& pattern_for(Search search) {
   static const std::map<Search, Pattern> patterns = compile_searches();
   return patterns.at(search);
+}
+
+std::string without_terminal_codes(std::string_view text) {
+  if (text.find('\x1b') == std::string_view::npos) {
+    return std::string(text);
+  }
+  return pattern_for(Search::terminal_code).replace_groups(text, [](std::string_view) {
+    return "";
+  });
 }
 
 }  // namespace assay::evidence

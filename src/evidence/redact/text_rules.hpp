@@ -12,6 +12,7 @@ namespace assay::evidence {
 /// One pass over a text. It tries all its rules at once, and of two that match at the same place,
 /// the earlier in the table wins.
 enum class Search : std::uint8_t {
+  terminal_code,
   environment_dump,
   variable,
   slurm_options,
@@ -43,5 +44,8 @@ std::span<const TextRule> text_rules();
 
 /// All the rules of a search, as one pattern.
 const Pattern& pattern_for(Search search);
+
+/// Such a code ends in a letter, which would join the word after it and hide that from every rule.
+std::string without_terminal_codes(std::string_view text);
 
 }  // namespace assay::evidence
