@@ -93,9 +93,7 @@ std::vector<Chart> tuning_charts(const BenchRecord& record) {
   for (std::size_t number = 0; number < std::min(record.best.size(), most_charted_searches);
        ++number) {
     const Winner& winner = record.best[number];
-    const auto is_of_winner = [&](const auto& entry) {
-      return entry.problem == winner.problem && entry.variant == winner.variant;
-    };
+    const auto is_of_winner = [&](const auto& entry) { return are_of_same_variant(entry, winner); };
     Search search;
     for (const Evaluation& one : record.evaluated) {
       if (is_of_winner(one) && one.dims == winner.dims &&

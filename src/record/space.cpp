@@ -51,14 +51,6 @@ Space::Space(std::vector<Parameter> parameters)
   }
 }
 
-std::vector<std::size_t> Space::indices(Point point) const {
-  std::vector<std::size_t> all(axes());
-  for (std::size_t axis = 0; axis < axes(); ++axis) {
-    all[axis] = index(point, axis);
-  }
-  return all;
-}
-
 Configuration Space::configuration(Point point) const {
   Configuration config;
   json_tree::set_object(config, axes());

@@ -35,7 +35,6 @@ class Space {
   [[nodiscard]] Point with_index(Point point, std::size_t axis, std::size_t new_index) const {
     return point - index(point, axis) * strides_[axis] + new_index * strides_[axis];
   }
-  [[nodiscard]] std::vector<std::size_t> indices(Point point) const;
 
   [[nodiscard]] Configuration configuration(Point point) const;
 

@@ -71,4 +71,10 @@ struct CoveringConfiguration {
   double loss_percent = 0;  ///< The most by which it is slower than a winner there.
 };
 
+/// For any two of a space, an evaluation, a winner, a covering configuration and a row.
+template <class One, class Other>
+bool are_of_same_variant(const One& one, const Other& other) {
+  return one.problem == other.problem && one.variant == other.variant;
+}
+
 }  // namespace assay

@@ -59,8 +59,7 @@ std::string cover_table(const BenchRecord& record) {
 std::string allowed_clause(const BenchRecord& record, const TunedSpace& space) {
   std::set<std::size_t> counts;
   for (const Winner& winner : record.best) {
-    if (winner.problem == space.problem && winner.variant == space.variant &&
-        winner.allowed_points) {
+    if (are_of_same_variant(winner, space) && winner.allowed_points) {
       counts.insert(*winner.allowed_points);
     }
   }
@@ -78,7 +77,7 @@ std::string search_lines(const TunedSpace& space, const BenchRecord& record) {
   std::set<Shape> shapes;
   std::map<Cause, std::vector<const Evaluation*>> failed;
   for (const Evaluation& one : record.evaluated) {
-    if (one.problem != space.problem || one.variant != space.variant) {
+    if (!are_of_same_variant(one, space)) {
       continue;
     }
     ++(one.is_earlier ? earlier : tried);

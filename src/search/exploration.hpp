@@ -62,8 +62,8 @@ class Exploration {
   std::mt19937_64 random_;
   Model model_;
 
-  std::optional<std::vector<Point>>
-      listed_;  ///< Sorted. Only allowed points, and only of this part.
+  /// Sorted. Only allowed points, and only of this part.
+  std::optional<std::vector<Point>> listed_;
   std::optional<std::size_t> allowed_count_;
 
   /// Their times are scaled by how the anchor fared in the same rounds, so drift cancels.

@@ -37,9 +37,8 @@ std::string identifier_of(const TunedSpace& space) {
 template <class Entry>
 std::vector<Entry> entries_of(const TunedSpace& space, const std::vector<Entry>& all) {
   std::vector<Entry> own;
-  std::ranges::copy_if(all, std::back_inserter(own), [&](const Entry& entry) {
-    return entry.problem == space.problem && entry.variant == space.variant;
-  });
+  std::ranges::copy_if(all, std::back_inserter(own),
+                       [&](const Entry& entry) { return are_of_same_variant(entry, space); });
   return own;
 }
 

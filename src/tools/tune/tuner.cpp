@@ -74,7 +74,7 @@ class VariantTuner {
 
  private:
   [[nodiscard]] bool is_own(const Evaluation& evaluation) const {
-    return evaluation.problem == row_.problem && evaluation.variant == row_.variant;
+    return are_of_same_variant(evaluation, row_);
   }
 
   /// The best configurations at other shapes, of this run and of earlier ones.

@@ -9,9 +9,8 @@ struct EarlierPath {
   fs::path path;
   std::string label;
   std::optional<std::string> commit;
-  fs::path
-      checkout;  ///< With a commit: the top of the present files, and that of the earlier ones.
-  fs::path tree;
+  fs::path checkout;  ///< With a commit: the top of the present files.
+  fs::path tree;      ///< With a commit: the top of the earlier files.
 };
 
 /// `against` is a git revision or an earlier file.
