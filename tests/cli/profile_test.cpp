@@ -255,7 +255,9 @@ TEST_F(GpuProfile, SeesGraphsThreadsAndChildrenAndCountsWhatMatters) {
   const Json reopened = assay({"explain", "run/counters.ncu-rep", "--json"}).json();
   EXPECT_EQ(item_of(reopened.at("kernels"), "by_columns").at("diagnosis").at("lines"),
             diagnosis.at("lines"));
-  EXPECT_EQ(assay({"explain", "run", "--json"}).json().at("kernels"), kernels);
+  // The folder does not say which program ran, so the commands that it suggests lack the name.
+  const std::string again = assay({"explain", "run", "--json"}).out;
+  EXPECT_EQ(Json::parse(replace_all(again, "./your-program", "./program")).at("kernels"), kernels);
 
   const Json window =
       assay({"profile", "--delay", "2", "--duration", "0.5", "--json", "--", "./program", "slow"})
