@@ -76,5 +76,14 @@ TEST(JaxTrace, CountsEachKernelOnceAndKeepsItsAnnotations) {
   EXPECT_EQ(std::ranges::count(record.phases, PhaseKind::range, &TimelinePhase::kind), 1);
 }
 
+TEST(JaxTrace, ARealCaptureGivesItsGraphsKernelsToTheirSteps) {
+  const Explanation record = explained({trace_fixture("jax_h200.trace.json.gz")});
+  EXPECT_EQ(record.dispatches, 40);
+  EXPECT_EQ(record.kernels.size(), 10);
+  EXPECT_EQ(kernel_named(record, "fusion_12").launch.value().registers, 128);
+  EXPECT_EQ(named(record.phases, "train").count, 4);
+  EXPECT_EQ(named(record.phases, "train").dispatches, 40);
+}
+
 }  // namespace
 }  // namespace assay::test
