@@ -44,6 +44,8 @@ std::optional<double> useful_dram_fraction(const Signals& signals) {
 /// The loads once the fault is gone, at today's pace.
 Loads relieved(Bottleneck cause, const Signals& signals, Loads loads) {
   switch (cause) {
+    // Threads that share out what was one thread's work take neighbouring elements of it.
+    case Bottleneck::low_parallelism:
     case Bottleneck::uncoalesced_access: {
       const double kept = 1 / signals[Signal::access_waste].value_or(1);
       scale(loads, {Signal::l1, Signal::l2}, kept);
@@ -131,6 +133,28 @@ double remaining_time(Bottleneck cause, const Signals& signals, const Loads& bef
   }
 }
 
+/// `left` is a fraction of today's time. A kernel's start and end do not shrink with the rest.
+double speedup_leaving(double left, const Signals& signals) {
+  left = std::clamp(left, 1e-4, 1.0);
+  const double floor =
+      std::min(kernel_floor_ns / signals[Signal::duration].value_or(INFINITY), 1.0);
+  return 1 / (left + floor * (1 - left));
+}
+
+/// The speedup at which only the useful bytes or the floating-point work are left. The other units'
+/// loads come from how the kernel is written, and a rewrite often lowers them too.
+double most_speedup(Bottleneck cause, const Signals& signals) {
+  const Loads loads = relieved(cause, signals, loads_of(signals));
+  double arithmetic = load_among(loads, {Signal::compute});
+  if (signals[Signal::fp32_pipe] && signals[Signal::compute] > 0.0) {
+    const double floating =
+        std::max({signals[Signal::fp32_pipe].value(), signals[Signal::fp64_pipe].value_or(0),
+                  signals[Signal::matrix_pipe].value_or(0)});
+    arithmetic *= std::min(floating / signals[Signal::compute].value(), 1.0);
+  }
+  return speedup_leaving(std::max(load_among(loads, {Signal::dram}), arithmetic), signals);
+}
+
 }  // namespace
 
 Loads loads_of(const Signals& signals) {
@@ -173,23 +197,29 @@ std::optional<double> predict_speedup(Bottleneck cause, const Signals& signals) 
   if (!loads.contains(Signal::dram) || !loads.contains(Signal::compute) || lacks_share) {
     return std::nullopt;
   }
-  const double left = std::clamp(remaining_time(cause, signals, loads), 1e-4, 1.0);
-  const double floor =
-      std::min(kernel_floor_ns / signals[Signal::duration].value_or(INFINITY), 1.0);
-  return 1 / (left + floor * (1 - left));
+  return speedup_leaving(remaining_time(cause, signals, loads), signals);
 }
 
-bool is_upper_bound(Bottleneck cause) {
+Outlook outlook_for(Bottleneck cause, double speedup, const Signals& signals) {
   using enum Bottleneck;
-  constexpr std::array bounded{latency,           low_parallelism, cache_bandwidth,
-                               atomic_contention, launch_overhead, page_migration};
-  return std::ranges::count(bounded, cause) > 0;
-}
-
-std::array<double, 2> range_around(Bottleneck cause, double speedup) {
-  // A bound is the range's top, and any other prediction its middle.
-  const double high = is_upper_bound(cause) ? speedup : speedup * std::numbers::sqrt2;
-  return {std::max(high / 2, 1.0), high};
+  constexpr double width = 2;
+  const auto up_to = [](double high) { return std::array{std::max(high / width, 1.0), high}; };
+  switch (cause) {
+    case launch_overhead:
+    case page_migration: return {up_to(speedup), true};
+    case low_parallelism:
+    case latency:
+    case cache_bandwidth:
+    case atomic_contention: {
+      // More threads gain at least the prediction. The other fixes gain at most theirs, unless they
+      // also save instructions, so a narrow range is widened upwards.
+      const double high = cause == low_parallelism ? width * speedup : std::max(speedup, width);
+      const double most = std::max(most_speedup(cause, signals), speedup);
+      constexpr double same_within = 1.001;
+      return {up_to(std::min(high, most)), most < same_within * speedup};
+    }
+    default: return {up_to(speedup * std::numbers::sqrt2), false};
+  }
 }
 
 }  // namespace assay::diagnose

@@ -25,10 +25,12 @@ double highest_load(const Loads& loads);
 /// Nothing if the counters do not tell.
 std::optional<double> predict_speedup(Bottleneck cause, const Signals& signals);
 
-/// Whether the prediction is the most that a fix could gain, and not what the usual one does.
-bool is_upper_bound(Bottleneck cause);
+/// What to expect of a fix whose predicted speedup is known.
+struct Outlook {
+  std::array<double, 2> range;  ///< Its ends are within 2x of each other.
+  bool is_upper_bound;          ///< No fix of this cause could gain more than the prediction.
+};
 
-/// The range to expect of a fix, given the prediction. Its ends are within 2x of each other.
-std::array<double, 2> range_around(Bottleneck cause, double speedup);
+Outlook outlook_for(Bottleneck cause, double speedup, const Signals& signals);
 
 }  // namespace assay::diagnose

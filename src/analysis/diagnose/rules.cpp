@@ -369,8 +369,9 @@ Diagnosis diagnose(const Signals& signals) {
   diagnosis.fix = advice_for(rule.cause, signals);
   diagnosis.predicted_speedup = predict_speedup(rule.cause, signals);
   if (diagnosis.predicted_speedup) {
-    diagnosis.is_upper_bound = is_upper_bound(rule.cause);
-    diagnosis.predicted_range = range_around(rule.cause, *diagnosis.predicted_speedup);
+    const Outlook outlook = outlook_for(rule.cause, *diagnosis.predicted_speedup, signals);
+    diagnosis.is_upper_bound = outlook.is_upper_bound;
+    diagnosis.predicted_range = outlook.range;
   }
   diagnosis.lacks = lacks_of(diagnosis, primary, signals);
   diagnosis.is_hypothesis = !diagnosis.lacks.empty();

@@ -22,13 +22,14 @@ std::string stalled(const std::string& reason) {
 }
 
 /// A launch of 1 ms with only these counters.
-Diagnosis from_counters(const Metrics& metrics, int block = 256, const char* kernel = "k") {
+Diagnosis from_counters(const Metrics& metrics, int block = 256, const char* kernel = "k",
+                        int grid = 50'000) {
   std::string text = "ID,Kernel Name,Block Size,Grid Size,Metric Name,Metric Unit,Metric Value\n";
   Metrics all = metrics;
   all.emplace("gpu__time_duration.sum", 1e6);
   for (const auto& [name, value] : all) {
-    text += fmt::format("0,{},\"({}, 1, 1)\",\"(50000, 1, 1)\",{},,{:.0f}\n", kernel, block, name,
-                        value);
+    text += fmt::format("0,{},\"({}, 1, 1)\",\"({}, 1, 1)\",{},,{:.0f}\n", kernel, block, grid,
+                        name, value);
   }
   return explained_text(text, {.model = "RTX 4090"}).kernels.at(0).diagnosis;
 }
@@ -238,6 +239,38 @@ TEST(TimeGroups, TheCountersOfUnlikeLaunchesAreNotMixed) {
   EXPECT_EQ(kernel.diagnosis.counter.value().value, 70);
   ASSERT_EQ(kernel.groups.size(), 2);
   EXPECT_EQ(kernel.groups.back().count, 6);
+}
+
+TEST(Advice, InstructionsThatARewriteCouldSaveSetNoBound) {
+  const auto waiting_with = [](double fp32_percent) {
+    return from_changes({{of_peak("sm__instruction_throughput"), 54},
+                         {of_peak("sm__issue_active"), 54},
+                         {of_peak("sm__pipe_fma_cycles_active"), fp32_percent}});
+  };
+  const Diagnosis indexing = waiting_with(10);
+  EXPECT_EQ(indexing.verdict, Bottleneck::latency);
+  EXPECT_NEAR(indexing.predicted_speedup.value(), 90.0 / 54, 0.01);
+  EXPECT_FALSE(indexing.is_upper_bound);
+  EXPECT_EQ(indexing.predicted_range, (std::array{1.0, 2.0}));
+
+  const Diagnosis multiplying = waiting_with(54);
+  EXPECT_TRUE(multiplying.is_upper_bound);
+  EXPECT_DOUBLE_EQ(multiplying.predicted_range.value()[1], multiplying.predicted_speedup.value());
+}
+
+TEST(Advice, MoreThreadsAlsoRelieveTheCacheOfAStride) {
+  const Diagnosis few_blocks = from_counters({{of_peak("gpu__dram_throughput"), 1},
+                                              {of_peak("lts__throughput"), 18},
+                                              {of_peak("sm__instruction_throughput"), 1},
+                                              {"memory_l2_theoretical_sectors_global", 9000},
+                                              {"memory_l2_theoretical_sectors_global_ideal", 1000},
+                                              {"Achieved Occupancy", 5}},
+                                             256, "k", 32);
+  EXPECT_EQ(few_blocks.verdict, Bottleneck::low_parallelism);
+  // L2 as it is now would allow 5x.
+  EXPECT_GT(few_blocks.predicted_speedup, 15);
+  EXPECT_FALSE(few_blocks.is_upper_bound);
+  EXPECT_DOUBLE_EQ(few_blocks.predicted_range.value()[0], few_blocks.predicted_speedup.value());
 }
 
 }  // namespace
