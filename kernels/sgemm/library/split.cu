@@ -9,12 +9,12 @@ namespace assay::kernels {
 // Named: in code for other architectures much of it is unused, which would be a warning.
 namespace splitting {
 
-constexpr unsigned threads = 512;
+constexpr unsigned threads = 256;
 constexpr unsigned octets_per_thread = 4;
 constexpr unsigned least_threads_per_line = 4;
 
-// Where lines are adjacent, a warp takes 16 of them, which makes reads of 64 bytes.
-constexpr unsigned adjacent_lines = 16;
+// Where lines are adjacent, a warp takes 8 of them, which makes reads of 32 bytes and writes of 64.
+constexpr unsigned adjacent_lines = 8;
 
 // A line's largest element is scaled into [2^14, 2^15), just under FP16's largest.
 constexpr int top_exponent = 14;
@@ -179,7 +179,7 @@ class LineSplitter {
 #endif
 
 /// `fell_back` is cleared, unless it is null.
-__global__ void __launch_bounds__(threads, 2)
+__global__ void __launch_bounds__(threads, 4)
     split_lines(const __grid_constant__ Job a, const __grid_constant__ Job b, const Gemm g,
                 int* fell_back) {
 #ifdef ASSAY_HOPPER_CODE
