@@ -64,5 +64,18 @@ TEST(SgemmChoice, TheWorkspaceIsBoundedHoweverLongKOrTheBatchIs) {
   }
 }
 
+TEST(SgemmChoice, AVectorTimesALargeAlignedMatrixTakesOneKernelAndNoWorkspace) {
+  const auto choice = [](Card card, std::size_t n) {
+    return choice_on(card, {.m = 1, .k = 4096, .n = n, .workspace_bytes = SIZE_MAX}).value();
+  };
+  if (choice(Card::h100, 4096).rung != SgemmRung::widened) {
+    GTEST_SKIP() << "this build has no code for Hopper";
+  }
+  EXPECT_EQ(choice(Card::h100, 4096).name, "vector");
+  EXPECT_EQ(choice(Card::h100, 4096).workspace_bytes, 0);
+  EXPECT_NE(choice(Card::h100, 4097).name, "vector");
+  EXPECT_NE(choice(Card::a100, 4096).name, "vector");
+}
+
 }  // namespace
 }  // namespace assay::test

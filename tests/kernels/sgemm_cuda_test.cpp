@@ -83,6 +83,8 @@ TEST_F(GpuSgemm, NoProductsOnlyScaleC) {
 
 TEST_F(GpuSgemm, EveryPlanTakesEveryLayoutAndBatches) {
   for (const auto [m, k, n] : {std::array<std::size_t, 3>{1, 701, 1},
+                               {1, 2999, 132},
+                               {68, 1901, 1},
                                {3, 200, 1100},
                                {300, 132, 5},
                                {20, 30, 700},

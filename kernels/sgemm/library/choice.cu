@@ -23,7 +23,8 @@ constexpr TilingCosts h200_costs[]{
 std::vector<Costs> costs_from(std::span<const TilingCosts> table) {
   std::vector<Costs> costs;
   for (const Tiling& tiling : all_tilings()) {
-    const auto row = std::ranges::find(table, std::string_view(tiling.name), &TilingCosts::tiling);
+    const std::string_view name = tiling.costed_as != nullptr ? tiling.costed_as : tiling.name;
+    const auto row = std::ranges::find(table, name, &TilingCosts::tiling);
     if (row == table.end()) {
       throw std::logic_error(std::string("the table of costs lacks ") + tiling.name);
     }
@@ -161,6 +162,12 @@ std::vector<Plan> candidate_plans(const Gemm& g, const Wishes& wishes, const Gpu
   };
   std::vector<Plan> plans;
   for (const Tiling& tiling : all_tilings()) {
+    if (tiling.is_fastest != nullptr) {
+      if (is_wanted(tiling.rung) && can_run(tiling, g, gpu) && tiling.is_fastest(g, gpu)) {
+        return {Plan{&tiling, 1}};
+      }
+      continue;
+    }
     if (!is_wanted(tiling.rung) || is_outclassed(tiling, g)) {
       continue;
     }

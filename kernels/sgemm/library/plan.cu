@@ -67,7 +67,7 @@ const Tilings& all_tilings() {
   static const Tilings all = [] {
     Tilings tilings;
     for (const auto add : {add_pipelined, add_shallow, add_widened, add_split_tf32, add_emulated,
-                           add_wmma, add_wgmma}) {
+                           add_wmma, add_wgmma, add_vector}) {
       add(tilings);
     }
     return tilings;

@@ -38,6 +38,11 @@ struct Tiling {
 
   /// Null if it can compute any product.
   bool (*can_take)(const Gemm&) = nullptr;
+
+  /// If set, this alone decides whether it is chosen for a product that it can take. It then has no
+  /// costs of its own, and those of the tiling `costed_as` stand in.
+  bool (*is_fastest)(const Gemm&, const Gpu&) = nullptr;
+  const char* costed_as = nullptr;
 };
 
 using Tilings = std::vector<Tiling>;
@@ -51,6 +56,7 @@ void add_wmma(Tilings& tilings);
 void add_wgmma(Tilings& tilings);
 void add_split_tf32(Tilings& tilings);
 void add_emulated(Tilings& tilings);
+void add_vector(Tilings& tilings);
 
 /// Kernels for skinny products stream one operand, x, past the other, y. x is b if a is skinny.
 inline bool streams_b(const Output& c) { return c.rows < c.columns && c.rows <= 128; }
