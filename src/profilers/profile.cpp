@@ -15,22 +15,45 @@ namespace {
 // again.
 constexpr std::size_t most_launch_numbers = 3;
 
+// ncu takes a second or more for each launch. Counting every grid has no bound where grids grow
+// from step to step, as those of a decoder do.
+constexpr std::int64_t most_counted_launches = 150;
+
 /// The second launch, and those that stand for the most time that a second launch does not.
-std::vector<std::int64_t> launch_numbers(const std::vector<const Kernel*>& kernels) {
-  std::vector<TimeGroup> longest;
-  for (const Kernel* kernel : kernels) {
-    if (const std::vector<TimeGroup>& groups = kernel->main_shape().groups; !groups.empty()) {
-      longest.push_back(groups.front());
-    }
-  }
+std::vector<std::int64_t> launch_numbers(std::vector<TimeGroup> longest) {
   std::ranges::stable_sort(longest, std::greater(), &TimeGroup::total_ns);
   std::vector<std::int64_t> numbers{2};
   for (const TimeGroup& group : longest) {
-    if (numbers.size() < most_launch_numbers && std::ranges::count(numbers, group.repeat) == 0) {
+    if (numbers.size() < most_launch_numbers && group.repeat > 0 &&
+        std::ranges::count(numbers, group.repeat) == 0) {
       numbers.push_back(group.repeat);
     }
   }
   return numbers;
+}
+
+/// Launches are numbered within each grid, unless that would count too many.
+trace::CountedLaunches launches_among(const std::vector<const Kernel*>& kernels) {
+  std::vector<TimeGroup> longest_groups;
+  std::vector<TimeGroup> longest_shapes;
+  for (const Kernel* kernel : kernels) {
+    const ShapeTotals& shape = kernel->main_shape();
+    longest_shapes.push_back({shape.count, shape.total_ns, shape.repeat});
+    if (!shape.groups.empty()) {
+      longest_groups.push_back(shape.groups.front());
+    }
+  }
+  const std::vector<std::int64_t> within_grids = launch_numbers(longest_groups);
+  std::int64_t counted = 0;
+  for (const Kernel* kernel : kernels) {
+    for (const auto& shape : kernel->shapes) {
+      counted += std::ranges::count_if(
+          within_grids, [&](std::int64_t number) { return number <= shape.second.count; });
+    }
+  }
+  const bool is_by_grid = counted <= most_counted_launches;
+  return {collect<std::string>(kernels, &Kernel::spelling),
+          is_by_grid ? within_grids : launch_numbers(longest_shapes), is_by_grid};
 }
 
 /// Of the kernels that matter and are launched again.
@@ -66,7 +89,7 @@ trace::CountedLaunches launches_to_count(const trace::Recording& recording,
                     "no second with the same grid",
                     join(launched_once, ", ")));
   }
-  return {collect<std::string>(chosen, &Kernel::spelling), launch_numbers(chosen)};
+  return launches_among(chosen);
 }
 
 Error nothing_captured(const ProfileOptions& options, const Explanation& record) {
@@ -109,8 +132,9 @@ bool profile(const ProfileOptions& options, const fs::path& folder, const Observ
   } else if (options.wants_counters) {
     if (const auto launches = launches_to_count(recording, options.explain, record.notices);
         !launches.kernels.empty()) {
-      observer.message(fmt::format("running it again for the counters of {} kernel(s)",
-                                   launches.kernels.size()));
+      observer.message(fmt::format(
+          "running it again for the counters of {} kernel(s), which may take some seconds for each",
+          launches.kernels.size()));
       const trace::CounterRun counted = trace::capture_counters(
           options.profiler, options.program, recording.gpu.info.architecture, launches, counters,
           folder / "counters.ncu-rep");

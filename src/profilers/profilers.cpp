@@ -207,9 +207,10 @@ CounterRun run_ncu(const CountedLaunches& launches, const std::string& architect
   if (!ncu) {
     return {"ncu was not found; install Nsight Compute and put it on PATH"};
   }
-  const bool knows_shapes = contains(run_process({*ncu, "--help"}).text, "per-launch-config");
+  const bool is_by_grid =
+      launches.is_by_grid && contains(run_process({*ncu, "--help"}).text, "per-launch-config");
   const Command filter =
-      followed_by(ncu_filter(launches.kernels, true, launches.numbers, knows_shapes), options);
+      followed_by(ncu_filter(launches.kernels, true, launches.numbers, is_by_grid), options);
   const ForegroundRun run = run_in_foreground(followed_by(
       ncu_counter_command(*ncu, architecture, filter, fs::absolute(log), fs::absolute(report)),
       program));

@@ -43,7 +43,8 @@ struct CounterRun {
 /// The launches that are to have counters.
 struct CountedLaunches {
   std::vector<std::string> kernels;      ///< As the timeline spells them. None stands for all.
-  std::vector<std::int64_t> numbers{2};  ///< From 1, among the launches of a kernel and a grid.
+  std::vector<std::int64_t> numbers{2};  ///< From 1, among the launches of a kernel.
+  bool is_by_grid = true;                ///< Each grid's launches have numbers of their own.
 };
 
 /// Runs the program again, once on NVIDIA and once a pass on AMD, where launches 2 to 4 are

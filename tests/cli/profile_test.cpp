@@ -176,6 +176,28 @@ TEST_F(StandInProfilers, MissingPermissionGetsTheRemedyAndTheTimeline) {
                                        "::regex:^_Z1kv$:2 --filter-mode per-launch-config"));
 }
 
+TEST_F(StandInProfilers, GridsThatGrowWithEachStepAreNotAllCounted) {
+  if (!fs::exists(layout::module("capture-cuda"))) {
+    GTEST_SKIP() << "this build has no CUDA support";
+  }
+  write_script("bin/ncu", R"(
+    [ "$1" = --help ] && { echo per-launch-config; exit; }
+    echo "$@" >> calls)");
+  std::string timeline = "[";
+  for (int launch = 0; launch < 400; ++launch) {
+    const int step = 1 + launch / 2;
+    timeline += fmt::format(R"({{"ph":"X","cat":"kernel","name":"_Z1kv","ts":{},"dur":{},)"
+                            R"("args":{{"grid":[{},1,1],"block":[32,1,1]}}}},)",
+                            1000 * launch, step, step);
+  }
+  folder.write("timeline", timeline + "]");
+  const Outcome outcome = run(profile({"--profiler", "cupti", "--counters", "--", "sh", "-c",
+                                       R"(cp timeline "$ASSAY_CAPTURE_FOLDER")"}));
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(calls().at(0), HasSubstr("^_Z1kv$:2|399 "));
+  EXPECT_THAT(calls().at(0), Not(HasSubstr("per-launch-config")));
+}
+
 TEST_F(StandInProfilers, NcusReportIsKeptAndItsLongestLaunchesAreCounted) {
   if (!fs::exists(layout::module("capture-cuda"))) {
     GTEST_SKIP() << "this build has no CUDA support";

@@ -48,6 +48,9 @@ void add_launch(Launches& launches, const trace::Event& event, const trace::Trac
       launches.kernel.shapes.try_emplace(launch.shape(), ShapeTotals{launch}).first->second;
   report.count += event.count;
   shape.count += event.count;
+  if (shape.repeat == 0 && report.count > 1) {
+    shape.repeat = report.count;
+  }
   if (!event.is_timed()) {
     return;
   }

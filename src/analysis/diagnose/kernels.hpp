@@ -15,6 +15,7 @@ struct ShapeTotals {
   trace::Launch launch;
   std::int64_t count = 0;
   std::int64_t total_ns = 0;
+  std::int64_t repeat = 0;  ///< Among all the kernel's launches, the number of its first after 1.
   std::vector<TimeGroup> groups;  ///< Empty unless the launches' times fall into several.
 };
 
