@@ -228,13 +228,16 @@ bool is_to_blame(const Rule& rule, const Signals& signals) {
 
 Bottleneck busiest_saturated(const Signals& signals) {
   const Loads loads = loads_of(signals);
-  // All of DRAM's traffic passes through the caches, so they must be clearly the busier.
+  // The caches carry all of DRAM's traffic and feed the matrix cores, so they must be clearly the
+  // busier.
   constexpr double cache_handicap = 0.2;
+  const bool serves_another = saturates_dram(signals) || (saturates_compute(signals) &&
+                                                          busiest_pipe(signals) == S::matrix_pipe);
   const std::array<std::pair<Bottleneck, double>, 3> candidates{{
       {dram_bandwidth, load_among(loads, {S::dram})},
       {compute, load_among(loads, {S::compute})},
       {cache_bandwidth, load_among(loads, {S::l2, S::l1, S::shared, S::load_store}) -
-                            (saturates_dram(signals) ? cache_handicap : 0)},
+                            (serves_another ? cache_handicap : 0)},
   }};
   return std::ranges::max(candidates, {},
                           [&](const auto& candidate) {

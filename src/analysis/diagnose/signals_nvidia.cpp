@@ -177,10 +177,17 @@ void read_atomics_and_spills(Counters& counters, Signals& signals) {
   const Value atomics = counters.total({"l1tex__t_sectors_pipe_lsu_mem_global_op_red.sum",
                                         "l1tex__t_sectors_pipe_lsu_mem_global_op_atom.sum"});
   set_share(Signal::atomic_share, atomics, global);
+  // Shared memory is part of L1. A kernel that fills it by tensor copies has few global sectors.
+  Value global_and_shared = global;
+  if (const Value passes = counters.count({"l1tex__data_pipe_lsu_wavefronts_mem_shared.sum"});
+      global_and_shared && passes) {
+    constexpr double sectors_in_a_pass = 4;
+    global_and_shared->value += sectors_in_a_pass * passes->value;
+  }
   set_share(Signal::local_share,
             counters.total({"l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum",
                             "l1tex__t_sectors_pipe_lsu_mem_local_op_st.sum"}),
-            global);
+            global_and_shared);
   set_share(Signal::local_share, counters.count({"memory_l2_theoretical_sectors_local"}),
             counters.count({"memory_l2_theoretical_sectors_global"}));
   counters.copy(Signal::local_share, {"advice.local_sector_share", "local_memory_overhead"});

@@ -273,5 +273,26 @@ TEST(Advice, MoreThreadsAlsoRelieveTheCacheOfAStride) {
   EXPECT_DOUBLE_EQ(few_blocks.predicted_range.value()[0], few_blocks.predicted_speedup.value());
 }
 
+TEST(Advice, SharedMemoryThatFeedsBusyMatrixCoresIsNotTheLimit) {
+  const auto fed_at = [](const char* pipe) {
+    return from_changes({{of_peak(pipe), 84},
+                         {of_peak("sm__instruction_throughput"), 84},
+                         {of_peak("l1tex__throughput"), 88}});
+  };
+  EXPECT_EQ(fed_at("sm__pipe_tensor_cycles_active").verdict, Bottleneck::compute);
+  EXPECT_EQ(fed_at("sm__pipe_fma_cycles_active").verdict, Bottleneck::cache_bandwidth);
+}
+
+TEST(Advice, LocalMemoryIsSetAgainstSharedMemoryToo) {
+  const auto with_shared = [](double passes) {
+    return from_changes({{of_peak("l1tex__throughput"), 45},
+                         {"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum", 1000},
+                         {"l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum", 3000},
+                         {"l1tex__data_pipe_lsu_wavefronts_mem_shared.sum", passes}});
+  };
+  EXPECT_EQ(with_shared(0).verdict, Bottleneck::register_spill);
+  EXPECT_NE(with_shared(50'000).verdict, Bottleneck::register_spill);
+}
+
 }  // namespace
 }  // namespace assay::test
