@@ -36,9 +36,9 @@ std::string prediction_text(const Diagnosis& diagnosis) {
 }
 
 std::string line_text(const BlamedLine& line) {
-  return fmt::format("{}:{}, {:.0f}% of {}: {}",
-                     std::filesystem::path(line.file).filename().string(), line.line,
-                     100 * line.share, line.measure, line.text);
+  return fmt::format("{}:{}, {:.0f}% of {}{}", std::filesystem::path(line.file).filename().string(),
+                     line.line, 100 * line.share, line.measure,
+                     line.text.empty() ? "" : ": " + line.text);
 }
 
 void add_corroboration(const Diagnosis& diagnosis,

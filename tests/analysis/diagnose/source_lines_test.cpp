@@ -42,6 +42,17 @@ TEST(SourceLines, AreThoseWithTheMostOfWhatTheVerdictIsAbout) {
   }
 }
 
+TEST(SourceLines, HaveNoTextWhereNcuCouldNotReadTheFile) {
+  const TempFolder folder;
+  const fs::path counters =
+      folder.write("counters.csv", read_file(trace_fixture("ncu_details.csv")));
+  folder.write("counters-source.csv",
+               replace_all(source_page, "out[2 * i] = 0;", "<Unable to open source file>"));
+  const BlamedLine line = explained({counters}).kernels.at(0).diagnosis.lines.at(1);
+  EXPECT_EQ(line.line, 9);
+  EXPECT_EQ(line.text, "");
+}
+
 TEST(SourceLines, ACutPageGivesWhatItHas) {
   const TempFolder folder;
   const fs::path counters =

@@ -80,7 +80,10 @@ class SourcePageReader {
     const auto [place, is_new] = places_.try_emplace({kernel_, file_, number}, trace_.lines.size());
     if (is_new) {
       const std::string_view last = cells_[1 + cells_.size() - headings_.size()];
-      const std::string_view text(cells_[1].begin(), last.end());
+      std::string_view text(cells_[1].begin(), last.end());
+      if (text == "<Unable to open source file>") {
+        text = "";
+      }
       trace_.lines.push_back(
           {.kernel = kernel_, .file = file_, .number = number, .text = trim(text)});
     }
