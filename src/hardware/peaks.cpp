@@ -35,20 +35,23 @@ constexpr std::array<Engine, 14> all_engines{{
 /// the catalogue's FP32 figure that ordinary and paired code reach.
 struct Pairing {
   std::string_view architecture;
+  std::string_view target;  ///< How the names of its targets begin.
   double ordinary;
   double paired;
 };
-constexpr std::array<Pairing, 6> pairings{{{"cdna2", 1, 2},
-                                           {"cdna3", 0.5, 1},
-                                           {"cdna4", 0.5, 1},
-                                           {"rdna3", 0.5, 1},
-                                           {"rdna3.5", 0.5, 1},
-                                           {"rdna4", 0.5, 1}}};
+constexpr std::array<Pairing, 6> pairings{{{"cdna2", "gfx90a", 1, 2},
+                                           {"cdna3", "gfx94", 0.5, 1},
+                                           {"cdna4", "gfx95", 0.5, 1},
+                                           {"rdna3", "gfx110", 0.5, 1},
+                                           {"rdna3.5", "gfx115", 0.5, 1},
+                                           {"rdna4", "gfx120", 0.5, 1}}};
 
 /// What the part's figure for this engine is multiplied by; 0 if it has no such engine.
 double share_of(const Part& part, const Engine& engine) {
-  const auto* pairing =
-      std::ranges::find(pairings, lower_case(part.text("arch")), &Pairing::architecture);
+  const auto* pairing = std::ranges::find_if(pairings, [&](const Pairing& one) {
+    return lower_case(part.text("arch")) == one.architecture ||
+           lower_case(part.text("target")).starts_with(one.target);
+  });
   if (engine.precision != "fp32" || engine.unit == Unit::matrix || pairing == pairings.end()) {
     return engine.unit == Unit::packed ? 0 : 1;
   }
@@ -235,11 +238,14 @@ class Deriver {
   }
 
   [[nodiscard]] Peak shared_memory() const {
-    const Peak peak{PeakKind::shared_memory, "Shared memory", "GB/s"};
+    Peak peak{PeakKind::shared_memory, "Shared memory", "GB/s"};
     // 32 banks of four bytes a clock; Turing is the exception.
     if (!device_.is_nvidia() || device_.architecture == "sm_75" || !device_.clock_mhz ||
         device_.multiprocessors == 0) {
       return without_value(peak, "its width or clock is not known");
+    }
+    if (!is_real_ && part_ != nullptr && part_->unverified.contains("boost_mhz")) {
+      peak.unverified.emplace_back("boost_mhz");
     }
     return with_value(
         peak, device_.multiprocessors * 128 * *device_.clock_mhz / 1000, Basis::derived,

@@ -148,6 +148,19 @@ TEST(CatalogueFile, ReadsTheSameHoweverItWasSaved) {
   }
 }
 
+TEST(CatalogueFile, ATargetAloneTellsThatItsFp32FigureIsPacked) {
+  const Catalogue parts =
+      parse_catalogue("device,target,cu,boost_mhz,opc_fp32_vec\nMine,gfx942,304,2100,256", "file");
+  const DeviceReport report = derive_peaks(parts.at(0));
+  EXPECT_NEAR(peak_of(report, PeakKind::fp32), 81.7, 0.05);
+  EXPECT_NEAR(peak_of(report, PeakKind::fp32_packed), 163.4, 0.05);
+}
+
+TEST(Peaks, AClockWithNoSourceMarksSharedMemoryToo) {
+  EXPECT_THAT(model("H20").peak(PeakKind::shared_memory).unverified, ElementsAre("boost_mhz"));
+  EXPECT_TRUE(model("H100").peak(PeakKind::shared_memory).unverified.empty());
+}
+
 TEST(CatalogueFile, AnAmbiguousOneNamesTheCell) {
   const auto reading = [](const char* text) { return [=] { parse_catalogue(text, "file"); }; };
   EXPECT_THAT(reading("device;boost_mhz\nX;1,980"),
