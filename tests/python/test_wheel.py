@@ -1,8 +1,8 @@
-"""The wheel that scripts/install-wheel made must load on RHEL 8."""
+"""The wheel that scripts/install-wheel made, and a tarball of its build, must load on RHEL 8."""
 
 import re
+import shutil
 import subprocess
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -13,16 +13,24 @@ PARTS_OF_GLIBC = re.compile(r"(libc|libm|libdl|libpthread|librt|libutil|ld-linux
 OPTIONAL = re.compile(r"libclang|libamdhip64|libcuda")
 
 
-@pytest.fixture
-def binaries(tmp_path):
-    """What objdump says of each program and library in the wheel, by file name."""
-    wheels = sorted((Path(__file__).parents[2] / "build" / "wheel").glob("*.whl"))
+@pytest.fixture(scope="module", params=["wheel", "tarball"])
+def binaries(request, tmp_path_factory):
+    """What objdump says of each program and library in the package, by file name."""
+    build = Path(__file__).parents[2] / "build"
+    wheels = sorted((build / "wheel").glob("*.whl"))
     if not wheels:
         pytest.skip("there is no wheel; run scripts/install-wheel")
-    with zipfile.ZipFile(wheels[-1]) as wheel:
-        wheel.extractall(tmp_path)
+    unpacked = tmp_path_factory.mktemp("unpacked")
+    if request.param == "wheel":
+        shutil.unpack_archive(wheels[-1], unpacked, "zip")
+    else:
+        packed = tmp_path_factory.mktemp("packed")
+        # Without DESTDIR, this build would install its Python files in pip's temporary folder.
+        command = ["cpack", "-G", "TGZ", "-B", packed, "-D", "CPACK_SET_DESTDIR=ON"]
+        subprocess.run(command, cwd=build / "for-wheel", check=True)
+        shutil.unpack_archive(next(packed.glob("*.tar.gz")), unpacked)
     found = {}
-    for path in tmp_path.rglob("*"):
+    for path in unpacked.rglob("*"):
         if path.is_file() and path.read_bytes().startswith(b"\x7fELF"):
             found[path.name] = subprocess.check_output(["objdump", "-p", path], text=True)
     assert "assay-worker" in found
@@ -49,7 +57,7 @@ def test_no_library_takes_the_place_of_one_of_pythons(binaries):
     assert [name for name in binaries if re.match(r"lib(crypto|ssl|sqlite3)\.", name)] == []
 
 
-def test_every_library_but_glibc_is_in_the_wheel(binaries):
+def test_every_library_but_glibc_is_in_the_package(binaries):
     needed = {
         library
         for headers in binaries.values()
