@@ -191,6 +191,14 @@ TEST_F(GpuLanes, TheModelsOwnTestProgramsAreRightOnHardware) {
   }
 }
 
+TEST_F(GpuLanes, IntrinsicsGiveTheSameBitsOnHardwareAndAtWave32) {
+  const Outcome real = run_on_gpu(lane_fixture("edges.cu"));
+  ASSERT_EQ(real.status, 0);
+  EXPECT_EQ(assay({"run", lane_fixture("edges.cu"), "--wave", "32"}).out, real.out);
+  const std::string table = source_path("tests/fixtures/port/intrinsics.cu");
+  EXPECT_THAT(run_on_gpu(table).out, testing::MatchesRegex("[0-9]+ rows\n"));
+}
+
 TEST_F(GpuLanes, RandomProgramsPrintTheSameOnHardwareAndAtWave32) {
   for (std::uint64_t seed = 1; seed <= 8; ++seed) {
     const fs::path file = folder.write("random.cu", RandomProgram(seed).text(kernels_per_program));
