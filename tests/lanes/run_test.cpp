@@ -168,6 +168,10 @@ TEST_F(Lanes, ARandomProgramPrintsWhatAnH100Printed) {
   EXPECT_EQ(outcome.out, read_file(lane_fixture("random_h100.txt"))) << outcome.err;
 }
 
+TEST_F(Lanes, IntrinsicsGiveTheBitsThatAGpuGave) {
+  EXPECT_EQ(run_at(32, lane_fixture("edges.cu")).out, read_file(lane_fixture("edges_h200.txt")));
+}
+
 class GpuLanes : public GpuCommandTest {
  protected:
   [[nodiscard]] Outcome run_on_gpu(const std::string& file) const {

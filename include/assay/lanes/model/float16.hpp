@@ -91,8 +91,8 @@
   ASSAY_LANES_FLOAT16_BINARY(T, Pair, sub, a - b)                                               \
   ASSAY_LANES_FLOAT16_BINARY(T, Pair, mul, a* b)                                                \
   ASSAY_LANES_FLOAT16_BINARY(T, Pair, div, a / b)                                               \
-  ASSAY_LANES_FLOAT16_BINARY(T, Pair, min, fminf(a, b))                                         \
-  ASSAY_LANES_FLOAT16_BINARY(T, Pair, max, fmaxf(a, b))                                         \
+  ASSAY_LANES_FLOAT16_BINARY(T, Pair, min, min(a.value(), b.value()))                           \
+  ASSAY_LANES_FLOAT16_BINARY(T, Pair, max, max(a.value(), b.value()))                           \
   ASSAY_LANES_FLOAT16_UNFUSED(T, Pair, add)                                                     \
   ASSAY_LANES_FLOAT16_UNFUSED(T, Pair, sub)                                                     \
   ASSAY_LANES_FLOAT16_UNFUSED(T, Pair, mul)                                                     \

@@ -20,16 +20,26 @@ namespace assay::lanes {
 template <class Result, class A, class B>
 using Compared = std::conditional_t<is_amd && !std::is_same_v<A, B>, double, Result>;
 
+/// As a GPU orders numbers for min and max: minus zero comes before zero.
+template <class T>
+constexpr bool precedes(T a, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return a < b || (a == b && __builtin_copysign(1, a) < __builtin_copysign(1, b));
+  } else {
+    return a < b;
+  }
+}
+
 }  // namespace assay::lanes
 
-#define ASSAY_LANES_EXTREMES(Result, A, B)                                        \
-  constexpr Result min(A a, B b) {                                                \
-    using Compared = assay::lanes::Compared<Result, A, B>;                        \
-    return static_cast<Compared>(b) < static_cast<Compared>(a) || a != a ? b : a; \
-  }                                                                               \
-  constexpr Result max(A a, B b) {                                                \
-    using Compared = assay::lanes::Compared<Result, A, B>;                        \
-    return static_cast<Compared>(a) < static_cast<Compared>(b) || a != a ? b : a; \
+#define ASSAY_LANES_EXTREMES(Result, A, B)                           \
+  constexpr Result min(A a, B b) {                                   \
+    using Compared = assay::lanes::Compared<Result, A, B>;           \
+    return assay::lanes::precedes<Compared>(b, a) || a != a ? b : a; \
+  }                                                                  \
+  constexpr Result max(A a, B b) {                                   \
+    using Compared = assay::lanes::Compared<Result, A, B>;           \
+    return assay::lanes::precedes<Compared>(a, b) || a != a ? b : a; \
   }
 #define ASSAY_LANES_MIXED_EXTREMES(Narrow, Wide) \
   ASSAY_LANES_EXTREMES(Narrow, Narrow, Narrow)   \
