@@ -43,6 +43,10 @@ __device__ inline unsigned port_umul24(unsigned a, unsigned b) {
   return static_cast<unsigned>(__umul24(a, b));
 }
 
+__device__ inline unsigned port_sad(int a, int b, unsigned sum) {
+  return sum + (a > b ? 0U + a - b : 0U + b - a);
+}
+
 __device__ inline int port_hadd(int a, int b) { return static_cast<int>((0LL + a + b) >> 1); }
 __device__ inline int port_rhadd(int a, int b) { return static_cast<int>((1LL + a + b) >> 1); }
 __device__ inline unsigned port_uhadd(unsigned a, unsigned b) { return (0ULL + a + b) >> 1U; }

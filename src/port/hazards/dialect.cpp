@@ -151,7 +151,7 @@ std::optional<Hazard> empty_context_parameters_at(const SourceText& source, std:
 std::map<std::string, const char*, std::less<>> supplied_intrinsics() {
   constexpr std::string_view prefix = "port_";
   std::map<std::string, const char*, std::less<>> headers;
-  for (const char* header : {"intrinsics.h", "bfloat16.h", "rounding.h", "simd.h"}) {
+  for (const char* header : {"intrinsics.h", "halves.h", "bfloat16.h", "rounding.h", "simd.h"}) {
     const std::string text = support_header(header);
     for (const Token& token : compile::tokenize_source(text)) {
       if (!token.text.starts_with(prefix)) {

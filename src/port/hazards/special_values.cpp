@@ -12,10 +12,11 @@ namespace {
 struct DifferingIntrinsic {
   RE2 names;
   const char* difference;
+  const char* header = "intrinsics.h";  ///< Which has its repair.
 };
 
 const DifferingIntrinsic* differing_intrinsic_named(std::string_view name) {
-  static const std::array<DifferingIntrinsic, 8> intrinsics{{
+  static const std::array<DifferingIntrinsic, 16> intrinsics{{
       {"__saturatef", "lets NaN through, where CUDA's gives 0"},
       {"__fdividef", "divides by a number over 2^126, where CUDA's gives 0"},
       {"__powf", "takes a negative base, where CUDA's gives NaN"},
@@ -25,6 +26,15 @@ const DifferingIntrinsic* differing_intrinsic_named(std::string_view name) {
       {"__u?r?hadd", "overflows in ROCm 5"},
       {"__(popc|popcll|ffs|ffsll)", "is unsigned in some releases, where CUDA's is an int"},
       {"__umul24", "is an int, where CUDA's is unsigned"},
+      {"__sad", "is undefined where the difference overflows an int"},
+      {"__half2u?int_r[nzud]", "truncates whatever its rounding mode, and does not saturate",
+       "halves.h"},
+      {"__u?(int|short)2half_r[zud]", "ignores its rounding mode", "halves.h"},
+      {"__float2half_r[zud]", "ignores its rounding mode in ROCm 5", "halves.h"},
+      {"__hisinf", "gives 1 for minus infinity, where CUDA's gives -1", "halves.h"},
+      {"__hne2?|__hbne2", "holds for NaN, where CUDA's does not", "halves.h"},
+      {"__hb(eq|ne|lt|le|gt|ge)u2", "is wrong for NaN, or holds if either half does", "halves.h"},
+      {"__hgt2", "always holds for the high half of a bfloat16 pair in ROCm 7", "halves.h"},
   }};
   if (!name.starts_with("__")) {
     return nullptr;
@@ -35,7 +45,8 @@ const DifferingIntrinsic* differing_intrinsic_named(std::string_view name) {
   return found != intrinsics.end() ? found : nullptr;
 }
 
-Hazard intrinsic_hazard(const SourceText& source, std::size_t index, std::string_view difference) {
+Hazard intrinsic_hazard(const SourceText& source, std::size_t index, std::string_view difference,
+                        std::string_view header) {
   const std::string_view name = source[index].text;
   const std::string replacement =
       fmt::format("port_{}", name.substr(name.starts_with("__") ? 2 : 0));
@@ -44,7 +55,7 @@ Hazard intrinsic_hazard(const SourceText& source, std::size_t index, std::string
           .certainty = Certainty::possible,
           .cause = fmt::format("HIP's {} {}.", name, difference),
           .repair = fmt::format("Call {}, which does what CUDA's does.", replacement),
-          .edits = {source.replace(index, replacement), include_support(source, "intrinsics.h")}};
+          .edits = {source.replace(index, replacement), include_support(source, header)}};
 }
 
 /// Whether the result's sign matters: the other bits are the same whichever type it has. Storing
@@ -86,7 +97,8 @@ void find_mixed_extremes(const Study& study, Hazards& hazards) {
           (*source)[index].is(call->name)) {
         hazards.push_back(intrinsic_hazard(*source, index,
                                            "compares a signed and an unsigned integer as doubles, "
-                                           "where CUDA's makes both unsigned"));
+                                           "where CUDA's makes both unsigned",
+                                           "intrinsics.h"));
       }
     }
   }
@@ -104,7 +116,7 @@ void find_differing_intrinsics(const Study& study, Hazards& hazards) {
     }
     const bool counts_bits = name.starts_with("__popc") || name.starts_with("__ffs");
     if (!counts_bits || is_in_signed_arithmetic(source, index)) {
-      hazards.push_back(intrinsic_hazard(source, index, intrinsic->difference));
+      hazards.push_back(intrinsic_hazard(source, index, intrinsic->difference, intrinsic->header));
     }
   });
   find_mixed_extremes(study, hazards);

@@ -12,9 +12,12 @@
   inline T& operator symbol## = (T & a, T b) { return a = a symbol b; }                    \
   inline Pair& operator symbol## = (Pair & a, Pair b) { return a = a symbol b; }
 
+/// HIP's ordered "not equal" holds for NaN.
 #define ASSAY_LANES_FLOAT16_COMPARISON(T, Pair, name, symbol)                                      \
   inline bool operator symbol(T a, T b) { return a.value() symbol b.value(); }                     \
-  inline bool __h##name(T a, T b) { return a symbol b && !__hisnan(a) && !__hisnan(b); }           \
+  inline bool __h##name(T a, T b) {                                                                \
+    return a symbol b && (assay::lanes::is_amd || !(__hisnan(a) || __hisnan(b)));                  \
+  }                                                                                                \
   inline Pair __h##name##2(Pair a, Pair b) { return {__h##name(a.x, b.x), __h##name(a.y, b.y)}; }  \
   inline bool __hb##name##2(Pair a, Pair b) { return __h##name(a.x, b.x) && __h##name(a.y, b.y); } \
   inline bool __h##name##u(T a, T b) { return a symbol b || __hisnan(a) || __hisnan(b); }          \
@@ -38,14 +41,25 @@
   inline T h##name(T a) { return function(double{a.value()}); } \
   inline Pair h2##name(Pair a) { return {h##name(a.x), h##name(a.y)}; }
 
-#define ASSAY_LANES_FLOAT16_ROUNDED(T, word, mode)                                                \
-  inline T __float2##word##_##mode(float x) { return T(x, assay::lanes::abi::Rounding::mode); }   \
-  inline T __int2##word##_##mode(int x) { return T(x, assay::lanes::abi::Rounding::mode); }       \
-  inline T __uint2##word##_##mode(unsigned x) { return T(x, assay::lanes::abi::Rounding::mode); } \
-  inline T __short2##word##_##mode(short x) { return __int2##word##_##mode(x); }                  \
-  inline T __ushort2##word##_##mode(unsigned short x) { return __int2##word##_##mode(x); }        \
-  inline int __##word##2int_##mode(T x) { return __float2int_##mode(x); }                         \
-  inline unsigned __##word##2uint_##mode(T x) { return __float2uint_##mode(x); }
+/// To and from integers, HIP ignores the mode, and converts as a cast does.
+#define ASSAY_LANES_FLOAT16_ROUNDED(T, word, mode)                                              \
+  inline T __float2##word##_##mode(float x) { return T(x, assay::lanes::abi::Rounding::mode); } \
+  inline T __int2##word##_##mode(int x) {                                                       \
+    return T(x, assay::lanes::is_amd ? assay::lanes::abi::Rounding::rn                          \
+                                     : assay::lanes::abi::Rounding::mode);                      \
+  }                                                                                             \
+  inline T __uint2##word##_##mode(unsigned x) {                                                 \
+    return T(x, assay::lanes::is_amd ? assay::lanes::abi::Rounding::rn                          \
+                                     : assay::lanes::abi::Rounding::mode);                      \
+  }                                                                                             \
+  inline T __short2##word##_##mode(short x) { return __int2##word##_##mode(x); }                \
+  inline T __ushort2##word##_##mode(unsigned short x) { return __int2##word##_##mode(x); }      \
+  inline int __##word##2int_##mode(T x) {                                                       \
+    return assay::lanes::is_amd ? __float2int_rz(x) : __float2int_##mode(x);                    \
+  }                                                                                             \
+  inline unsigned __##word##2uint_##mode(T x) {                                                 \
+    return assay::lanes::is_amd ? __float2uint_rz(x) : __float2uint_##mode(x);                  \
+  }
 
 /// `word` is how the vendors' conversions spell the type.
 #define ASSAY_LANES_FLOAT16(T, Pair, word, fraction_bits)                                       \
@@ -76,7 +90,9 @@
     Pair(T low, T high) : x(low), y(high) {}                                                    \
   };                                                                                            \
   inline bool __hisnan(T a) { return std::isnan(a.value()); }                                   \
-  inline int __hisinf(T a) { return __builtin_isinf_sign(a.value()); }                          \
+  inline int __hisinf(T a) {                                                                    \
+    return assay::lanes::is_amd ? int{std::isinf(a.value())} : __builtin_isinf_sign(a.value()); \
+  }                                                                                             \
   ASSAY_LANES_FLOAT16_OPERATOR(T, Pair, +)                                                      \
   ASSAY_LANES_FLOAT16_OPERATOR(T, Pair, -)                                                      \
   ASSAY_LANES_FLOAT16_OPERATOR(T, Pair, *)                                                      \

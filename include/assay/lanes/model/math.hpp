@@ -223,7 +223,7 @@ inline int __hadd(int a, int b) { return static_cast<int>((std::int64_t{a} + b) 
 inline int __rhadd(int a, int b) { return static_cast<int>((std::int64_t{a} + b + 1) >> 1); }
 inline unsigned __uhadd(unsigned a, unsigned b) { return (std::uint64_t{a} + b) >> 1U; }
 inline unsigned __urhadd(unsigned a, unsigned b) { return (std::uint64_t{a} + b + 1) >> 1U; }
-inline unsigned __sad(int a, int b, unsigned c) { return max(a, b) - min(a, b) + c; }
+inline unsigned __sad(int a, int b, unsigned c) { return c + max(a, b) - min(a, b); }
 inline unsigned __usad(unsigned a, unsigned b, unsigned c) { return max(a, b) - min(a, b) + c; }
 
 inline unsigned long long __brevll(unsigned long long x) {
