@@ -13,7 +13,7 @@ ASSAY_DEFINE_JSON(CompareRecord, old_file, new_file, threshold_percent, differen
                   results);
 ASSAY_DEFINE_JSON(RerunOutcome, holds, claim, lapses);
 ASSAY_DEFINE_JSON(VerifyRecord, claim, members, recomputed_rows, problems, left_out, rerun,
-                  unchecked);
+                  unchecked, recomputed_profiles);
 
 std::string document_of(const CompareRecord& record, const Json& job) {
   return document_with_kind("compare", job, json_of(record));

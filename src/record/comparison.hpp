@@ -78,7 +78,8 @@ struct VerifyRecord {
   std::vector<std::string> problems;
   std::vector<std::string> left_out;
   std::optional<RerunOutcome> rerun;
-  std::vector<std::string> unchecked;  ///< Members that only the manifest vouches for.
+  std::vector<std::string> unchecked;   ///< Members that only the manifest vouches for.
+  std::size_t recomputed_profiles = 0;  ///< Files that were read again for the record's figures.
 };
 
 }  // namespace assay

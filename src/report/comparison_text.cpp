@@ -102,11 +102,14 @@ Sentences answer_of(const CompareRecord& record) {
 Text verify_text(const VerifyRecord& record) {
   std::string text = labelled_lines("Altered", record.problems);
   if (record.problems.empty()) {
-    text +=
-        fmt::format("Verified: {} members match their hashes, and {}.\n", record.members,
-                    record.recomputed_rows > 0
-                        ? fmt::format("{} rows follow from their samples", record.recomputed_rows)
-                        : "the record holds no samples to recompute");
+    std::string recomputed = "the record holds no samples to recompute";
+    if (record.recomputed_rows > 0) {
+      recomputed = fmt::format("{} rows follow from their samples", record.recomputed_rows);
+    } else if (record.recomputed_profiles > 0) {
+      recomputed = "the record's figures follow from its profile";
+    }
+    text += fmt::format("Verified: {} members match their hashes, and {}.\n", record.members,
+                        recomputed);
   }
   text += labelled_lines("Left out when it was packed", record.left_out);
   if (!record.unchecked.empty()) {

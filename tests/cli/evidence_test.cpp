@@ -234,6 +234,7 @@ TEST_F(Evidence, AProfilesFiguresAreWorkedOutAgainFromTheFileThatWasRead) {
     ASSERT_EQ(assay({"explain", name, "--out", "run"}).status, 0);
     const evidence::Members members = bundled("run");
     EXPECT_THAT(verified(members).unchecked, testing::IsEmpty());
+    EXPECT_EQ(verified(members).recomputed_profiles, 1);
 
     evidence::Members edited = members;
     Json record = Json::parse(members.at("record.json"));
@@ -245,7 +246,8 @@ TEST_F(Evidence, AProfilesFiguresAreWorkedOutAgainFromTheFileThatWasRead) {
     write_file_atomically(profile, read_file(profile) + "\n");
     EXPECT_THAT(assay({"bundle", "run", "-o", "late.tar.gz"}).err, HasSubstr("has changed since"));
     EXPECT_THAT(assay({"verify", "late.tar.gz"}).out,
-                testing::ContainsRegex("Unchecked.*record.json"));
+                testing::AllOf(testing::ContainsRegex("Unchecked.*record.json"),
+                               testing::Not(HasSubstr("follow from its profile"))));
   }
 }
 

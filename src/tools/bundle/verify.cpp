@@ -236,8 +236,12 @@ VerifyRecord verify_bundle(const Members& members) {
     outcome.claim = claim_of(record);
     outcome.recomputed_rows = redone.rows;
     outcome.problems.insert(outcome.problems.end(), redone.problems.begin(), redone.problems.end());
-    outcome.left_out = index_of(members).left_out;
+    const BundleIndex index = index_of(members);
+    outcome.left_out = index.left_out;
     outcome.unchecked = Inspector(members, record, outcome.problems).inspect();
+    outcome.recomputed_profiles = std::ranges::count_if(index.profiles, [&](const auto& name) {
+      return std::ranges::count(outcome.unchecked, name) == 0;
+    });
   } catch (const Error& error) {
     outcome.problems.emplace_back(error.what());
   }
