@@ -6,6 +6,18 @@
 #include <cstdint>
 #include <type_traits>
 
+namespace assay::lanes {
+
+// Between halves and integers, HIP ignores the mode that is named, and converts as a cast does.
+constexpr abi::Rounding from_integer(abi::Rounding named) {
+  return is_amd ? abi::Rounding::rn : named;
+}
+constexpr abi::Rounding to_integer(abi::Rounding named) {
+  return is_amd ? abi::Rounding::rz : named;
+}
+
+}  // namespace assay::lanes
+
 #define ASSAY_LANES_FLOAT16_OPERATOR(T, Pair, symbol)                                      \
   inline T operator symbol(T a, T b) { return double{a.value()} symbol b.value(); }        \
   inline Pair operator symbol(Pair a, Pair b) { return {a.x symbol b.x, a.y symbol b.y}; } \
@@ -41,24 +53,23 @@
   inline T h##name(T a) { return function(double{a.value()}); } \
   inline Pair h2##name(Pair a) { return {h##name(a.x), h##name(a.y)}; }
 
-/// To and from integers, HIP ignores the mode, and converts as a cast does.
 #define ASSAY_LANES_FLOAT16_ROUNDED(T, word, mode)                                              \
   inline T __float2##word##_##mode(float x) { return T(x, assay::lanes::abi::Rounding::mode); } \
   inline T __int2##word##_##mode(int x) {                                                       \
-    return T(x, assay::lanes::is_amd ? assay::lanes::abi::Rounding::rn                          \
-                                     : assay::lanes::abi::Rounding::mode);                      \
+    return T(x, assay::lanes::from_integer(assay::lanes::abi::Rounding::mode));                 \
   }                                                                                             \
   inline T __uint2##word##_##mode(unsigned x) {                                                 \
-    return T(x, assay::lanes::is_amd ? assay::lanes::abi::Rounding::rn                          \
-                                     : assay::lanes::abi::Rounding::mode);                      \
+    return T(x, assay::lanes::from_integer(assay::lanes::abi::Rounding::mode));                 \
   }                                                                                             \
   inline T __short2##word##_##mode(short x) { return __int2##word##_##mode(x); }                \
   inline T __ushort2##word##_##mode(unsigned short x) { return __int2##word##_##mode(x); }      \
   inline int __##word##2int_##mode(T x) {                                                       \
-    return assay::lanes::is_amd ? __float2int_rz(x) : __float2int_##mode(x);                    \
+    return assay::lanes::saturated<int>(                                                        \
+        x.value(), assay::lanes::to_integer(assay::lanes::abi::Rounding::mode));                \
   }                                                                                             \
   inline unsigned __##word##2uint_##mode(T x) {                                                 \
-    return assay::lanes::is_amd ? __float2uint_rz(x) : __float2uint_##mode(x);                  \
+    return assay::lanes::saturated<unsigned>(                                                   \
+        x.value(), assay::lanes::to_integer(assay::lanes::abi::Rounding::mode));                \
   }
 
 /// `word` is how the vendors' conversions spell the type.
