@@ -15,7 +15,9 @@ struct ShapeTotals {
   trace::Launch launch;
   std::int64_t count = 0;
   std::int64_t total_ns = 0;
-  std::int64_t repeat = 0;  ///< Among all the kernel's launches, the number of its first after 1.
+  /// The number, from 1 and over all of the kernel's shapes, of this shape's first launch. The
+  /// kernel's very first launch is passed over, and 0 means that there was no other.
+  std::int64_t repeat = 0;
   std::vector<TimeGroup> groups;  ///< Empty unless the launches' times fall into several.
 };
 

@@ -211,8 +211,9 @@ Outlook outlook_for(Bottleneck cause, double speedup, const Signals& signals) {
     case latency:
     case cache_bandwidth:
     case atomic_contention: {
-      // More threads gain at least the prediction. The other fixes gain at most theirs, unless they
-      // also save instructions, so a narrow range is widened upwards.
+      // A rewrite for more threads often widens the loads too, so its range starts at the
+      // prediction. The other fixes seldom pass theirs, unless they also save instructions, so only
+      // a narrow range is widened upwards.
       const double high = cause == low_parallelism ? width * speedup : std::max(speedup, width);
       const double most = std::max(most_speedup(cause, signals), speedup);
       constexpr double same_within = 1.001;
