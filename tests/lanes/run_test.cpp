@@ -176,7 +176,7 @@ class GpuLanes : public GpuCommandTest {
  protected:
   [[nodiscard]] Outcome run_on_gpu(const std::string& file) const {
     const Outcome built = run({"nvcc", "-std=c++20", "-arch=native", "--extended-lambda", "-I",
-                               source_path("include"), file, "-o", "program"});
+                               source_path("include"), "-I", ".", file, "-o", "program"});
     EXPECT_EQ(built.status, 0) << built.err;
     return run({folder.path() / "program"});
   }
@@ -201,6 +201,14 @@ TEST_F(GpuLanes, IntrinsicsGiveTheSameBitsOnHardwareAndAtWave32) {
   EXPECT_EQ(assay({"run", lane_fixture("edges.cu"), "--wave", "32"}).out, real.out);
   const std::string table = source_path("tests/fixtures/port/intrinsics.cu");
   EXPECT_THAT(run_on_gpu(table).out, testing::MatchesRegex("[0-9]+ rows\n"));
+}
+
+TEST_F(GpuLanes, PortsFunctionsOfHalvesGiveCudasResults) {
+  // On NVIDIA, HIP's headers come down to CUDA's.
+  fs::create_directory(folder.path() / "hip");
+  folder.write("hip/hip_fp16.h", "#include <cuda_fp16.h>\n");
+  folder.write("hip/hip_runtime.h", "#include <cuda_runtime.h>\n");
+  EXPECT_EQ(run_on_gpu(source_path("tests/fixtures/port/halves_on_gpu.cu")).out, "49 functions\n");
 }
 
 TEST_F(GpuLanes, RandomProgramsPrintTheSameOnHardwareAndAtWave32) {
