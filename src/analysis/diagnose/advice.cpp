@@ -1,9 +1,10 @@
 #include "analysis/diagnose/advice.hpp"
 
+#include "analysis/diagnose/traits.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 namespace assay::diagnose {
 namespace {
@@ -12,21 +13,14 @@ constexpr std::int64_t threads_in_a_warp = 32;
 constexpr std::int64_t registers_in_a_multiprocessor = 65536;
 constexpr std::int64_t register_step = 8;
 
-std::optional<Signal> highest_of(std::initializer_list<Signal> candidates, const Signals& signals) {
-  const Signal highest =
-      std::ranges::max(candidates, {}, [&](Signal signal) { return signals[signal]; });
-  return signals[highest] ? std::optional(highest) : std::nullopt;
-}
-
-bool has_wide_loads(const Signals& signals) { return signals[Signal::load_width] >= 12.0; }
-
-bool uses_shared_memory(const Signals& signals) {
-  return signals.launch.shared_bytes > 0 && signals[Signal::shared].value_or(100) >= 1;
-}
-
 /// A further sentence, for a kernel that does not do so already.
 std::string widening(const Signals& signals) {
   return has_wide_loads(signals) ? "" : " Load 16 bytes at a time.";
+}
+
+/// Likewise.
+std::string lengthening(const Signals& signals) {
+  return has_short_threads(signals) ? " Give each thread several elements." : "";
 }
 
 std::string advice_on_arithmetic(const Signals& signals) {
@@ -53,15 +47,29 @@ std::string advice_on_arithmetic(const Signals& signals) {
       has_matrix_work ? "" : "matrix cores, ");
 }
 
+std::string advice_on_dram(const Signals& signals) {
+  const bool has_gap = signals[Signal::dram] < 0.9 * signals.attainable_dram_percent;
+  const bool can_widen = has_gap && signals[Signal::load_width] && !has_wide_loads(signals);
+  return fmt::format(
+      "{} For more, move fewer bytes: fuse kernels, reuse data, or use narrower types.",
+      can_widen ? "Load 16 bytes at a time to close the gap to the ceiling."
+                : "Tuning can only close the gap to the ceiling.");
+}
+
 std::string advice_on_caches(const Signals& signals) {
   const auto busiest = highest_of({Signal::l2, Signal::l1, Signal::load_store}, signals);
   if (signals[Signal::shared] >= signals[Signal::l1].value_or(0) / 2) {
     return "Read shared memory fewer times: have each thread compute a tile of results from values "
-           "in its registers, and exchange values within a warp by shuffles.";
+           "in its registers, and exchange values within a warp by shuffles." +
+           lengthening(signals);
   }
   if (busiest == Signal::l2 && !uses_shared_memory(signals)) {
     return "Fetch each value from L2 fewer times: keep what a block reuses in shared memory, and "
            "what a thread reuses in registers.";
+  }
+  if (rereads(signals) && !uses_shared_memory(signals)) {
+    return "Issue fewer loads: stage tiles in shared memory, and have each thread compute several "
+           "results from values that it keeps in registers.";
   }
   return "Issue fewer loads: have each thread compute several results from values that it keeps in "
          "registers." +
@@ -69,7 +77,13 @@ std::string advice_on_caches(const Signals& signals) {
 }
 
 std::string advice_on_stalls(const Signals& signals) {
-  switch (longest_stall(signals).value_or(Signal::memory_wait)) {
+  const Signal stall = longest_stall(signals).value_or(Signal::memory_wait);
+  if (multiplies_tiles(signals) && stall != Signal::fetch_wait) {
+    return "Overlap the loads with the arithmetic: fetch tiles further ahead, into another buffer "
+           "or by asynchronous copies, and read fragments from shared memory before they are "
+           "needed.";
+  }
+  switch (stall) {
     case Signal::barrier_wait:
       return "Cut the barriers: give each thread more work between two, reduce within a warp by "
              "shuffles, or use smaller blocks.";
@@ -162,31 +176,6 @@ std::string advice_on_parallelism(const Signals& signals) {
 
 }  // namespace
 
-std::optional<Signal> busiest_pipe(const Signals& signals) {
-  using enum Signal;
-  // Every pipe's instructions are issued too, so a pipe that is nearly as busy is the cause.
-  constexpr double explaining_ratio = 0.8;
-  const double least = explaining_ratio * signals[compute].value_or(0);
-  const auto pipe =
-      highest_of({integer_pipe, fp32_pipe, fp64_pipe, special_pipe, matrix_pipe}, signals);
-  if (pipe && signals[*pipe] >= least) {
-    return pipe;
-  }
-  return signals[issue] >= least ? std::optional(issue) : std::nullopt;
-}
-
-std::optional<Signal> longest_stall(const Signals& signals) {
-  using enum Signal;
-  return highest_of(
-      {memory_wait, shared_wait, queue_wait, barrier_wait, pipe_wait, result_wait, fetch_wait},
-      signals);
-}
-
-bool is_grid_too_small(const Signals& signals) {
-  const double fill = signals[Signal::grid_fill].value_or(100);
-  return fill < 50 && fill < 0.9 * signals[Signal::occupancy_limit].value_or(100);
-}
-
 std::string advice_for(Bottleneck cause, const Signals& signals) {
   switch (cause) {
     case Bottleneck::atomic_contention:
@@ -195,7 +184,8 @@ std::string advice_for(Bottleneck cause, const Signals& signals) {
                "shared memory.";
       }
       return "Combine updates in registers or shared memory first, and send one atomic for each "
-             "block.";
+             "block." +
+             lengthening(signals);
     case Bottleneck::register_spill:
       return "Index private arrays only by constants, keep fewer values live, or allow more "
              "registers with launch bounds.";
@@ -212,9 +202,7 @@ std::string advice_for(Bottleneck cause, const Signals& signals) {
                            signals.launch.block_threads);
       }
       return "Group the work so that a wave's threads take the same path.";
-    case Bottleneck::dram_bandwidth:
-      return "Tuning can only close the gap to the ceiling. For more, move fewer bytes: fuse "
-             "kernels, reuse data, or use narrower types.";
+    case Bottleneck::dram_bandwidth: return advice_on_dram(signals);
     case Bottleneck::page_migration:
       return "Managed memory migrates while the kernel runs. Prefetch it first, with "
              "cudaMemPrefetchAsync, or keep the data in device memory.";

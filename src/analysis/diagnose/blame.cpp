@@ -1,6 +1,6 @@
 #include "analysis/diagnose/blame.hpp"
 
-#include "analysis/diagnose/advice.hpp"
+#include "analysis/diagnose/traits.hpp"
 
 #include <algorithm>
 #include <map>

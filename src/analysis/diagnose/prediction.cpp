@@ -1,14 +1,18 @@
 #include "analysis/diagnose/prediction.hpp"
 
+#include "analysis/diagnose/traits.hpp"
+
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 namespace assay::diagnose {
 namespace {
 
 // No kernel is quicker than this: it must start, make one trip to memory, and drain.
 constexpr double kernel_floor_ns = 2000;
+
+// From this load on, a kernel's time follows the load of its busiest unit.
+constexpr double busy_load = 60 / attainable_percent;
 
 /// A kernel's units are idle while it starts and drains, so a short one's figures understate how
 /// busy they are in between. The correction is capped, since the floor is only roughly known.
@@ -41,19 +45,28 @@ std::optional<double> useful_dram_fraction(const Signals& signals) {
                                : std::nullopt;
 }
 
+void relieve_of_strides(const Signals& signals, Loads& loads) {
+  const double kept = 1 / signals[Signal::access_waste].value_or(1);
+  scale(loads, {Signal::l2}, kept);
+  if (loads.contains(Signal::l1)) {
+    // On NVIDIA, L1's load includes shared memory's, which stays.
+    const double shared =
+        signals.vendor == DeviceKind::cuda ? load_among(loads, {Signal::shared}) : 0;
+    const double global = std::max(loads[Signal::l1] - shared, 0.0);
+    const double lookups_kept = std::min(kept, 1 / signals[Signal::line_waste].value_or(1));
+    loads[Signal::l1] -= global * (1 - lookups_kept);
+  }
+  // Without the bytes, only what misses L2 can be taken for waste.
+  const double hits = signals[Signal::l2_hits].value_or(100) / 100;
+  scale(loads, {Signal::dram}, useful_dram_fraction(signals).value_or(std::max(kept, hits)));
+}
+
 /// The loads once the fault is gone, at today's pace.
 Loads relieved(Bottleneck cause, const Signals& signals, Loads loads) {
   switch (cause) {
     // Threads that share out what was one thread's work take neighbouring elements of it.
     case Bottleneck::low_parallelism:
-    case Bottleneck::uncoalesced_access: {
-      const double kept = 1 / signals[Signal::access_waste].value_or(1);
-      scale(loads, {Signal::l1, Signal::l2}, kept);
-      // Without the bytes, only what misses L2 can be taken for waste.
-      const double hits = signals[Signal::l2_hits].value_or(100) / 100;
-      scale(loads, {Signal::dram}, useful_dram_fraction(signals).value_or(std::max(kept, hits)));
-      break;
-    }
+    case Bottleneck::uncoalesced_access: relieve_of_strides(signals, loads); break;
     case Bottleneck::bank_conflicts: {
       const double kept = 1 / signals[Signal::bank_ways].value_or(1);
       if (loads.contains(Signal::shared) && loads.contains(Signal::l1) &&
@@ -111,6 +124,10 @@ double remaining_time(Bottleneck cause, const Signals& signals, const Loads& bef
   for (const auto& [unit, load] : before) {
     relief = std::max(relief, load - after.at(unit));
   }
+  if (cause == Bottleneck::bank_conflicts) {
+    // Passes for which no thread waits cost nothing.
+    relief = std::min(relief, signals[Signal::shared_wait].value_or(100) / 100);
+  }
   drop_l2_if_passing(after);
   if (signals.indirect.contains(Signal::l1)) {
     after.erase(Signal::l1);
@@ -120,7 +137,7 @@ double remaining_time(Bottleneck cause, const Signals& signals, const Loads& bef
     case Bottleneck::bank_conflicts:
     case Bottleneck::divergence:
     case Bottleneck::register_spill:
-      if (highest_load(before) >= saturated_load) {
+      if (highest_load(before) >= busy_load) {
         return highest_load(after) / highest_load(before);
       }
       return std::max(highest_load(after), 1 - relief);
@@ -156,6 +173,17 @@ double most_speedup(Bottleneck cause, const Signals& signals) {
 }
 
 }  // namespace
+
+double saturated_load(const Signals& signals) {
+  const bool knows_stalls = signals[Signal::memory_wait] && signals[Signal::queue_wait];
+  const auto stall = longest_stall(signals);
+  const bool waits_its_turn = stall == Signal::queue_wait || stall == Signal::pipe_wait;
+  const bool streams_at_full_width = has_wide_loads(signals) && !multiplies_tiles(signals);
+  if (!knows_stalls || waits_its_turn || streams_at_full_width) {
+    return busy_load;
+  }
+  return 70 / attainable_percent;
+}
 
 Loads loads_of(const Signals& signals) {
   Loads loads;
@@ -197,30 +225,37 @@ std::optional<double> predict_speedup(Bottleneck cause, const Signals& signals) 
   if (!loads.contains(Signal::dram) || !loads.contains(Signal::compute) || lacks_share) {
     return std::nullopt;
   }
+  // The fix gives each thread several elements, which spreads its other instructions over them.
+  if (has_short_threads(signals) &&
+      (cause == Bottleneck::latency || cause == Bottleneck::atomic_contention)) {
+    return most_speedup(cause, signals);
+  }
   return speedup_leaving(remaining_time(cause, signals, loads), signals);
 }
 
+// The figures here were set on public ladders, as docs/performance.md tells. Most real fixes stop
+// short of the prediction, and some fixes of a small fault lose a little.
 Outlook outlook_for(Bottleneck cause, double speedup, const Signals& signals) {
   using enum Bottleneck;
   constexpr double width = 2;
-  const auto up_to = [](double high) { return std::array{std::max(high / width, 1.0), high}; };
-  switch (cause) {
-    case launch_overhead:
-    case page_migration: return {up_to(speedup), true};
-    case low_parallelism:
-    case latency:
-    case cache_bandwidth:
-    case atomic_contention: {
-      // A rewrite for more threads often widens the loads too, so its range starts at the
-      // prediction. The other fixes seldom pass theirs, unless they also save instructions, so only
-      // a narrow range is widened upwards.
-      const double high = cause == low_parallelism ? width * speedup : std::max(speedup, width);
-      const double most = std::max(most_speedup(cause, signals), speedup);
-      constexpr double same_within = 1.001;
-      return {up_to(std::min(high, most)), most < same_within * speedup};
-    }
-    default: return {up_to(speedup * std::numbers::sqrt2), false};
+  if (cause == launch_overhead || cause == page_migration) {
+    return {{std::max(speedup / width, 1.0), speedup}, true};
   }
+  constexpr double lowest_end = 0.9;
+  // Giving each thread several elements saves more than the relieved unit's load foretells.
+  const bool can_lengthen =
+      has_short_threads(signals) && (cause == compute || cause == cache_bandwidth);
+  const double reach = can_lengthen ? 1.7 : 1.05;
+  double high = std::max(reach * speedup, width * lowest_end);
+  bool is_upper_bound = false;
+  if (cause == low_parallelism || cause == latency || cause == cache_bandwidth ||
+      cause == atomic_contention) {
+    const double most = std::max(most_speedup(cause, signals), speedup);
+    constexpr double same_within = 1.001;
+    is_upper_bound = most < same_within * speedup;
+    high = std::min(high, most);
+  }
+  return {{std::max(high / width, lowest_end), high}, is_upper_bound};
 }
 
 }  // namespace assay::diagnose

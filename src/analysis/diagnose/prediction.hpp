@@ -11,8 +11,9 @@ namespace assay::diagnose {
 /// Each unit's load as a fraction of what it can attain. An unknown unit is absent.
 using Loads = std::map<Signal, double>;
 
-/// From this load on, a unit counts as saturated: 60% of its peak.
-constexpr double saturated_load = 2.0 / 3;
+/// From this load on, a unit counts as saturated. That is 60% of its peak, or 70% where the stall
+/// reasons show waits that wider loads or prefetching could hide.
+double saturated_load(const Signals& signals);
 
 Loads loads_of(const Signals& signals);
 

@@ -3,6 +3,7 @@
 
 #include "analysis/diagnose/advice.hpp"
 #include "analysis/diagnose/prediction.hpp"
+#include "analysis/diagnose/traits.hpp"
 #include "base/enum_names.hpp"
 
 #include <fmt/core.h>
@@ -36,7 +37,7 @@ bool below(const Signals& signals, Signal signal, double limit) {
 }
 
 bool is_saturated(const Signals& signals, std::initializer_list<Signal> units) {
-  return load_among(loads_of(signals), units) >= saturated_load;
+  return load_among(loads_of(signals), units) >= saturated_load(signals);
 }
 
 bool saturates_dram(const Signals& s) {
@@ -93,6 +94,10 @@ bool spills(const Signals& s) {
 bool lacks_parallelism(const Signals& s) {
   if (!s.has_counters) {
     return below(s, S::processors_used, 50);
+  }
+  // Large tiles take the registers by design, and their waits are hidden by prefetching instead.
+  if (multiplies_tiles(s)) {
+    return is_grid_too_small(s) || below(s, S::processors_used, 50);
   }
   // A short kernel's achieved occupancy is low anyway, as it is mostly start and end.
   const bool is_limited = s[S::occupancy_limit]
@@ -210,6 +215,11 @@ bool is_severe(Bottleneck waste, const Signals& signals) {
 /// A waste is the verdict if removing it would pay, or if it is severe and nothing else is to
 /// blame.
 bool is_to_blame(const Rule& rule, const Signals& signals) {
+  // Tiles in shared memory remove a mild stride together with the repeated reads, which cost more.
+  if (rule.cause == uncoalesced_access && !is_severe(rule.cause, signals) && rereads(signals) &&
+      is_saturated(signals, {S::l1})) {
+    return false;
+  }
   const auto speedup = predict_speedup(rule.cause, signals);
   if (speedup >= worthwhile_speedup) {
     return true;
@@ -219,7 +229,7 @@ bool is_to_blame(const Rule& rule, const Signals& signals) {
   if (!own) {
     return saturates_nothing(signals);  // Its cost is not known, so this will be a hypothesis.
   }
-  if (!speedup && load_among(loads, {*own}) >= saturated_load) {
+  if (!speedup && load_among(loads, {*own}) >= saturated_load(signals)) {
     return true;
   }
   return is_severe(rule.cause, signals) && saturates_nothing(signals) &&
@@ -256,8 +266,9 @@ Bottleneck choose_verdict(const Signals& signals) {
     return launch_overhead;
   }
   // Whatever else is wrong with it, most of the GPU has nothing to do.
-  if (is_unsaturated && below(signals, S::processors_used, 50) &&
-      above(signals, S::duration, tiny_kernel_ns)) {
+  const bool is_mostly_empty = below(signals, S::processors_used, 50) ||
+                               (signals.has_counters && below(signals, S::grid_fill, 5));
+  if (is_unsaturated && is_mostly_empty && above(signals, S::duration, tiny_kernel_ns)) {
     return low_parallelism;
   }
   const Rule* worst = nullptr;

@@ -39,6 +39,7 @@ constexpr std::array<Meaning, signal_count> meanings{{
     {"L2 hit rate", "%"},
     {"what a load brings each thread", "bytes"},
     {"memory transactions over the fewest possible", "x"},
+    {"L1's lookups over the fewest possible", "x"},
     {"shared-memory passes over the fewest possible", "x"},
     {"active lanes", "%"},
     {"atomics among memory requests", "%"},

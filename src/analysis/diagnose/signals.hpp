@@ -37,6 +37,7 @@ enum class Signal : std::uint8_t {
 
   // Waste.
   access_waste,
+  line_waste,  ///< L1 looks up one line at a time, however little of it is wanted.
   bank_ways,
   active_lanes,
   atomic_share,

@@ -9,6 +9,7 @@ namespace {
 using Value = std::optional<Counters::Value>;
 
 constexpr double sector_bytes = 32;
+constexpr double line_bytes = 128;
 constexpr double warp_lanes = 32;
 
 // The most that a warp needs for one request: 32 lanes of 16 bytes.
@@ -135,6 +136,18 @@ void read_load_width(Counters& counters, Signals& signals) {
                   sector_bytes / warp_lanes / signals[Signal::access_waste].value_or(1));
 }
 
+/// A request needs one lookup at least, and so does each whole line that the threads ask for.
+void read_line_waste(Counters& counters, Signals& signals) {
+  const Value lookups = counters.count({"memory_l1_tag_requests_global"});
+  const Value requests = counters.count({"l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum"});
+  const auto asked = signals[Signal::useful_bytes];
+  if (lookups && requests && asked > 0.0) {
+    const double fewest = std::max(requests->value, asked.value() / line_bytes);
+    signals.set(Signal::line_waste, std::max(lookups->value / fewest, 1.0),
+                lookups->name + " / the loads, or the lines asked for");
+  }
+}
+
 void read_bank_conflicts(Counters& counters, Signals& signals) {
   const Value passes = counters.count({"memory_l1_wavefronts_shared", "advice.total_wavefronts"});
   const Value ideal = counters.count({"memory_l1_wavefronts_shared_ideal"});
@@ -243,6 +256,7 @@ void read_nvidia_counters(Counters& counters, const Sample& sample, const trace:
   read_nvidia_pipes(counters, gpu, signals);
   read_nvidia_stalls(counters);
   read_access_waste(counters, signals);
+  read_line_waste(counters, signals);
   read_bank_conflicts(counters, signals);
   read_atomics_and_spills(counters, signals);
   read_load_width(counters, signals);

@@ -34,13 +34,16 @@ Diagnosis from_counters(const Metrics& metrics, int block = 256, const char* ker
   return explained_text(text, {.model = "RTX 4090"}).kernels.at(0).diagnosis;
 }
 
+// 80 bytes for each thread of the usual grid.
+constexpr double usual_sectors = 32e6;
+
 /// The same, with an idle and healthy kernel's counters for the rest.
 Diagnosis from_changes(Metrics metrics, int block = 256, const char* kernel = "k") {
   metrics.insert({{of_peak("gpu__dram_throughput"), 20},
                   {of_peak("sm__instruction_throughput"), 20},
                   {of_peak("sm__issue_active"), 20},
-                  {"memory_l2_theoretical_sectors_global", 1000},
-                  {"memory_l2_theoretical_sectors_global_ideal", 1000},
+                  {"memory_l2_theoretical_sectors_global", usual_sectors},
+                  {"memory_l2_theoretical_sectors_global_ideal", usual_sectors},
                   {"smsp__thread_inst_executed_per_inst_executed.ratio", 32},
                   {"smsp__average_warp_latency_per_inst_issued.ratio", 20},
                   {stalled("long_scoreboard"), 2}});
@@ -165,7 +168,8 @@ TEST(Advice, ABoundIsTheTopOfItsRange) {
   const Diagnosis& waste = kernel_named(record, "mystery_2<false>").diagnosis;
   const auto [low, high] = waste.predicted_range.value();
   EXPECT_FALSE(waste.is_upper_bound);
-  EXPECT_NEAR(std::sqrt(low * high), waste.predicted_speedup.value(), 1e-9);
+  EXPECT_DOUBLE_EQ(high, 2 * low);
+  EXPECT_THAT(waste.predicted_speedup.value(), testing::AllOf(testing::Gt(low), testing::Lt(high)));
 }
 
 constexpr const char* launches_heading =
@@ -251,7 +255,7 @@ TEST(Advice, InstructionsThatARewriteCouldSaveSetNoBound) {
   EXPECT_EQ(indexing.verdict, Bottleneck::latency);
   EXPECT_NEAR(indexing.predicted_speedup.value(), 90.0 / 54, 0.01);
   EXPECT_FALSE(indexing.is_upper_bound);
-  EXPECT_EQ(indexing.predicted_range, (std::array{1.0, 2.0}));
+  EXPECT_GT(indexing.predicted_range.value()[1], indexing.predicted_speedup.value());
 
   const Diagnosis multiplying = waiting_with(54);
   EXPECT_TRUE(multiplying.is_upper_bound);
@@ -270,7 +274,6 @@ TEST(Advice, MoreThreadsAlsoRelieveTheCacheOfAStride) {
   // L2 as it is now would allow 5x.
   EXPECT_GT(few_blocks.predicted_speedup, 15);
   EXPECT_FALSE(few_blocks.is_upper_bound);
-  EXPECT_DOUBLE_EQ(few_blocks.predicted_range.value()[0], few_blocks.predicted_speedup.value());
 }
 
 TEST(Advice, SharedMemoryThatFeedsBusyMatrixCoresIsNotTheLimit) {
@@ -292,6 +295,116 @@ TEST(Advice, LocalMemoryIsSetAgainstSharedMemoryToo) {
   };
   EXPECT_EQ(with_shared(0).verdict, Bottleneck::register_spill);
   EXPECT_NE(with_shared(50'000).verdict, Bottleneck::register_spill);
+}
+
+TEST(Advice, AUnitTwoThirdsBusyIsTheLimitOnlyIfNoWaitCanBeHidden) {
+  const auto streaming = [](double percent, double sectors_of_a_load, double queue_cycles) {
+    return from_changes(
+        {{of_peak("gpu__dram_throughput"), percent},
+         {"l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum", 100},
+         {"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum", 100 * sectors_of_a_load},
+         {stalled("long_scoreboard"), 8},
+         {stalled("lg_throttle"), queue_cycles}});
+  };
+  EXPECT_EQ(streaming(65, 4, 0).verdict, Bottleneck::latency);
+  EXPECT_EQ(streaming(65, 16, 0).verdict, Bottleneck::dram_bandwidth);
+  EXPECT_EQ(streaming(65, 4, 10).verdict, Bottleneck::dram_bandwidth);
+  EXPECT_EQ(streaming(75, 4, 0).verdict, Bottleneck::dram_bandwidth);
+  EXPECT_THAT(streaming(75, 4, 0).fix.value(), HasSubstr("16 bytes"));
+  EXPECT_THAT(streaming(75, 16, 0).fix.value(), Not(HasSubstr("16 bytes")));
+  EXPECT_THAT(streaming(88, 4, 0).fix.value(), Not(HasSubstr("16 bytes")));
+  // With no stall reasons, nothing speaks against the busy unit.
+  EXPECT_EQ(from_counters({{of_peak("gpu__dram_throughput"), 65}}).verdict,
+            Bottleneck::dram_bandwidth);
+}
+
+TEST(Advice, LargeTilesAreToldToPrefetchAndKeepTheirRegisters) {
+  const auto with_matrix_cores_at = [](double percent) {
+    return from_changes({{of_peak("sm__pipe_tensor_cycles_active"), percent},
+                         {"sm__maximum_warps_per_active_cycle_pct", 17},
+                         {"launch__shared_mem_per_block_dynamic", 90'000},
+                         {stalled("long_scoreboard"), 10}});
+  };
+  EXPECT_EQ(with_matrix_cores_at(20).verdict, Bottleneck::latency);
+  EXPECT_THAT(with_matrix_cores_at(20).fix.value(), HasSubstr("fetch tiles further ahead"));
+  EXPECT_EQ(with_matrix_cores_at(0).verdict, Bottleneck::low_parallelism);
+}
+
+/// A kernel that keeps L1 full with loads that have this many times the sectors that they need.
+Diagnosis with_stride(double waste, Metrics more) {
+  more.insert({{of_peak("l1tex__throughput"), 90},
+               {of_peak("gpu__dram_throughput"), 2},
+               {of_peak("sm__instruction_throughput"), 3},
+               {of_peak("sm__issue_active"), 3},
+               {"memory_l2_theoretical_sectors_global", waste * usual_sectors}});
+  return from_changes(more);
+}
+
+TEST(Advice, AMildStrideIsOnlyASymptomOfRepeatedReads) {
+  constexpr double asked_bytes = 32 * usual_sectors;
+  const Diagnosis repeated = with_stride(2, {{"dram__bytes.sum", asked_bytes / 50}});
+  EXPECT_EQ(repeated.verdict, Bottleneck::cache_bandwidth);
+  EXPECT_THAT(repeated.symptoms, testing::Contains(Bottleneck::uncoalesced_access));
+  EXPECT_THAT(repeated.fix.value(), HasSubstr("stage tiles"));
+  EXPECT_EQ(with_stride(2, {{"dram__bytes.sum", asked_bytes}}).verdict,
+            Bottleneck::uncoalesced_access);
+  EXPECT_EQ(with_stride(6, {{"dram__bytes.sum", asked_bytes / 50}}).verdict,
+            Bottleneck::uncoalesced_access);
+}
+
+TEST(Advice, AStrideCostsL1ALookupForEachLine) {
+  EXPECT_NEAR(with_stride(6, {}).predicted_speedup.value(), 6, 0.1);
+  const Diagnosis counted =
+      with_stride(6, {{"l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum", usual_sectors / 4},
+                      {"memory_l1_tag_requests_global", 16 * usual_sectors / 4},
+                      {of_peak("sm__inst_executed_pipe_lsu"), 3}});
+  EXPECT_NEAR(counted.predicted_speedup.value(), 16, 0.6);
+}
+
+TEST(Advice, ThreadsOfOneElementCanGainUpToDram) {
+  const auto asking_for = [](double sectors) {
+    return from_changes({{of_peak("sm__instruction_throughput"), 54},
+                         {of_peak("sm__issue_active"), 54},
+                         {of_peak("sm__pipe_fma_cycles_active"), 5},
+                         {"memory_l2_theoretical_sectors_global", sectors},
+                         {"memory_l2_theoretical_sectors_global_ideal", sectors}});
+  };
+  EXPECT_NEAR(asking_for(usual_sectors).predicted_speedup.value(), 90.0 / 54, 0.01);
+  EXPECT_NEAR(asking_for(usual_sectors / 10).predicted_speedup.value(), 90.0 / 20, 0.05);
+  EXPECT_TRUE(asking_for(usual_sectors / 10).is_upper_bound);
+}
+
+TEST(Advice, ANearlyEmptyGpuComesBeforeAWaste) {
+  const Metrics strided{{of_peak("gpu__dram_throughput"), 1},
+                        {of_peak("l1tex__throughput"), 22},
+                        {of_peak("sm__instruction_throughput"), 1},
+                        {"Theoretical Occupancy", 50},
+                        {"Theoretical Active Warps per SM", 24},
+                        {"memory_l2_theoretical_sectors_global", 8000},
+                        {"memory_l2_theoretical_sectors_global_ideal", 1000}};
+  // Most multiprocessors get a block, but of one warp.
+  EXPECT_EQ(from_counters(strided, 32, "k", 96).verdict, Bottleneck::low_parallelism);
+  EXPECT_EQ(from_counters(strided).verdict, Bottleneck::uncoalesced_access);
+}
+
+TEST(Advice, ARangeHoldsItsPredictionAndIsAtMostTwofold) {
+  for (std::uint64_t seed = 1; seed <= 200; ++seed) {
+    Random random(seed);
+    const double sectors = usual_sectors * std::pow(10, random.uniform(-2, 1));
+    Metrics metrics{{"memory_l2_theoretical_sectors_global_ideal", sectors},
+                    {"memory_l2_theoretical_sectors_global", sectors * random.uniform(1, 4)},
+                    {"dram__bytes.sum", random.uniform(1e6, 9e8)},
+                    {stalled("lg_throttle"), random.uniform(0, 4)}};
+    for (const char* unit : {"gpu__dram_throughput", "lts__throughput", "l1tex__throughput",
+                             "sm__instruction_throughput", "sm__pipe_fma_cycles_active"}) {
+      metrics[of_peak(unit)] = random.uniform(1, 99);
+    }
+    const Diagnosis diagnosis = from_changes(metrics);
+    const auto [low, high] = diagnosis.predicted_range.value();
+    EXPECT_LE(low, diagnosis.predicted_speedup.value()) << seed;
+    EXPECT_GE(high, diagnosis.predicted_speedup.value()) << seed;
+    EXPECT_LE(high, 2 * low) << seed;
+  }
 }
 
 }  // namespace

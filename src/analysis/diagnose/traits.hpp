@@ -1,0 +1,33 @@
+// What the figures show of how a kernel is written. Rules, predictions and advice all ask.
+#pragma once
+
+#include "analysis/diagnose/signals.hpp"
+
+namespace assay::diagnose {
+
+std::optional<Signal> highest_of(std::initializer_list<Signal> candidates, const Signals& signals);
+
+bool has_wide_loads(const Signals& signals);
+bool uses_shared_memory(const Signals& signals);
+
+/// The part that makes up the arithmetic's load, if the counters tell.
+std::optional<Signal> busiest_pipe(const Signals& signals);
+
+/// What the threads wait for longest, of the reasons that are known.
+std::optional<Signal> longest_stall(const Signals& signals);
+
+/// Whether the grid leaves most of the GPU empty, and is not merely as large as its resources let
+/// run.
+bool is_grid_too_small(const Signals& signals);
+
+/// Whether it keeps the matrix cores or the FP32 pipe at work on tiles in shared memory, as a GEMM
+/// or an attention kernel does.
+bool multiplies_tiles(const Signals& signals);
+
+/// Whether each thread moves only an element or a few.
+bool has_short_threads(const Signals& signals);
+
+/// Whether the threads ask for many times the bytes that DRAM moves.
+bool rereads(const Signals& signals);
+
+}  // namespace assay::diagnose
