@@ -58,10 +58,17 @@ std::string advice_on_dram(const Signals& signals) {
 
 std::string advice_on_caches(const Signals& signals) {
   const auto busiest = highest_of({Signal::l2, Signal::l1, Signal::load_store}, signals);
-  if (signals[Signal::shared] >= signals[Signal::l1].value_or(0) / 2) {
+  if (busiest != Signal::l2 && signals[Signal::shared] >= signals[Signal::l1].value_or(0) / 2) {
     return "Read shared memory fewer times: have each thread compute a tile of results from values "
            "in its registers, and exchange values within a warp by shuffles." +
            lengthening(signals);
+  }
+  if (busiest == Signal::l2 && loads_each_byte_once(signals)) {
+    return "No value is loaded twice, so move fewer bytes: fuse kernels, or use narrower types." +
+           widening(signals);
+  }
+  if (busiest == Signal::l2 && multiplies_tiles(signals)) {
+    return "Fetch each tile from L2 fewer times: give each block a larger tile of results.";
   }
   if (busiest == Signal::l2 && !uses_shared_memory(signals)) {
     return "Fetch each value from L2 fewer times: keep what a block reuses in shared memory, and "

@@ -205,7 +205,9 @@ std::optional<Signal> primary_signal(const Rule& rule, const Signals& signals) {
 
 bool is_severe(Bottleneck waste, const Signals& signals) {
   switch (waste) {
-    case bank_conflicts: return above(signals, S::bank_ways, severe_factor);
+    case bank_conflicts:
+      // Conflicts for which hardly a thread waits hold nothing up.
+      return above(signals, S::bank_ways, severe_factor) && !below(signals, S::shared_wait, 5);
     case uncoalesced_access: return above(signals, S::access_waste, severe_factor);
     case divergence: return below(signals, S::active_lanes, 100 / severe_factor);
     default: return true;  // The rules for atomics and spills apply only to severe ones.

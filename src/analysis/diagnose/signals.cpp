@@ -36,6 +36,7 @@ constexpr std::array<Meaning, signal_count> meanings{{
     {"DRAM traffic", "GB/s"},
     {"DRAM bytes", "bytes"},
     {"bytes asked for", "bytes"},
+    {"bytes loaded", "bytes"},
     {"L2 hit rate", "%"},
     {"what a load brings each thread", "bytes"},
     {"memory transactions over the fewest possible", "x"},

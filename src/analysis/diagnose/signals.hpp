@@ -32,6 +32,7 @@ enum class Signal : std::uint8_t {
   dram_gbs,
   dram_bytes,
   useful_bytes,  ///< What the threads asked global memory for.
+  loaded_bytes,  ///< What their loads brought, waste included.
   l2_hits,
   load_width,
 

@@ -70,11 +70,29 @@ bool rule_was_silent(Counters& counters) {
   return counters.count({"advice.given"}) && counters.count({"Branch Instructions"});
 }
 
+/// L2's traffic, if loads and stores explain little of it. Their counters leave out tensor copies
+/// and textures, so they may describe no more than a kernel's last few stores.
+Value traffic_by_other_paths(Counters& counters, const Value& global_sectors) {
+  const Value all = counters.count({"lts__t_sectors.sum"});
+  if (!all || !global_sectors) {
+    return std::nullopt;
+  }
+  // L2 counts a sector up to twice, as it crosses from one partition to the other.
+  constexpr double far_more = 4;
+  const Value local = counters.count({"memory_l2_theoretical_sectors_local"});
+  const double explained = global_sectors->value + (local ? local->value : 0);
+  return all->value > far_more * explained ? all : std::nullopt;
+}
+
 void read_access_waste(Counters& counters, Signals& signals) {
   const Value sectors =
       counters.count({"memory_l2_theoretical_sectors_global", "advice.total_sectors"});
   Value ideal = counters.count({"memory_l2_theoretical_sectors_global_ideal"});
   ideal = ideal ? ideal : minus(sectors, counters.count({"advice.excessive_sectors"}));
+  if (const Value all = traffic_by_other_paths(counters, sectors); all && ideal) {
+    counters.divide(Signal::access_waste, all, minus(all, minus(sectors, ideal)));
+    return;
+  }
   counters.divide(Signal::access_waste, sectors, ideal);
   if (ideal) {
     signals.set(Signal::useful_bytes, sector_bytes * ideal->value, "32 x " + ideal->name);
@@ -129,9 +147,12 @@ void read_access_waste(Counters& counters, Signals& signals) {
   }
 }
 
-void read_load_width(Counters& counters, Signals& signals) {
-  counters.divide(Signal::load_width,
-                  counters.count({"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"}),
+void read_loads(Counters& counters, Signals& signals) {
+  const Value sectors = counters.count({"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"});
+  if (sectors && signals[Signal::useful_bytes]) {
+    signals.set(Signal::loaded_bytes, sector_bytes * sectors->value, "32 x " + sectors->name);
+  }
+  counters.divide(Signal::load_width, sectors,
                   counters.count({"l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum"}),
                   sector_bytes / warp_lanes / signals[Signal::access_waste].value_or(1));
 }
@@ -259,7 +280,7 @@ void read_nvidia_counters(Counters& counters, const Sample& sample, const trace:
   read_line_waste(counters, signals);
   read_bank_conflicts(counters, signals);
   read_atomics_and_spills(counters, signals);
-  read_load_width(counters, signals);
+  read_loads(counters, signals);
   read_nvidia_residency(counters, gpu, signals);
   read_parallelism(counters, sample, gpu, signals);
 }

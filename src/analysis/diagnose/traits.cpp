@@ -52,6 +52,12 @@ bool has_short_threads(const Signals& signals) {
   return bytes > 0.0 && bytes <= few_bytes * static_cast<double>(signals.launch.threads);
 }
 
+bool loads_each_byte_once(const Signals& signals) {
+  constexpr double same_within = 1.1;
+  const auto loaded = signals[Signal::loaded_bytes];
+  return loaded && same_within * signals[Signal::dram_bytes].value_or(-1) >= loaded.value();
+}
+
 bool rereads(const Signals& signals) {
   constexpr double many_reads = 8;
   const auto moved = signals[Signal::dram_bytes];

@@ -27,6 +27,9 @@ bool multiplies_tiles(const Signals& signals);
 /// Whether each thread moves only an element or a few.
 bool has_short_threads(const Signals& signals);
 
+/// Whether all that the threads load comes from DRAM, so that no cache saves a load.
+bool loads_each_byte_once(const Signals& signals);
+
 /// Whether the threads ask for many times the bytes that DRAM moves.
 bool rereads(const Signals& signals);
 

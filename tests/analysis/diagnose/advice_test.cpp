@@ -407,5 +407,40 @@ TEST(Advice, ARangeHoldsItsPredictionAndIsAtMostTwofold) {
   }
 }
 
+TEST(Advice, AFewStridedStoresAreNotBlamedForTensorCopies) {
+  const auto with_l2_traffic = [](double sectors) {
+    return from_changes({{of_peak("lts__throughput"), 87},
+                         {"lts__t_sectors.sum", sectors},
+                         {"memory_l2_theoretical_sectors_global", 2 * usual_sectors}});
+  };
+  EXPECT_EQ(with_l2_traffic(3 * usual_sectors).verdict, Bottleneck::uncoalesced_access);
+  const Diagnosis copying = with_l2_traffic(100 * usual_sectors);
+  EXPECT_EQ(copying.verdict, Bottleneck::cache_bandwidth);
+  EXPECT_THAT(copying.symptoms, testing::IsEmpty());
+}
+
+TEST(Advice, AStreamThatFillsL2IsNotToldToReuse) {
+  const auto fix_loading = [](double bytes) {
+    return from_changes({{of_peak("lts__throughput"), 80},
+                         {"dram__bytes.sum", 2e8},
+                         {"l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum", bytes / 32}})
+        .fix.value();
+  };
+  EXPECT_THAT(fix_loading(2e8), HasSubstr("move fewer bytes"));
+  EXPECT_THAT(fix_loading(8e8), HasSubstr("from L2 fewer times"));
+}
+
+TEST(Advice, ConflictsForWhichNoThreadWaitsAreOnlyASymptom) {
+  const auto waiting = [](double cycles) {
+    return from_changes({{"memory_l1_wavefronts_shared", 4000},
+                         {"memory_l1_wavefronts_shared_ideal", 1000},
+                         {of_peak("l1tex__throughput"), 20},
+                         {stalled("short_scoreboard"), cycles}});
+  };
+  EXPECT_EQ(waiting(8).verdict, Bottleneck::bank_conflicts);
+  EXPECT_EQ(waiting(0).verdict, Bottleneck::latency);
+  EXPECT_THAT(waiting(0).symptoms, testing::Contains(Bottleneck::bank_conflicts));
+}
+
 }  // namespace
 }  // namespace assay::test
