@@ -18,7 +18,7 @@ std::string widening(const Signals& signals) {
   return has_wide_loads(signals) ? "" : " Load 16 bytes at a time.";
 }
 
-/// Likewise.
+/// A further sentence, for threads that each take an element or two.
 std::string lengthening(const Signals& signals) {
   return has_short_threads(signals) ? " Give each thread several elements." : "";
 }

@@ -84,29 +84,8 @@ Value traffic_by_other_paths(Counters& counters, const Value& global_sectors) {
   return all->value > far_more * explained ? all : std::nullopt;
 }
 
-void read_access_waste(Counters& counters, Signals& signals) {
-  const Value sectors =
-      counters.count({"memory_l2_theoretical_sectors_global", "advice.total_sectors"});
-  Value ideal = counters.count({"memory_l2_theoretical_sectors_global_ideal"});
-  ideal = ideal ? ideal : minus(sectors, counters.count({"advice.excessive_sectors"}));
-  if (const Value all = traffic_by_other_paths(counters, sectors); all && ideal) {
-    counters.divide(Signal::access_waste, all, minus(all, minus(sectors, ideal)));
-    return;
-  }
-  counters.divide(Signal::access_waste, sectors, ideal);
-  if (ideal) {
-    signals.set(Signal::useful_bytes, sector_bytes * ideal->value, "32 x " + ideal->name);
-  }
-  if (signals[Signal::access_waste]) {
-    return;
-  }
-  if (sectors || rule_was_silent(counters)) {
-    signals.set(Signal::access_waste, 1,
-                sectors ? sectors->name + " is 0" : "no rule reports excessive sectors");
-    return;
-  }
-
-  // What follows cannot tell a stride from a broadcast, or wide accesses from scattered ones.
+/// These counters cannot tell a stride from a broadcast, or wide accesses from scattered ones.
+void estimate_access_waste(Counters& counters, Signals& signals) {
   Value worst;
   const auto consider = [&](const Value& value, double waste) {
     if (value && value->value > 0 && (!worst || waste > worst->value)) {
@@ -145,6 +124,31 @@ void read_access_waste(Counters& counters, Signals& signals) {
     signals.set(Signal::access_waste, worst->value, worst->name);
     signals.indirect.insert(Signal::access_waste);
   }
+}
+
+void read_access_waste(Counters& counters, Signals& signals) {
+  const Value sectors =
+      counters.count({"memory_l2_theoretical_sectors_global", "advice.total_sectors"});
+  Value ideal = counters.count({"memory_l2_theoretical_sectors_global_ideal"});
+  ideal = ideal ? ideal : minus(sectors, counters.count({"advice.excessive_sectors"}));
+  if (const Value all = traffic_by_other_paths(counters, sectors); all && ideal) {
+    counters.divide(Signal::access_waste, all, minus(all, minus(sectors, ideal)));
+    return;
+  }
+  counters.divide(Signal::access_waste, sectors, ideal);
+  if (ideal) {
+    signals.set(Signal::useful_bytes, sector_bytes * ideal->value, "32 x " + ideal->name);
+  }
+  if (signals[Signal::access_waste]) {
+    return;
+  }
+  if (sectors || rule_was_silent(counters)) {
+    signals.set(Signal::access_waste, 1,
+                sectors ? sectors->name + " is 0" : "no rule reports excessive sectors");
+    return;
+  }
+
+  estimate_access_waste(counters, signals);
 }
 
 void read_loads(Counters& counters, Signals& signals) {

@@ -19,8 +19,8 @@ bool uses_shared_memory(const Signals& signals) {
 std::optional<Signal> busiest_pipe(const Signals& signals) {
   using enum Signal;
   // Every pipe's instructions are issued too, so a pipe that is nearly as busy is the cause.
-  constexpr double explaining_ratio = 0.8;
-  const double least = explaining_ratio * signals[compute].value_or(0);
+  constexpr double nearly_as_busy = 0.8;
+  const double least = nearly_as_busy * signals[compute].value_or(0);
   const auto pipe =
       highest_of({integer_pipe, fp32_pipe, fp64_pipe, special_pipe, matrix_pipe}, signals);
   if (pipe && signals[*pipe] >= least) {
