@@ -175,8 +175,9 @@ TEST_F(Lanes, IntrinsicsGiveTheBitsThatAGpuGave) {
 class GpuLanes : public GpuCommandTest {
  protected:
   [[nodiscard]] Outcome run_on_gpu(const std::string& file) const {
-    const Outcome built = run({"nvcc", "-std=c++20", "-arch=native", "--extended-lambda", "-I",
-                               source_path("include"), "-I", ".", file, "-o", "program"});
+    const Outcome built = run(
+        {"nvcc", "-std=c++20", "-arch=native", "--extended-lambda", "-I", source_path("include"),
+         "-I", source_path("tests/fixtures/port/hip_on_nvidia"), file, "-o", "program"});
     EXPECT_EQ(built.status, 0) << built.err;
     return run({folder.path() / "program"});
   }
@@ -204,10 +205,6 @@ TEST_F(GpuLanes, IntrinsicsGiveTheSameBitsOnHardwareAndAtWave32) {
 }
 
 TEST_F(GpuLanes, PortsFunctionsOfHalvesGiveCudasResults) {
-  // On NVIDIA, HIP's headers come down to CUDA's.
-  fs::create_directory(folder.path() / "hip");
-  folder.write("hip/hip_fp16.h", "#include <cuda_fp16.h>\n");
-  folder.write("hip/hip_runtime.h", "#include <cuda_runtime.h>\n");
   EXPECT_EQ(run_on_gpu(source_path("tests/fixtures/port/halves_on_gpu.cu")).out, "49 functions\n");
 }
 
