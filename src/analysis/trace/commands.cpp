@@ -17,8 +17,7 @@ namespace {
 const std::vector<std::string> nvidia_metrics{
     "gpu__time_duration.sum",
     "lts__throughput.avg.pct_of_peak_sustained_elapsed",
-    "lts__t_sectors.sum",
-    "lts__t_sectors.avg",
+    "lts__t_sectors.avg",  // The raw page then has its sum too.
     "lts__t_sectors.max",
     "lts__t_sector_hit_rate.pct",
     "lts__d_atomic_input_cycles_active.max.pct_of_peak_sustained_elapsed",
