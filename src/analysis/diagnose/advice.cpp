@@ -171,7 +171,7 @@ std::string advice_on_residency(const Residency& residency, const Signals& signa
 }
 
 std::string advice_on_parallelism(const Signals& signals) {
-  if (signals[Signal::processors_used].value_or(100) < 50 || is_grid_too_small(signals)) {
+  if (has_too_few_blocks(signals)) {
     return advice_on_grid(signals);
   }
   if (signals.residency && signals[Signal::occupancy_limit].value_or(100) < 100) {

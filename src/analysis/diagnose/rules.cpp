@@ -97,7 +97,7 @@ bool lacks_parallelism(const Signals& s) {
   }
   // Large tiles take the registers by design, and their waits are hidden by prefetching instead.
   if (multiplies_tiles(s)) {
-    return is_grid_too_small(s) || below(s, S::processors_used, 50);
+    return has_too_few_blocks(s);
   }
   // A short kernel's achieved occupancy is low anyway, as it is mostly start and end.
   const bool is_limited = s[S::occupancy_limit]

@@ -41,6 +41,10 @@ bool is_grid_too_small(const Signals& signals) {
   return fill < 50 && fill < 0.9 * signals[Signal::occupancy_limit].value_or(100);
 }
 
+bool has_too_few_blocks(const Signals& signals) {
+  return is_grid_too_small(signals) || signals[Signal::processors_used].value_or(100) < 50;
+}
+
 bool multiplies_tiles(const Signals& signals) {
   return uses_shared_memory(signals) &&
          (signals[Signal::matrix_pipe] >= 15.0 || signals[Signal::fp32_pipe] >= 35.0);

@@ -20,6 +20,9 @@ std::optional<Signal> longest_stall(const Signals& signals);
 /// run.
 bool is_grid_too_small(const Signals& signals);
 
+/// Whether the grid is too small, or most multiprocessors get no block.
+bool has_too_few_blocks(const Signals& signals);
+
 /// Whether it keeps the matrix cores or the FP32 pipe at work on tiles in shared memory, as a GEMM
 /// or an attention kernel does.
 bool multiplies_tiles(const Signals& signals);
