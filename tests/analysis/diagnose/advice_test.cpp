@@ -1,54 +1,12 @@
 // The verdicts and advice that Nsight Compute's pipes, stalls and limits lead to.
-#include "analysis/diagnose/time_groups.hpp"
 #include "base/enum_names.hpp"
-#include "support/traces.hpp"
-
-#include <assay/random.hpp>
+#include "support/counters.hpp"
 
 namespace assay::test {
 namespace {
 
 using testing::HasSubstr;
 using testing::Not;
-
-using Metrics = std::map<std::string, double>;
-
-std::string of_peak(const std::string& counter) {
-  return counter + ".avg.pct_of_peak_sustained_elapsed";
-}
-
-std::string stalled(const std::string& reason) {
-  return "smsp__average_warps_issue_stalled_" + reason + "_per_issue_active.ratio";
-}
-
-/// A launch of 1 ms with only these counters.
-Diagnosis from_counters(const Metrics& metrics, int block = 256, const char* kernel = "k",
-                        int grid = 50'000) {
-  std::string text = "ID,Kernel Name,Block Size,Grid Size,Metric Name,Metric Unit,Metric Value\n";
-  Metrics all = metrics;
-  all.emplace("gpu__time_duration.sum", 1e6);
-  for (const auto& [name, value] : all) {
-    text += fmt::format("0,{},\"({}, 1, 1)\",\"({}, 1, 1)\",{},,{:.0f}\n", kernel, block, grid,
-                        name, value);
-  }
-  return explained_text(text, {.model = "RTX 4090"}).kernels.at(0).diagnosis;
-}
-
-// 80 bytes for each thread of the usual grid.
-constexpr double usual_sectors = 32e6;
-
-/// The same, with an idle and healthy kernel's counters for the rest.
-Diagnosis from_changes(Metrics metrics, int block = 256, const char* kernel = "k") {
-  metrics.insert({{of_peak("gpu__dram_throughput"), 20},
-                  {of_peak("sm__instruction_throughput"), 20},
-                  {of_peak("sm__issue_active"), 20},
-                  {"memory_l2_theoretical_sectors_global", usual_sectors},
-                  {"memory_l2_theoretical_sectors_global_ideal", usual_sectors},
-                  {"smsp__thread_inst_executed_per_inst_executed.ratio", 32},
-                  {"smsp__average_warp_latency_per_inst_issued.ratio", 20},
-                  {stalled("long_scoreboard"), 2}});
-  return from_counters(metrics, block, kernel);
-}
 
 Diagnosis with_busy_pipe(const char* pipe, const char* kernel = "k") {
   return from_changes({{of_peak(pipe), 85}, {of_peak("sm__instruction_throughput"), 85}}, 256,
@@ -158,27 +116,6 @@ TEST(Advice, FewCountersGiveAHypothesis) {
   EXPECT_EQ(idle_at(10).verdict, Bottleneck::latency);
 }
 
-TEST(Advice, ABoundIsTheTopOfItsRange) {
-  const Explanation record = explained({trace_fixture("mystery.csv")});
-  const Diagnosis& bound = kernel_named(record, "mystery_6<false>").diagnosis;
-  const double most = bound.predicted_speedup.value();
-  EXPECT_TRUE(bound.is_upper_bound);
-  EXPECT_EQ(bound.predicted_range, (std::array{most / 2, most}));
-
-  const Diagnosis& waste = kernel_named(record, "mystery_2<false>").diagnosis;
-  const auto [low, high] = waste.predicted_range.value();
-  EXPECT_FALSE(waste.is_upper_bound);
-  EXPECT_DOUBLE_EQ(high, 2 * low);
-  EXPECT_THAT(waste.predicted_speedup.value(), testing::AllOf(testing::Gt(low), testing::Lt(high)));
-}
-
-constexpr const char* launches_heading =
-    "Start (ns),Duration (ns),CorrId,GrdX,GrdY,GrdZ,BlkX,BlkY,BlkZ,Device,Name\n";
-
-std::string launch_row(int start_ns, int duration_ns, const std::string& name) {
-  return fmt::format("{},{},1,500,1,1,256,1,1,GPU (0),{}\n", start_ns, duration_ns, name);
-}
-
 TEST(Advice, MigrationDuringAKernelAsksForAPrefetch) {
   const auto migrating_from = [](int start_ns) {
     std::string text = launches_heading + launch_row(1'000'000, 1'000'000, "k");
@@ -191,89 +128,6 @@ TEST(Advice, MigrationDuringAKernelAsksForAPrefetch) {
   EXPECT_THAT(migrating_from(1'100'000).fix.value(), HasSubstr("Prefetch"));
   EXPECT_EQ(migrating_from(100'000).verdict, Bottleneck::undetermined);
   EXPECT_EQ(migrating_from(2'100'000).verdict, Bottleneck::undetermined);
-}
-
-TEST(Advice, OnlyLaunchesInARowAreTakenToMerge) {
-  const auto predicted = [](const char* between) {
-    std::string timeline = launches_heading;
-    for (int launch = 0; launch < 1000; ++launch) {
-      timeline += launch_row(10'000 * launch, 3000, launch % 2 == 0 ? "k" : between);
-    }
-    const TempFolder folder;
-    const std::string counters =
-        "ID,Kernel Name,Block Size,Grid Size,Metric Name,Metric Unit,Metric Value\n"
-        "0,k,\"(256, 1, 1)\",\"(500, 1, 1)\",DRAM Throughput,%,1\n";
-    const Explanation record =
-        explained({folder.write("timeline.csv", timeline), folder.write("counters.csv", counters)});
-    return kernel_named(record, "k").diagnosis.predicted_speedup.value();
-  };
-  EXPECT_GT(predicted("k"), 100);
-  // A launch and its gap take 10 us, and no launch takes under 2.
-  EXPECT_THAT(predicted("other"), testing::AllOf(testing::Gt(4), testing::Le(5)));
-}
-
-TEST(TimeGroups, RecoverPlantedSizesAndLeaveOneSizeWhole) {
-  for (std::uint64_t seed = 1; seed <= 100; ++seed) {
-    Random random(seed);
-    const std::size_t sizes = 1 + seed % 4;
-    std::vector<std::int64_t> durations_ns;
-    for (std::size_t launch = 0; launch < 60; ++launch) {
-      const double size_ns = 10'000 * std::pow(1.7, launch % sizes);
-      durations_ns.push_back(std::llround(size_ns * random.uniform(0.96, 1.04)));
-    }
-    durations_ns.push_back(9'000'000);  // One that was disturbed.
-    const std::vector<diagnose::TimeGroup> groups = diagnose::group_by_time(durations_ns);
-    ASSERT_EQ(groups.size(), sizes) << seed;
-    EXPECT_EQ(groups.front().count, 60 / sizes);
-    EXPECT_EQ(groups.front().repeat, std::max<std::size_t>(sizes, 2));
-    EXPECT_EQ(diagnose::nearest_group(groups, 9000), sizes - 1);
-  }
-}
-
-TEST(TimeGroups, TheCountersOfUnlikeLaunchesAreNotMixed) {
-  std::string text = "ID,Kernel Name,Block Size,Grid Size,gpu__time_duration.sum," +
-                     of_peak("gpu__dram_throughput") + "\n";
-  for (int launch = 0; launch < 9; ++launch) {
-    const bool is_large = launch % 3 == 2;
-    text += fmt::format("{},k,\"(256, 1, 1)\",\"(132, 1, 1)\",{},{}\n", launch,
-                        is_large ? 90'000 : 30'000, is_large ? 70 : 5);
-  }
-  const KernelReport kernel = explained_text(text).kernels.at(0);
-  EXPECT_EQ(kernel.diagnosis.launches, 3);
-  EXPECT_EQ(kernel.diagnosis.counter.value().value, 70);
-  ASSERT_EQ(kernel.groups.size(), 2);
-  EXPECT_EQ(kernel.groups.back().count, 6);
-}
-
-TEST(Advice, InstructionsThatARewriteCouldSaveSetNoBound) {
-  const auto waiting_with = [](double fp32_percent) {
-    return from_changes({{of_peak("sm__instruction_throughput"), 54},
-                         {of_peak("sm__issue_active"), 54},
-                         {of_peak("sm__pipe_fma_cycles_active"), fp32_percent}});
-  };
-  const Diagnosis indexing = waiting_with(10);
-  EXPECT_EQ(indexing.verdict, Bottleneck::latency);
-  EXPECT_NEAR(indexing.predicted_speedup.value(), 90.0 / 54, 0.01);
-  EXPECT_FALSE(indexing.is_upper_bound);
-  EXPECT_GT(indexing.predicted_range.value()[1], indexing.predicted_speedup.value());
-
-  const Diagnosis multiplying = waiting_with(54);
-  EXPECT_TRUE(multiplying.is_upper_bound);
-  EXPECT_DOUBLE_EQ(multiplying.predicted_range.value()[1], multiplying.predicted_speedup.value());
-}
-
-TEST(Advice, MoreThreadsAlsoRelieveTheCacheOfAStride) {
-  const Diagnosis few_blocks = from_counters({{of_peak("gpu__dram_throughput"), 1},
-                                              {of_peak("lts__throughput"), 18},
-                                              {of_peak("sm__instruction_throughput"), 1},
-                                              {"memory_l2_theoretical_sectors_global", 9000},
-                                              {"memory_l2_theoretical_sectors_global_ideal", 1000},
-                                              {"Achieved Occupancy", 5}},
-                                             256, "k", 32);
-  EXPECT_EQ(few_blocks.verdict, Bottleneck::low_parallelism);
-  // L2 as it is now would allow 5x.
-  EXPECT_GT(few_blocks.predicted_speedup, 15);
-  EXPECT_FALSE(few_blocks.is_upper_bound);
 }
 
 TEST(Advice, SharedMemoryThatFeedsBusyMatrixCoresIsNotTheLimit) {
@@ -330,16 +184,6 @@ TEST(Advice, LargeTilesAreToldToPrefetchAndKeepTheirRegisters) {
   EXPECT_EQ(with_matrix_cores_at(0).verdict, Bottleneck::low_parallelism);
 }
 
-/// A kernel that keeps L1 full with loads that have this many times the sectors that they need.
-Diagnosis with_stride(double waste, Metrics more) {
-  more.insert({{of_peak("l1tex__throughput"), 90},
-               {of_peak("gpu__dram_throughput"), 2},
-               {of_peak("sm__instruction_throughput"), 3},
-               {of_peak("sm__issue_active"), 3},
-               {"memory_l2_theoretical_sectors_global", waste * usual_sectors}});
-  return from_changes(more);
-}
-
 TEST(Advice, AMildStrideIsOnlyASymptomOfRepeatedReads) {
   constexpr double asked_bytes = 32 * usual_sectors;
   const Diagnosis repeated = with_stride(2, {{"dram__bytes.sum", asked_bytes / 50}});
@@ -350,28 +194,6 @@ TEST(Advice, AMildStrideIsOnlyASymptomOfRepeatedReads) {
             Bottleneck::uncoalesced_access);
   EXPECT_EQ(with_stride(6, {{"dram__bytes.sum", asked_bytes / 50}}).verdict,
             Bottleneck::uncoalesced_access);
-}
-
-TEST(Advice, AStrideCostsL1ALookupForEachLine) {
-  EXPECT_NEAR(with_stride(6, {}).predicted_speedup.value(), 6, 0.1);
-  const Diagnosis counted =
-      with_stride(6, {{"l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum", usual_sectors / 4},
-                      {"memory_l1_tag_requests_global", 16 * usual_sectors / 4},
-                      {of_peak("sm__inst_executed_pipe_lsu"), 3}});
-  EXPECT_NEAR(counted.predicted_speedup.value(), 16, 0.6);
-}
-
-TEST(Advice, ThreadsOfOneElementCanGainUpToDram) {
-  const auto asking_for = [](double sectors) {
-    return from_changes({{of_peak("sm__instruction_throughput"), 54},
-                         {of_peak("sm__issue_active"), 54},
-                         {of_peak("sm__pipe_fma_cycles_active"), 5},
-                         {"memory_l2_theoretical_sectors_global", sectors},
-                         {"memory_l2_theoretical_sectors_global_ideal", sectors}});
-  };
-  EXPECT_NEAR(asking_for(usual_sectors).predicted_speedup.value(), 90.0 / 54, 0.01);
-  EXPECT_NEAR(asking_for(usual_sectors / 10).predicted_speedup.value(), 90.0 / 20, 0.05);
-  EXPECT_TRUE(asking_for(usual_sectors / 10).is_upper_bound);
 }
 
 TEST(Advice, ANearlyEmptyGpuComesBeforeAWaste) {
@@ -385,26 +207,6 @@ TEST(Advice, ANearlyEmptyGpuComesBeforeAWaste) {
   // Most multiprocessors get a block, but of one warp.
   EXPECT_EQ(from_counters(strided, 32, "k", 96).verdict, Bottleneck::low_parallelism);
   EXPECT_EQ(from_counters(strided).verdict, Bottleneck::uncoalesced_access);
-}
-
-TEST(Advice, ARangeHoldsItsPredictionAndIsAtMostTwofold) {
-  for (std::uint64_t seed = 1; seed <= 200; ++seed) {
-    Random random(seed);
-    const double sectors = usual_sectors * std::pow(10, random.uniform(-2, 1));
-    Metrics metrics{{"memory_l2_theoretical_sectors_global_ideal", sectors},
-                    {"memory_l2_theoretical_sectors_global", sectors * random.uniform(1, 4)},
-                    {"dram__bytes.sum", random.uniform(1e6, 9e8)},
-                    {stalled("lg_throttle"), random.uniform(0, 4)}};
-    for (const char* unit : {"gpu__dram_throughput", "lts__throughput", "l1tex__throughput",
-                             "sm__instruction_throughput", "sm__pipe_fma_cycles_active"}) {
-      metrics[of_peak(unit)] = random.uniform(1, 99);
-    }
-    const Diagnosis diagnosis = from_changes(metrics);
-    const auto [low, high] = diagnosis.predicted_range.value();
-    EXPECT_LE(low, diagnosis.predicted_speedup.value()) << seed;
-    EXPECT_GE(high, diagnosis.predicted_speedup.value()) << seed;
-    EXPECT_LE(high, 2 * low) << seed;
-  }
 }
 
 TEST(Advice, AFewStridedStoresAreNotBlamedForTensorCopies) {
