@@ -1,14 +1,11 @@
 // docs/diagnosis.md gives these rules and their thresholds in prose.
 #include "analysis/diagnose/rules.hpp"
 
-#include "analysis/diagnose/advice.hpp"
 #include "analysis/diagnose/prediction.hpp"
 #include "analysis/diagnose/traits.hpp"
-#include "base/enum_names.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 namespace assay::diagnose {
 namespace {
@@ -27,14 +24,6 @@ constexpr std::int64_t many_launches = 10;
 
 // With no peak to go by: 60% of the bandwidth of the slowest GPUs with HBM.
 constexpr double likely_saturated_gbs = 600;
-
-/// Comparisons with an unknown signal are false.
-bool above(const Signals& signals, Signal signal, double limit) {
-  return signals[signal].value_or(-1) >= limit;
-}
-bool below(const Signals& signals, Signal signal, double limit) {
-  return signals[signal].value_or(limit) < limit;
-}
 
 bool is_saturated(const Signals& signals, std::initializer_list<Signal> units) {
   return load_among(loads_of(signals), units) >= saturated_load(signals);
@@ -123,14 +112,6 @@ bool waits(const Signals& s) {
   return s[S::dram] && s[S::compute] && s[S::duration] && saturates_nothing(s);
 }
 
-struct Rule {
-  Bottleneck cause;
-  bool (*applies)(const Signals&);
-  std::vector<Signal> counters;  ///< The first that is known is the primary one.
-  std::vector<Signal> units;     ///< What the cause loads. The busiest corroborates.
-  std::vector<Bottleneck> rivals;
-};
-
 // clang-format off
 const std::array<Rule, 12> rules{{
     {atomic_contention, has_contended_atomics,
@@ -160,48 +141,6 @@ const std::array<Rule, 12> rules{{
      {S::memory_wait, S::occupancy, S::dram}, {S::dram, S::l2, S::compute}, {low_parallelism, uncoalesced_access, compute}},
 }};
 // clang-format on
-
-const Rule& rule_for(Bottleneck cause) { return *std::ranges::find(rules, cause, &Rule::cause); }
-
-bool is_waste(Bottleneck cause) { return &rule_for(cause) < &rule_for(dram_bandwidth); }
-
-std::optional<Signal> busiest_of(const std::vector<Signal>& units, const Signals& signals) {
-  const Loads loads = loads_of(signals);
-  const auto busiest = std::ranges::max_element(
-      units, {}, [&](Signal unit) { return loads.contains(unit) ? loads.at(unit) : -1; });
-  return signals[*busiest] ? std::optional(*busiest) : std::nullopt;
-}
-
-std::optional<Signal> first_known(const std::vector<Signal>& candidates, const Signals& signals) {
-  const auto known =
-      std::ranges::find_if(candidates, [&](Signal signal) { return signals[signal].has_value(); });
-  return known != candidates.end() ? std::optional(*known) : std::nullopt;
-}
-
-std::optional<Signal> primary_signal(const Rule& rule, const Signals& signals) {
-  if (rule.cause == low_parallelism) {
-    if (below(signals, S::processors_used, 50)) {
-      return S::processors_used;
-    }
-    if (is_grid_too_small(signals)) {
-      return S::grid_fill;
-    }
-    return signals[S::occupancy_limit] ? S::occupancy_limit
-                                       : first_known({S::occupancy, S::grid_fill}, signals);
-  }
-  if (rule.cause == atomic_contention && above(signals, S::shared_atomic_share, 50) &&
-      !above(signals, S::atomic_unit, 15)) {
-    return S::shared_atomic_share;
-  }
-  if (rule.cause == compute) {
-    return busiest_pipe(signals).value_or(S::compute);
-  }
-  if (const auto stall = longest_stall(signals); stall && rule.cause == latency) {
-    return stall;
-  }
-  const auto known = first_known(rule.counters, signals);
-  return known ? known : busiest_of(rule.units, signals);
-}
 
 bool is_severe(Bottleneck waste, const Signals& signals) {
   switch (waste) {
@@ -258,6 +197,23 @@ Bottleneck busiest_saturated(const Signals& signals) {
       .first;
 }
 
+}  // namespace
+
+const Rule& rule_for(Bottleneck cause) { return *std::ranges::find(rules, cause, &Rule::cause); }
+
+bool is_waste(Bottleneck cause) { return &rule_for(cause) < &rule_for(dram_bandwidth); }
+
+std::optional<Signal> busiest_of(const std::vector<Signal>& units, const Signals& signals) {
+  const Loads loads = loads_of(signals);
+  const auto busiest = std::ranges::max_element(
+      units, {}, [&](Signal unit) { return loads.contains(unit) ? loads.at(unit) : -1; });
+  return signals[*busiest] ? std::optional(*busiest) : std::nullopt;
+}
+
+bool shows(Bottleneck cause, const Signals& signals) {
+  return cause != undetermined && rule_for(cause).applies(signals);
+}
+
 Bottleneck choose_verdict(const Signals& signals) {
   // The counters' replays find the pages in place, so they cannot speak against this.
   if (shows(page_migration, signals)) {
@@ -296,106 +252,21 @@ Bottleneck choose_verdict(const Signals& signals) {
   return undetermined;
 }
 
-Corroboration corroborate(const Rule& rule, Signal primary, const Signals& signals) {
-  Corroboration corroboration;
-  std::optional<Signal> figure = busiest_of(rule.units, signals);
-  if (rule.cause == launch_overhead && signals[S::launch_gap]) {
-    figure = S::launch_gap;
-  }
-  if (figure == primary && primary == S::dram && signals[S::dram_gbs]) {
-    figure = S::dram_gbs;
-  }
-  if (figure) {
-    corroboration.figure = signals.measure(*figure);
-  }
-  for (const Bottleneck rival : rule.rivals) {
-    const auto healthy = primary_signal(rule_for(rival), signals);
-    // A unit's load says nothing of a waste, and another unit's nothing of DRAM.
-    const bool is_direct = is_waste(rival)
-                               ? first_known(rule_for(rival).counters, signals).has_value()
-                               : rival != dram_bandwidth || healthy == S::dram;
-    // Low occupancy rules nothing out, even where large tiles excuse it.
-    const bool is_only_excused =
-        rival == low_parallelism && healthy && below(signals, *healthy, 50);
-    if (healthy && signals[*healthy] && is_direct && !is_only_excused && healthy != primary &&
-        !shows(rival, signals)) {
-      corroboration.healthy = signals.measure(*healthy);
-      corroboration.rules_out = rival;
-      break;
-    }
-  }
-  return corroboration;
-}
-
-std::vector<std::string> lacks_of(const Diagnosis& diagnosis, Signal primary,
-                                  const Signals& signals) {
-  std::vector<std::string> lacks;
-  const auto note = [&](bool is_lacking, const char* what) {
-    if (is_lacking) {
-      lacks.emplace_back(what);
-    }
-  };
-  const Bottleneck verdict = diagnosis.verdict;
-  const bool is_inferred = (verdict == atomic_contention && primary != S::atomic_unit &&
-                            primary != S::shared_atomic_share) ||
-                           primary == S::local_cost || primary == S::scratch_bytes ||
-                           (signals.indirect.contains(primary) && primary != S::l1);
-  note(is_inferred, "a counter that measures the cause directly");
-  note(!diagnosis.corroboration.value().figure, "a figure against the ceiling");
-  note(!diagnosis.corroboration.value().healthy, "a counter that rules out a rival cause");
-  note(!diagnosis.predicted_speedup, "the figures for a prediction");
-  const bool rests_on_no_waste =
-      verdict == dram_bandwidth || verdict == cache_bandwidth || verdict == latency;
-  note(rests_on_no_waste && !signals[S::access_waste], "a counter for coalescing");
-  note(verdict == compute && !signals[S::active_lanes], "a counter for divergence");
-  const auto stall = longest_stall(signals);
-  note(verdict == latency && stall && below(signals, *stall, 25),
-       "a sign of what its threads wait for");
-  return lacks;
-}
-
-}  // namespace
-
-bool shows(Bottleneck cause, const Signals& signals) {
-  return cause != undetermined && rule_for(cause).applies(signals);
-}
-
-Diagnosis diagnose(const Signals& signals) {
-  Diagnosis diagnosis{.launches = signals.launches,
-                      .verdict = choose_verdict(signals),
-                      .doubts = signals.doubts,
-                      .figures = signals.all()};
+std::vector<Bottleneck> symptoms_beside(Bottleneck verdict, const Signals& signals) {
+  std::vector<Bottleneck> symptoms;
   for (const Rule& rule : rules) {
     // Latency is only what remains, and few waves are enough if they saturate a unit.
     const bool is_implied =
         rule.cause == latency || (rule.cause == low_parallelism && !saturates_nothing(signals) &&
                                   !below(signals, S::processors_used, 90));
-    if (rule.cause != diagnosis.verdict && !is_implied && rule.applies(signals)) {
-      diagnosis.symptoms.push_back(rule.cause);
+    if (rule.cause != verdict && !is_implied && rule.applies(signals)) {
+      symptoms.push_back(rule.cause);
     }
   }
   if (above(signals, S::spill_share, 1) && !spills(signals)) {
-    diagnosis.symptoms.push_back(register_spill);
+    symptoms.push_back(register_spill);
   }
-  if (diagnosis.verdict == undetermined) {
-    diagnosis.lacks = {signals.has_counters ? "the counters that tell the causes apart"
-                                            : "counters"};
-    return diagnosis;
-  }
-  const Rule& rule = rule_for(diagnosis.verdict);
-  const Signal primary = primary_signal(rule, signals).value();
-  diagnosis.counter = signals.measure(primary);
-  diagnosis.corroboration = corroborate(rule, primary, signals);
-  diagnosis.fix = advice_for(rule.cause, signals);
-  diagnosis.predicted_speedup = predict_speedup(rule.cause, signals);
-  if (diagnosis.predicted_speedup) {
-    const Outlook outlook = outlook_for(rule.cause, *diagnosis.predicted_speedup, signals);
-    diagnosis.is_upper_bound = outlook.is_upper_bound;
-    diagnosis.predicted_range = outlook.range;
-  }
-  diagnosis.lacks = lacks_of(diagnosis, primary, signals);
-  diagnosis.is_hypothesis = !diagnosis.lacks.empty();
-  return diagnosis;
+  return symptoms;
 }
 
 }  // namespace assay::diagnose

@@ -4,6 +4,14 @@
 
 namespace assay::diagnose {
 
+bool above(const Signals& signals, Signal signal, double limit) {
+  return signals[signal].value_or(-1) >= limit;
+}
+
+bool below(const Signals& signals, Signal signal, double limit) {
+  return signals[signal].value_or(limit) < limit;
+}
+
 std::optional<Signal> highest_of(std::initializer_list<Signal> candidates, const Signals& signals) {
   const Signal highest =
       std::ranges::max(candidates, {}, [&](Signal signal) { return signals[signal]; });

@@ -5,6 +5,12 @@
 
 namespace assay::diagnose {
 
+/// Whether the signal is known and at the limit or over it.
+bool above(const Signals& signals, Signal signal, double limit);
+
+/// Whether the signal is known and under the limit.
+bool below(const Signals& signals, Signal signal, double limit);
+
 std::optional<Signal> highest_of(std::initializer_list<Signal> candidates, const Signals& signals);
 
 bool has_wide_loads(const Signals& signals);
