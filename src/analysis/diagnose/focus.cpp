@@ -135,8 +135,7 @@ void leave_out_warm_up(Focus& profiled, const std::vector<const Event*>& launche
     return;
   }
   const auto [steady_from_ns, steady_until_ns] = steady->span;
-  const Event* marker = *std::ranges::lower_bound(launches, steady_from_ns, {}, &Event::start_ns);
-  const Event* first_run = *std::ranges::find(launches, marker->name, &Event::name);
+  const Event* first_run = *std::ranges::find(launches, steady->marker, &Event::name);
   Interval& first = profiled.spans.front();
   const std::int64_t iteration_ns = (steady_until_ns - steady_from_ns) / steady->iterations;
   const std::int64_t warm_up_ns = steady_from_ns - first.start_ns;

@@ -183,8 +183,10 @@ std::optional<SteadyState> find_steady_state(LaunchList launches) {
   for (const Loop& loop : loops) {
     const auto marks = at_steady_pace(loop.marks, launches);
     if (marks.size() > least_iterations && repeats_itself(marks, launches)) {
-      return SteadyState{{launches[marks.front()]->start_ns, launches[marks.back()]->start_ns},
-                         std::ssize(marks) - 1};
+      const trace::Event& first = *launches[marks.front()];
+      return SteadyState{.span = {first.start_ns, launches[marks.back()]->start_ns},
+                         .iterations = std::ssize(marks) - 1,
+                         .marker = first.name};
     }
   }
   return std::nullopt;
