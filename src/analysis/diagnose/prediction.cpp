@@ -37,10 +37,14 @@ void scale(Loads& loads, std::initializer_list<Signal> units, double factor) {
   }
 }
 
-/// On NVIDIA, shared memory is part of L1, whose load falls with it.
+/// The part of L1's load that is shared memory's. On NVIDIA the two are one unit.
+double shared_load_in_l1(const Signals& signals, const Loads& loads) {
+  return signals.vendor == DeviceKind::cuda ? load_among(loads, {Signal::shared}) : 0;
+}
+
 void scale_shared(const Signals& signals, Loads& loads, double factor) {
-  if (loads.contains(Signal::l1) && signals.vendor == DeviceKind::cuda) {
-    const double relief = load_among(loads, {Signal::shared}) * (1 - factor);
+  if (loads.contains(Signal::l1)) {
+    const double relief = shared_load_in_l1(signals, loads) * (1 - factor);
     loads[Signal::l1] = std::max(loads[Signal::l1] - relief, 0.0);
   }
   scale(loads, {Signal::shared}, factor);
@@ -58,10 +62,7 @@ void relieve_of_strides(const Signals& signals, Loads& loads) {
   const double kept = 1 / signals[Signal::access_waste].value_or(1);
   scale(loads, {Signal::l2}, kept);
   if (loads.contains(Signal::l1)) {
-    // On NVIDIA, L1's load includes shared memory's, which stays.
-    const double shared =
-        signals.vendor == DeviceKind::cuda ? load_among(loads, {Signal::shared}) : 0;
-    const double global = std::max(loads[Signal::l1] - shared, 0.0);
+    const double global = std::max(loads[Signal::l1] - shared_load_in_l1(signals, loads), 0.0);
     const double lookups_kept = std::min(kept, 1 / signals[Signal::line_waste].value_or(1));
     loads[Signal::l1] -= global * (1 - lookups_kept);
   }
