@@ -14,6 +14,12 @@ if importlib.util.find_spec("assay") is None:
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [built, os.environ.get("PYTHONPATH")]))
 
 
+def pytest_terminal_summary(terminalreporter):
+    # An installed package may be older than the build, and its results would look the same.
+    if package := importlib.util.find_spec("assay"):
+        terminalreporter.write_line(f"The package under test is {package.origin}")
+
+
 @pytest.fixture(autouse=True)
 def _own_folders(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
