@@ -10,6 +10,8 @@
 namespace assay::test {
 namespace {
 
+using testing::AllOf;
+using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -77,45 +79,79 @@ TEST_F(StandInProfilers, RocprofGivesTheTimelineAndThenCountersForWhatMatters) {
               HasSubstr("holds an earlier capture"));
 }
 
-TEST_F(StandInProfilers, RocprofDiagnosesTheVariantsOfABench) {
-  // 447 MB in 100 us is 84% of an MI300X's peak.
-  folder.write("counters.csv",
-               "Dispatch_Id,Kernel_Name,Grid_Size,Workgroup_Size,Counter_Name,Counter_Value,"
-               "Start_Timestamp,End_Timestamp\n"
-               "1,\"void scale<Pair<float>>(float*)\",16777216,256,FETCH_SIZE,218500,0,100000\n"
-               "1,\"void scale<Pair<float>>(float*)\",16777216,256,WRITE_SIZE,218500,0,100000\n");
-  write_script("bin/rocprofv3", fmt::format(R"(
+/// A bench of one kernel, whose counters say that it moves 447 MB in 100 us. That is 84% of an
+/// MI300X's peak.
+class CountedBench : public StandInProfilers {
+ protected:
+  Result& add_row(const Dispatch& launch) {
+    Result& row = record.results.emplace_back();
+    row.median_ns = 100'000;
+    row.launches = {launch};
+    return row;
+  }
+
+  void explain() {
+    folder.write("counters.csv",
+                 "Dispatch_Id,Kernel_Name,Grid_Size,Workgroup_Size,Counter_Name,Counter_Value,"
+                 "Start_Timestamp,End_Timestamp\n"
+                 "1,\"void scale<Pair<float>>(float*)\",16777216,256,FETCH_SIZE,218500,0,100000\n"
+                 "1,\"void scale<Pair<float>>(float*)\",16777216,256,WRITE_SIZE,218500,0,100000\n");
+    write_script("bin/rocprofv3", fmt::format(R"(
       [ "$1" = --help ] && {{ echo --pmc; exit; }}
       cd {}; echo "$@" >> calls
       while [ "$1" != -d ]; do shift; done
       mkdir -p "$2" && cp counters.csv "$2/7_counter_collection.csv")",
-                                            shell_text({folder.path()})));
-  const std::string path = environment_variable("PATH").value();
-  setenv("PATH", ((folder.path() / "bin").string() + ":" + path).c_str(), 1);
+                                              shell_text({folder.path()})));
+    const std::string path = environment_variable("PATH").value();
+    setenv("PATH", ((folder.path() / "bin").string() + ":" + path).c_str(), 1);
 
-  const diagnose::TimedRows timed{.device = {.id = "hip:0",
-                                             .kind = DeviceKind::hip,
-                                             .name = "AMD Instinct MI300X",
-                                             .architecture = "gfx942",
-                                             .multiprocessors = 304},
-                                  .folder = folder.path()};
-  // rocprofiler-sdk gives a launch's grid, and ROCTracer does not.
+    const diagnose::TimedRows timed{.device = {.id = "hip:0",
+                                               .kind = DeviceKind::hip,
+                                               .name = "AMD Instinct MI300X",
+                                               .architecture = "gfx942",
+                                               .multiprocessors = 304},
+                                    .folder = folder.path()};
+    const auto ignore = [](const std::string&) {};
+    diagnose::explain_rows(timed, {.message = ignore, .progress = ignore}, record);
+    setenv("PATH", path.c_str(), 1);
+  }
+
   const std::string kernel = "void scale<Pair<float> >(float*)";
   BenchRecord record;
-  for (const Dispatch& launch : {Dispatch{kernel, {65536, 1, 1}, {256, 1, 1}}, Dispatch{kernel}}) {
-    Result& row = record.results.emplace_back();
-    row.median_ns = 100'000;
-    row.launches = {launch};
-  }
-  const auto ignore = [](const std::string&) {};
-  diagnose::explain_rows(timed, {.message = ignore, .progress = ignore}, record);
-  setenv("PATH", path.c_str(), 1);
+};
+
+TEST_F(CountedBench, RocprofDiagnosesTheVariants) {
+  // rocprofiler-sdk gives a launch's grid, and ROCTracer does not.
+  add_row({kernel, {65536, 1, 1}, {256, 1, 1}});
+  add_row({kernel});
+  explain();
 
   EXPECT_THAT(record.notices, testing::IsEmpty());
   for (const Result& row : record.results) {
     EXPECT_EQ(row.diagnosis.value().verdict, Bottleneck::dram_bandwidth);
   }
   EXPECT_THAT(calls().at(0), HasSubstr("--kernel-include-regex scale --output-format csv"));
+}
+
+TEST_F(CountedBench, ANoteSaysWhyTheShareOfPeakIsNotTheCounters) {
+  constexpr double peak_bytes = 530e6;
+  for (const double declared_bytes : {519e6, 460e6, 223e6}) {
+    Result& row = add_row({kernel});
+    row.work.bytes = declared_bytes;
+    row.rate = Rate{.percent_of_peak = 100 * declared_bytes / peak_bytes};
+  }
+  explain();
+
+  const auto notes_of = [&](std::size_t row) {
+    return record.results.at(row).diagnosis.value().notes;
+  };
+  EXPECT_THAT(notes_of(0),
+              ElementsAre(AllOf(HasSubstr("The table's 98% of peak"),
+                                HasSubstr("which is 84% of peak, since reads that hit L2"))));
+  EXPECT_THAT(notes_of(1), testing::IsEmpty());
+  EXPECT_THAT(notes_of(2),
+              ElementsAre(AllOf(HasSubstr("The table's 42% of peak"),
+                                HasSubstr("which is 84% of peak, since some data is moved more"))));
 }
 
 TEST_F(StandInProfilers, AFailedPassLeavesTheTimeline) {
@@ -284,7 +320,7 @@ TEST_F(GpuProfile, SeesGraphsThreadsAndChildrenAndCountsWhatMatters) {
   const Json window =
       assay({"profile", "--delay", "2", "--duration", "0.5", "--json", "--", "./program", "slow"})
           .json();
-  EXPECT_THAT(window.at("dispatches").get<int>(), testing::AllOf(testing::Gt(0), testing::Le(52)));
+  EXPECT_THAT(window.at("dispatches").get<int>(), AllOf(testing::Gt(0), testing::Le(52)));
 }
 
 TEST_F(GpuProfile, SaysHowToGetLines) {
