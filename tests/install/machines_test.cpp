@@ -129,6 +129,14 @@ TEST_F(OtherMachines, RocmsHeadersComeBeforeTheSystems) {
   EXPECT_THAT(outcome.err, HasSubstr("-isystem " + rocm + "/include"));
 }
 
+TEST_F(OtherMachines, AHipFileOnNvidiaSaysHowToGetHipsHeaders) {
+  const Command preprocess{"c++", "-E", "-nostdinc", "-I.",
+                           source_path("include/assay/detail/hip_on_nvidia.hpp")};
+  EXPECT_THAT(run(preprocess).err, HasSubstr("install libamdhip64-dev, or set ROCM_PATH"));
+  folder.write("hip/hip_version.h", "");
+  EXPECT_THAT(run(preprocess).err, Not(HasSubstr("libamdhip64-dev")));
+}
+
 TEST_F(OtherMachines, NoModuleLooksForLibrariesInTheWorkingFolder) {
   int checked = 0;
   for (const auto& entry : fs::directory_iterator(layout::module("tools").parent_path())) {

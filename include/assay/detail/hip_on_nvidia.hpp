@@ -2,6 +2,10 @@
 // removed or changed, so that is restored for HIP's own headers.
 #pragma once
 
+#if !__has_include(<hip/hip_version.h>)
+#error "HIP's headers were not found; install libamdhip64-dev, or set ROCM_PATH to a ROCm folder"
+#endif
+
 #include <cuda.h>
 #include <cuda_runtime.h>
 #include <hip/hip_version.h>
